@@ -1,0 +1,1 @@
+"""Gold files, the papers that they describe, and the split into train, validation and test."""

@@ -1,0 +1,140 @@
+"""Reads a numeric cell: a number, range or bound, with its unit."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
+
+from topics.numbers import Number, format_number, number_at
+from topics.typography import plain
+from topics.units import Unit, known_unit, parse_unit, unit_or_opaque
+
+Shape = Literal["value", "range", "above", "below", "room"]
+
+ROOM_TEMPERATURE_C = (20.0, 25.0)
+ROOM_TEMPERATURE = re.compile(
+    r"\b(?:r\.? ?t\b\.?|(?:room|ambient)[ -]temp(?:erature|\.)?|ambient\b(?: conditions)?)", re.I
+)
+_ABOUT = r"(?:~|about|approx(?:imately|\.)?|around|roughly|nearly|circa|ca\.?|c\.)"
+_OPENING = re.compile(
+    rf"""(?:λ\w*[ ]?)?(?:=[ ]?)?
+    (?: (?P<above>>=?|≥|≫|above|over|(?:more|greater|higher)[ ]than|at[ ]least)
+      | (?P<below><=?|≤|≪|below|under|(?:less|lower)[ ]than|at[ ]most|up[ ]to)
+      | (?P<between>between|from) )?
+    [ ]?(?:{_ABOUT}[ ]?)?""",
+    re.VERBOSE | re.I,
+)
+_RANGE_LINK = re.compile(r" ?(?:-|~|\.\.\.?|to |(?P<and>and )) ?")
+_TRAILING_ERROR = re.compile(r" ?(?:±|\+/-) ?[\d.]+")
+_UNIT_END = re.compile(r"(?=[ ,;(\[*†±-])|$")
+_ASIDE = r"$|[*†‡]|\^[a-z]|\.$| ?[(\[@]|[,;] ?[^\W\d]"
+# After a unit any word opens a remark. After a bare number it could be a unit that we do not know.
+_REMARK_AFTER_UNIT = re.compile(rf"{_ASIDE}| (?!(?:and|or|to) [-~]?\d)[^\W\d]")
+_REMARK_AFTER_NUMBER = re.compile(
+    rf"{_ASIDE}| (?:at|after|vs|versus|in|for|under|with|over|by|based|TONs?|turnovers)\b"
+)
+_LONGEST_AMOUNT = 300
+
+
+@dataclass(frozen=True, slots=True)
+class Amount:
+    """In the column's unit if `dimension` is None, and otherwise in that dimension's base units."""
+
+    shape: Shape
+    low: float
+    high: float
+    dimension: str | None = None
+
+    def __str__(self) -> str:
+        low, high = format_number(self.low), format_number(self.high)
+        forms = {"value": low, "above": f">{low}", "below": f"<{low}", "room": "room temperature"}
+        return forms.get(self.shape, f"{low}{' to ' if self.low < 0 else '-'}{high}")
+
+
+@dataclass(frozen=True, slots=True)
+class Scale:
+    """The units that a cell is read under."""
+
+    target: str | None
+    """The unit to convert into."""
+    bare: str | None
+    """The unit of a number that names none."""
+    family: str | None = None
+
+    def amount(self, shape: Shape, ends: list[tuple[float, Unit | None]]) -> Amount | None:
+        target = unit_or_opaque(self.target, self.family) if self.target else None
+        bare = unit_or_opaque(self.bare, self.family) if self.bare else None
+        units = [unit or bare for _, unit in ends]
+        if len({unit and unit.dimension for unit in units}) > 1:
+            return None
+        values, dimension = [value for value, _ in ends], None
+        # A column without a unit may hold percentages, with or without the sign.
+        if units[0] and (target or units[0] != known_unit("%")):
+            if not target or target.dimension != units[0].dimension:
+                dimension = units[0].dimension
+                target = Unit(dimension)
+            values = [u.convert(v, target) for v, u in zip(values, units, strict=True) if u]
+        return Amount(shape, min(values), max(values), dimension)
+
+
+def read_amount(text: str, scale: Scale) -> Amount | None:
+    """The amount that `text` is as a whole, or None. `text` is `typography.plain`."""
+    if len(text) > _LONGEST_AMOUNT:
+        return None
+    if scale.family == "temperature" and (room := ROOM_TEMPERATURE.match(text)):
+        if not _REMARK_AFTER_NUMBER.match(text, room.end()):
+            return None
+        return scale.amount("room", [(end, known_unit("°C")) for end in ROOM_TEMPERATURE_C])
+    opening = _OPENING.match(text)
+    first = number_at(text, opening.end()) if opening else None
+    if not opening or not first:
+        return None
+    shape: Shape = "above" if opening["above"] else "below" if opening["below"] else "value"
+    if shape == "value" and (ends := _range(text, first, scale, bool(opening["between"]))):
+        return scale.amount("range", ends)
+    unit, end = unit_at(text, first.end, scale)
+    if error := _TRAILING_ERROR.match(text, end):  # 5 mM ± 1 mM
+        _, end = unit_at(text, error.end(), scale)
+    return scale.amount(shape, [(first.value, unit)]) if _ends_here(text, end, unit) else None
+
+
+def unit_at(text: str, position: int, scale: Scale) -> tuple[Unit | None, int]:
+    """The longest unit that starts at `position`, and where it ends."""
+    unit, length = _leading_unit(text[position : position + 40], scale)
+    return unit, position + length
+
+
+@lru_cache(maxsize=4096)
+def _leading_unit(text: str, scale: Scale) -> tuple[Unit | None, int]:
+    own = {plain(spelling) for spelling in (scale.target, scale.bare) if spelling}
+    for end in reversed([boundary.start() for boundary in _UNIT_END.finditer(text)]):
+        spelling = text[:end].strip()
+        if not spelling or text[end - 1] == " ":
+            continue
+        if spelling in own:
+            return unit_or_opaque(spelling, scale.family), end
+        if unit := parse_unit(spelling, scale.family):
+            return unit, end
+    return None, 0
+
+
+def _range(
+    text: str, first: Number, scale: Scale, between: bool
+) -> list[tuple[float, Unit | None]] | None:
+    first_unit, end = unit_at(text, first.end, scale)
+    link = _RANGE_LINK.match(text, end)
+    second = number_at(text, link.end()) if link and (between or not link["and"]) else None
+    if not second:
+        return None
+    second_unit, end = unit_at(text, second.end, scale)
+    if not _ends_here(text, end, second_unit):
+        return None
+    start = first.value
+    if first.exponent is None and second.exponent is not None and first_unit is None:
+        shared = float(f"{start:f}e{second.exponent}")  # 1-2 × 10^5, but not 500-2 × 10^5
+        start = shared if abs(shared) <= abs(second.value) else start
+    return [(start, first_unit or second_unit), (second.value, second_unit or first_unit)]
+
+
+def _ends_here(text: str, position: int, unit: Unit | None) -> bool:
+    return bool((_REMARK_AFTER_UNIT if unit else _REMARK_AFTER_NUMBER).match(text, position))

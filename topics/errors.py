@@ -1,0 +1,38 @@
+"""The errors that users see. They live in the lowest package so that every other can raise them."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class ChempromptError(Exception):
+    """A failure with a known cause, shown without a traceback."""
+
+    exit_status = 1
+
+    def __init__(self, cause: str, *, fix: str = "") -> None:
+        super().__init__(f"{cause}\n{fix}" if fix else cause)
+        self.cause = cause
+        self.fix = fix
+
+
+class CheckFailed(ChempromptError):
+    """The input was understood, and a check on it said no."""
+
+
+class InputError(ChempromptError):
+    """Bad usage, or a file that cannot be used."""
+
+    exit_status = 2
+
+
+class ProviderError(ChempromptError):
+    """A model's provider failed. That says nothing about a prompt, so it never becomes a score."""
+
+    exit_status = 3
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A sentence, with a trailing space, that names the nearest known word. Empty if none is near."""
+    by_folded = {name.casefold(): name for name in known}
+    nearest = difflib.get_close_matches(word.casefold(), by_folded, n=1, cutoff=0.6)
+    return f"Did you mean {by_folded[nearest[0]]}? " if nearest else ""

@@ -1,0 +1,129 @@
+"""Names of compounds and other text: when two spellings are one, and when two names are."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from topics.errors import InputError
+from topics.files import read_json
+from topics.typography import plain
+
+_ELEMENTS = (
+    "He|Li|Be|Ne|Na|Mg|Al|Si|Cl|Ar|Ca|Sc|Ti|Cr|Mn|Fe|Co|Ni|Cu|Zn|Ga|Ge|As|Se|Br|Kr|Rb|Sr|Zr|Nb|Mo|"
+    "Tc|Ru|Rh|Pd|Ag|Cd|In|Sn|Sb|Te|Xe|Cs|Ba|La|Ce|Pr|Nd|Pm|Sm|Eu|Gd|Tb|Dy|Ho|Er|Tm|Yb|Lu|Hf|Ta|Re|"
+    "Os|Ir|Pt|Au|Hg|Tl|Pb|Bi|Po|Th|No|[HBCNOFPSKVYIWU]"
+)
+_FORMULA = re.compile(f"(?:{_ELEMENTS})+")
+_GREEK = {"alpha": "α", "beta": "β", "gamma": "γ", "delta": "δ", "ß": "β"}
+_GREEK_WORD = re.compile(rf"\b(?:{'|'.join(_GREEK)})(?![a-z])", re.I)
+_MINUS_SIGN = re.compile(r"(?<=\()-(?=\))|(?<=\S)-$|^-(?=\d)")
+_BETWEEN_DIGITS = re.compile(r"(?<=\d)[ ,-]+(?=\d)(?!\d[+−]$)")
+_MOLECULE_PAGE = re.compile(r"(?:\[\[)?molecule: ?(\d+)(?:\]\])?", re.I)
+_ANY_CASE = "?"
+
+
+@dataclass(frozen=True, slots=True)
+class Name:
+    key: str
+    """The text without case, spacing, brackets and dashes."""
+    formula_case: str
+    """As long as `key`: the letters as written where they spell a formula, otherwise "?"."""
+
+    @property
+    def is_page(self) -> bool:
+        """Whether this is a link to one of the wiki's Molecule pages, and not a name."""
+        return self.key.startswith("molecule:")
+
+    def same_spelling(self, other: "Name") -> bool:
+        return self.key == other.key and all(
+            a == b or _ANY_CASE in (a, b)
+            for a, b in zip(self.formula_case, other.formula_case, strict=False)
+        )
+
+
+def read_name(text: str) -> Name:
+    text = plain(text)
+    if page := _MOLECULE_PAGE.fullmatch(text):
+        return Name(f"molecule:{page[1]}", "")
+    text = _GREEK_WORD.sub(lambda word: _GREEK.get(word[0].lower(), word[0]), text.rstrip("."))
+    # A dash goes unless it is a sign, as in (-)-camphor and Cl-, or parts two numbers.
+    text = _BETWEEN_DIGITS.sub(";", _MINUS_SIGN.sub("−", text))
+    pieces = re.findall(r"[A-Za-z]+|[^-A-Za-z ,_^()\[\]{}]", text)
+    case = "".join(p if _FORMULA.fullmatch(p) else _ANY_CASE * len(p) for p in pieces)
+    return Name("".join(pieces).lower(), case)
+
+
+class Lexicon:
+    """Groups of names that mean one thing. Groups that share a name are joined."""
+
+    def __init__(self, groups: Iterable[Sequence[str]] = ()) -> None:
+        self._entries: dict[str, list[tuple[Name, int]]] = defaultdict(list)
+        self._joined_to: list[int] = []
+        self._groups: list[Sequence[str]] = []
+        for group in groups:
+            self._add(group)
+
+    def identity(self, name: Name) -> int | None:
+        """The same number for all names of one thing. None for a name that is not known."""
+        found = {self._root(n) for known, n in self._entries.get(name.key, ()) if known == name}
+        found = found or {
+            self._root(n) for known, n in self._entries.get(name.key, ()) if known.same_spelling(name)
+        }
+        return found.pop() if len(found) == 1 else None
+
+    def same(self, a: Name, b: Name) -> bool:
+        if a.same_spelling(b):
+            return True
+        identity = self.identity(a)
+        return identity is not None and identity == self.identity(b)
+
+    def synonyms(self, name: Name) -> list[str]:
+        """Every known name of the thing, Molecule pages apart."""
+        identity = self.identity(name)
+        if identity is None:
+            return []
+        groups = (group for n, group in enumerate(self._groups) if self._root(n) == identity)
+        return [text for group in groups for text in group if not _MOLECULE_PAGE.fullmatch(text)]
+
+    def _add(self, group: Sequence[str]) -> None:
+        number = len(self._groups)
+        self._groups.append(group)
+        self._joined_to.append(number)
+        for name in map(read_name, group):
+            for known, other in self._entries[name.key]:
+                if known == name:
+                    self._joined_to[self._root(other)] = number
+            self._entries[name.key].append((name, number))
+
+    def _root(self, number: int) -> int:
+        while self._joined_to[number] != number:
+            number = self._joined_to[number]
+        return number
+
+
+@cache
+def builtin_synonyms() -> tuple[tuple[str, ...], ...]:
+    lines = Path(__file__).with_name("synonyms.txt").read_text(encoding="utf-8").splitlines()
+    return tuple(tuple(line.split(" = ")) for line in lines if line and not line.startswith("#"))
+
+
+def read_aliases(path: Path) -> list[list[str]]:
+    """The groups of an aliases.json: each key with the name, or list of names, that it equals."""
+    content = read_json(path)
+    if isinstance(content, dict):
+        content = [
+            [name, *(others if isinstance(others, list) else [others])]
+            for name, others in content.items()
+            if not name.startswith("_")
+        ]
+    if not isinstance(content, list) or not all(
+        isinstance(group, list) and all(isinstance(name, str) for name in group) for group in content
+    ):
+        raise InputError(
+            f"{path}: expected names with their other names.",
+            fix='Write it as {"acetonitrile": ["MeCN", "ACN"], ...}.',
+        )
+    return content

@@ -1,0 +1,114 @@
+"""The profile: everything that chemprompt knows about a topic."""
+
+import re
+from functools import cached_property
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict, NonNegativeFloat, model_validator
+
+Kind = Literal["molecule", "quantity", "number", "ratio", "text"]
+Row = dict[str, str]
+
+TABLE_SECTION = "Investigation"
+# Parameters of the wiki's row templates that describe no experiment.
+BOOKKEEPING = frozenset({"include", "details", "BasePageName"})
+
+
+class Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Tolerance(Frozen):
+    """How far two numbers may differ: as a share of the larger, or in the column's unit."""
+
+    relative: NonNegativeFloat | None = None
+    absolute: NonNegativeFloat | None = None
+
+    @model_validator(mode="after")
+    def _one_form(self) -> Self:
+        if (self.relative is None) == (self.absolute is None):
+            raise ValueError("give either relative or absolute")
+        return self
+
+
+class Column(Frozen):
+    name: str
+    kind: Kind = "text"
+    description: str = ""
+    unit: str | None = None
+    """The unit of a bare number in gold files and saved tables."""
+    family: str | None = None
+    wiki_unit: str | None = None
+    """The unit that the wiki stores a bare number in. None where there is no wiki."""
+    wiki_accepts: tuple[str, ...] | None = None
+    """The unit spellings that the wiki's property declares. None if it stores free text."""
+    allowed: tuple[str, ...] = ()
+    tolerance: Tolerance | None = None
+    """None leaves it to the run's relative tolerance."""
+    critical: bool = False
+    scored: bool = True
+
+    @property
+    def numeric(self) -> bool:
+        return self.kind in ("quantity", "number")
+
+    @property
+    def reply_unit(self) -> str | None:
+        """The unit that a prompt asks for, and that a bare number in a reply is in."""
+        return self.wiki_unit or self.unit
+
+
+class SumRule(Frozen):
+    label: str = "sum"
+    max: float
+    fields: tuple[str, ...]
+
+
+class SanityRules(Frozen):
+    non_negative: tuple[str, ...] = ()
+    positive: tuple[str, ...] = ()
+    percentage: tuple[str, ...] = ()
+    sum_at_most: tuple[SumRule, ...] = ()
+
+
+class Mixture(Frozen):
+    """Columns whose order means nothing, with the column that gives their proportions."""
+
+    members: tuple[str, ...]
+    ratio: str | None = None
+
+
+class Profile(Frozen):
+    topic: str
+    form: str | None = None
+    subject: str = ""
+    """What the experiments are about, as it follows "papers on"."""
+    row_meaning: str = "experiment"
+    """What makes one row, as it follows "one row for each"."""
+    columns: tuple[Column, ...]
+    required_sections: tuple[str, ...] = ()
+    section_notes: dict[str, str] = {}
+    rules: tuple[str, ...] = ()
+    """Advice for the seed page."""
+    sanity: SanityRules = SanityRules()
+    mixtures: tuple[Mixture, ...] = ()
+
+    @cached_property
+    def by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
+
+    @property
+    def prose_sections(self) -> tuple[str, ...]:
+        return tuple(name for name in self.required_sections if name != TABLE_SECTION)
+
+    def find_column(self, name: str) -> Column | None:
+        """The column that a person means by `name`, whatever its case and spacing."""
+        return self.by_name.get(name) or self._by_loose_name.get(loose_name(name))
+
+    @cached_property
+    def _by_loose_name(self) -> dict[str, Column]:
+        return {loose_name(column.name): column for column in self.columns}
+
+
+def loose_name(name: str) -> str:
+    return re.sub(r"[\s_]+", " ", name).strip().casefold()

@@ -1,0 +1,144 @@
+"""Lays a topic's layers over each other, and remembers where each setting came from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from topics.defaults import default_attributes, default_sanity
+from topics.errors import InputError, did_you_mean
+from topics.layers import Layer, read_layer
+from topics.profile import BOOKKEEPING, Column, Profile, Row, SanityRules, loose_name
+from topics.units import FAMILY_UNITS, known_unit, parse_unit
+
+_BUILTIN = Path(__file__).with_name("builtin")
+DEFAULT = "default"
+
+
+@dataclass(frozen=True)
+class ResolvedProfile:
+    profile: Profile
+    sources: dict[str, str]
+    """For each setting of the profile, the layer that gave it."""
+    column_sources: dict[str, dict[str, str]]
+    warnings: tuple[str, ...]
+
+
+def builtin_topics() -> list[str]:
+    return sorted(path.stem for path in _BUILTIN.glob("*.json"))
+
+
+def topic_layers(topic: str, folder: Path | None) -> list[Layer]:
+    """The layers that exist for `topic`, weakest first."""
+    layers = []
+    if topic in builtin_topics():
+        layers.append(read_layer(_BUILTIN / f"{topic}.json", "built-in"))
+    if folder and (folder / "profile.json").exists():
+        layers.append(read_layer(folder / "profile.json", "profile.json"))
+    return layers
+
+
+def resolve(topic: str, layers: Sequence[Layer], gold_rows: Sequence[Row] = ()) -> ResolvedProfile:
+    """The profile that `layers` give, later ones winning. Gold supplies what they leave open."""
+    settings: dict[str, Any] = {}
+    sources: dict[str, str] = {}
+    values = _values_by_column(gold_rows)
+    names, sources["fields"] = [name for name, _ in values.values()], "gold files"
+    for layer in layers:
+        settings |= layer.settings
+        sources |= dict.fromkeys(layer.settings, layer.source)
+        if layer.fields:
+            names, sources["fields"] = list(layer.fields), layer.source
+    if sources["fields"] == "gold files":
+        described = {name: None for layer in layers for name in layer.columns}
+        names += [name for name in described if loose_name(name) not in values]
+    names = [name for name in names if name not in BOOKKEEPING]
+    if not names:
+        raise InputError(
+            f"The topic {topic} has no columns.",
+            fix="Add gold files with experiments, or list `fields` in its profile.json.",
+        )
+    columns, column_sources = [], {}
+    for name in names:
+        column, column_sources[name] = _column(name, layers, values.get(loose_name(name), ("", []))[1])
+        columns.append(column)
+    settings["sanity"] = _joined(default_sanity(columns), settings.get("sanity", SanityRules()))
+    profile = Profile(topic=topic, columns=tuple(columns), **settings)
+    warnings = [warning for layer in layers for warning in layer.warnings]
+    warnings += _unknown_columns(profile, layers)
+    # A built-in mixture may name a column that profile.json has left out.
+    whole = tuple(m for m in profile.mixtures if {*m.members, m.ratio} - {None} <= set(names))
+    profile = Profile(**dict(profile, mixtures=whole)) if whole != profile.mixtures else profile
+    return ResolvedProfile(profile, sources, column_sources, tuple(warnings))
+
+
+def _values_by_column(rows: Sequence[Row]) -> dict[str, tuple[str, list[str]]]:
+    """By loose name: the column's first spelling, and its values."""
+    found: dict[str, tuple[str, list[str]]] = {}
+    for row in rows:
+        for name, text in row.items():
+            found.setdefault(loose_name(name), (name.strip(), []))[1].append(text)
+    return found
+
+
+def _column(
+    name: str, layers: Sequence[Layer], values: Sequence[str]
+) -> tuple[Column, dict[str, str]]:
+    attributes: dict[str, Any] = {}
+    sources: dict[str, str] = {}
+    for layer in layers:
+        for spelling, stated in layer.columns.items():
+            if loose_name(spelling) == loose_name(name):
+                attributes |= stated
+                sources |= dict.fromkeys(stated, layer.source)
+    defaults = default_attributes(Column(name=name, **attributes), set(attributes), values)
+    column = Column(name=name, **attributes | defaults)
+    _check(column)
+    return column, sources | dict.fromkeys(defaults, DEFAULT)
+
+
+def _check(column: Column) -> None:
+    if any(mark in column.name for mark in ",[]\n"):
+        raise InputError(
+            f"The column name {column.name!r} holds a comma, a square bracket or a line break, "
+            "which the wiki cannot read in a header.",
+            fix="Rename the column. Its unit belongs under expectedUnits in profile.json.",
+        )
+    if column.unit == column.wiki_unit or not column.unit:
+        return
+    units = [parse_unit(text, column.family) for text in (column.unit, column.wiki_unit) if text]
+    if column.family in FAMILY_UNITS:
+        units.append(known_unit(FAMILY_UNITS[column.family]))
+    if len({unit.dimension for unit in units if unit}) > 1:
+        other = f"the wiki's {column.wiki_unit}" if column.wiki_unit else f"a {column.family}"
+        raise InputError(
+            f"profile.json: the unit {column.unit} of {column.name} cannot be converted to {other}.",
+            fix="Correct the unit or its family.",
+        )
+
+
+def _joined(a: SanityRules, b: SanityRules) -> SanityRules:
+    restated = [set(rule.fields) for rule in b.sum_at_most]
+    return SanityRules(
+        non_negative=tuple(dict.fromkeys(a.non_negative + b.non_negative)),
+        positive=tuple(dict.fromkeys(a.positive + b.positive)),
+        percentage=tuple(dict.fromkeys(a.percentage + b.percentage)),
+        sum_at_most=tuple(r for r in a.sum_at_most if set(r.fields) not in restated) + b.sum_at_most,
+    )
+
+
+def _unknown_columns(profile: Profile, layers: Sequence[Layer]) -> list[str]:
+    """Names in the strongest layer that are no column. A weaker one's may be left out on purpose."""
+    if not layers:
+        return []
+    layer = layers[-1]
+    sanity = layer.settings.get("sanity", SanityRules())
+    named = [*layer.columns, *sanity.non_negative, *sanity.positive, *sanity.percentage]
+    named += [name for rule in sanity.sum_at_most for name in rule.fields]
+    named += [n for m in layer.settings.get("mixtures", ()) for n in (*m.members, m.ratio) if n]
+    return [
+        f"{layer.source} names {name}, which is no column. "
+        f"{did_you_mean(name, profile.by_name)}".strip()
+        for name in dict.fromkeys(named)
+        if not profile.find_column(name)
+    ]

@@ -1,0 +1,43 @@
+"""One plain spelling for what papers and models print in many ways."""
+
+import html
+import re
+import unicodedata
+
+_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻"
+_LOWER_RAISED = str.maketrans(_RAISED, "0123456789+-")
+_RAISED_RUN = re.compile(f"[{_RAISED}]+")
+_LOOKALIKES = str.maketrans(
+    dict.fromkeys("‐‑‒–—―−﹣－", "-")
+    | dict.fromkeys("º˚◦∘", "°")
+    | dict.fromkeys("⋅∙•", "·")
+    | dict.fromkeys("∼˜≈≃", "~")
+    | dict.fromkeys("’′", "'")
+    | dict.fromkeys("\u00ad\u200b\u200c\u200d\u2060\ufeff$", "")
+    | {"∶": ":", "∕": "/", "⁄": "/", "⩽": "≤", "⩾": "≥", "✕": "×", "⨯": "×"}
+)
+_LATEX = {
+    "times": "×", "cdot": "·", "pm": "±", "mu": "μ", "approx": "~", "sim": "~", "circ": "°",
+    "leq": "≤", "le": "≤", "geq": "≥", "ge": "≥", "Omega": "Ω", "alpha": "α", "beta": "β",
+    "gamma": "γ", "text": "", "mathrm": "", "ce": "", ",": " ", ";": " ", " ": " ", "%": "%",
+}  # fmt: skip
+_LATEX_COMMAND = re.compile(r"\\([A-Za-z]+|[,; %])")
+_TAG = re.compile(r"</?(?:sup|sub|b|i|em|strong|span|math|chem|nowiki)\b[^<>]{0,80}>", re.I)
+_EMPHASIS = re.compile(r"'{3,}|`|(?<!\d)\*\*|\*\*(?![-+]?\d)")
+
+
+def plain(text: str) -> str:
+    """`text` without markup, with ASCII dashes, single spaces, and a caret before exponents."""
+    if "&" in text:
+        text = html.unescape(text)
+    if "\\" in text or "^{" in text or "_{" in text:
+        text = _LATEX_COMMAND.sub(lambda command: _LATEX.get(command[1], command[0]), text)
+        text = text.replace("_{", "").replace("{", "").replace("}", "").replace("^°", "°")
+    if "<" in text:
+        text = _TAG.sub("", re.sub("<sup>", "^", text, flags=re.I))
+    text = _EMPHASIS.sub("", text)
+    if not text.isascii():
+        # Before NFKC, which would turn 10⁹ into 109.
+        text = _RAISED_RUN.sub(lambda run: "^" + run[0].translate(_LOWER_RAISED), text)
+        text = unicodedata.normalize("NFKC", text.translate(_LOOKALIKES)).translate(_LOOKALIKES)
+    return " ".join(text.replace("$", "").split())
