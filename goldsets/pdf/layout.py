@@ -1,0 +1,126 @@
+"""Putting a page's words in reading order.
+
+A page in one column is read from top to bottom. Any other goes to PyMuPDF's layout model, which
+only draws boxes: every word is kept, whatever the box is taken for and even if it is in none.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import pymupdf
+
+from goldsets.pdf.paragraphs import joined, paragraphs, runs_on
+from goldsets.pdf.rows import rows_of
+from goldsets.pdf.tables import Table, open_table, ruled_tables
+from goldsets.pdf.words import Box, Line, Word, box_around
+
+# The narrowest gutter between columns, in ems.
+GUTTER = 0.9
+
+
+@dataclass
+class Region:
+    box: Box
+    kind: str = "text"
+    words: list[Word] = field(default_factory=list)
+    column_borders: Sequence[float] = ()
+    row_borders: Sequence[float] = ()
+    ruled: Table | None = None
+
+    def lines(self) -> list[str]:
+        if self.ruled:
+            return self.ruled.lines()
+        if self.column_borders:
+            return open_table(self.words, self.column_borders, self.row_borders).lines()
+        return paragraphs(rows_of(self.words))
+
+
+def page_text(page: pymupdf.Page, lines: Sequence[Line]) -> str:
+    upright = [line for line in lines if not line.turn]
+    text: list[str] = []
+    previous = ""
+    for region in _regions(page, upright) if upright else ():
+        first, *rest = region.lines()
+        if previous == region.kind == "text" and runs_on(text[-1], first):
+            first = joined([text.pop(), first])
+        text += [first, *rest]
+        previous = region.kind
+    turned: dict[int, list[Word]] = defaultdict(list)
+    for line in lines:
+        if line.turn:
+            turned[line.turn] += line.words
+    for words in turned.values():
+        text += paragraphs(rows_of(words))
+    return "\n".join(text)
+
+
+def _regions(page: pymupdf.Page, lines: Sequence[Line]) -> list[Region]:
+    words = [word for line in lines for word in line.words]
+    tables = [
+        Region(box_around(table.words), "table", table.words, ruled=table)
+        for table in ruled_tables(page, words)
+    ]
+    placed = {id(word) for table in tables for word in table.words}
+    rows = rows_of(word for word in words if id(word) not in placed)
+    if all(len(row.parts(GUTTER)) == 1 for row in rows):
+        stretches: dict[int, list[Word]] = defaultdict(list)
+        for row in rows:
+            stretches[sum(table.box.y0 < row.box.y0 for table in tables)] += row.words
+        prose = [Region(box_around(stretch), words=stretch) for stretch in stretches.values()]
+        return sorted(prose + tables, key=lambda region: region.box.y0)
+
+    modelled = _modelled(page)
+    strays: dict[int, list[Word]] = defaultdict(list)
+    for line in lines:
+        if free := [word for word in line.words if id(word) not in placed]:
+            home = _home(box_around(free), free[0].main.size, modelled)
+            (home.words if home else strays[line.block]).extend(free)
+    regions = [region for region in modelled if region.words] + tables
+    regions += [Region(box_around(stray), "stray", stray) for stray in strays.values()]
+    return _in_reading_order(page, regions)
+
+
+def _modelled(page: pymupdf.Page) -> list[Region]:
+    # Importing the model takes seconds, so it waits for a page that needs it.
+    import pymupdf.layout
+
+    page.get_layout(return_raw=True)
+    return [_region(found) for found in page.layout_information or ()]
+
+
+def _region(found: dict[str, Any]) -> Region:
+    region = Region(Box(*found["group_bbox"]), found["class_name"])
+    if grid := found.get("table_grid"):
+        region.column_borders = sorted(region.box.x0 + x for x in grid.v_lines)
+        region.row_borders = sorted(region.box.y0 + y for y in grid.h_lines)
+    return region
+
+
+def _home(line: Box, em: float, regions: Sequence[Region]) -> Region | None:
+    """The region that covers most of the line. A script may stick out of its region."""
+
+    def cover(region: Region, slack: float) -> float:
+        width = min(line.x1, region.box.x1 + slack) - max(line.x0, region.box.x0 - slack)
+        height = min(line.y1, region.box.y1 + slack) - max(line.y0, region.box.y0 - slack)
+        return max(width, 0) * max(height, 0)
+
+    touching = [region for region in regions if cover(region, em / 2)]
+    return max(touching, key=lambda r: (round(cover(r, 0)), r.kind != "picture"), default=None)
+
+
+def _in_reading_order(page: pymupdf.Page, regions: list[Region]) -> list[Region]:
+    from pymupdf4llm.helpers.utils import find_reading_order
+
+    boxes = [(*region.box, region.kind) for region in regions]
+    order = [Box(*box[:4]) for box in find_reading_order(page.rect, [], boxes)]
+
+    def position(region: Region) -> tuple[int, float]:
+        if region.box in order:
+            return order.index(region.box), 0
+        # The library leaves out a box that lies within another.
+        around = (i for i, box in enumerate(order) if box.holds(region.box.x0, region.box.y0))
+        return next(around, len(order)), region.box.y0
+
+    return sorted(regions, key=position)

@@ -1,0 +1,122 @@
+"""Tables: PyMuPDF finds the grid, and the repaired words are put into it."""
+
+from bisect import bisect
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import pymupdf
+
+from goldsets.pdf.paragraphs import joined
+from goldsets.pdf.rows import Row, rows_of
+from goldsets.pdf.text import CELL_BORDER
+from goldsets.pdf.words import Box, Word
+
+# A page with more strokes holds a plot, and searching them for a grid takes many seconds.
+MOST_STROKES = 6000
+# A wider gap, in ems, within a column that the layout model found is a border that it missed.
+MISSED_BORDER = 1.2
+
+Cell = list[Word]
+
+
+@dataclass(frozen=True)
+class Table:
+    cells: list[list[Cell]]
+    is_ruled: bool
+
+    @property
+    def words(self) -> list[Word]:
+        return [word for band in self.cells for cell in band for word in cell]
+
+    def lines(self) -> list[str]:
+        used = [any(column) for column in zip(*self.cells, strict=True)]
+        lines = []
+        for band in filter(any, self.cells):
+            cells = [cell for cell, is_used in zip(band, used, strict=True) if is_used]
+            for row in _printed_rows(cells):
+                lines.append(CELL_BORDER.join(map(self._cell_text, row)).strip())
+        return lines
+
+    def _cell_text(self, rows: list[Row]) -> str:
+        if len(rows) == 1 and not self.is_ruled:
+            return CELL_BORDER.join(part.text for part in rows[0].parts(MISSED_BORDER))
+        return joined(row.text for row in rows)
+
+
+def _printed_rows(band: list[Cell]) -> list[list[list[Row]]]:
+    """One row whose cells wrap, or several rows that have no rule between them."""
+    cells = [rows_of(cell) for cell in band]
+    filled = [cell for cell in cells if cell]
+    labels = filled[0]
+
+    def label_of(row: Row) -> int:
+        reach = row.base.baseline + 0.4 * row.base.size
+        return max(0, bisect([label.base.baseline for label in labels], reach) - 1)
+
+    def starts_with_every_label(cell: list[Row]) -> bool:
+        return len({label_of(row) for row in cell}) == len(labels)
+
+    # A second line that opens with a bracket or a sign is the unit or the error of the first.
+    continues = any(
+        before.text.endswith(("±", "×")) or row.text.startswith(("(", "±", "×"))
+        for cell in filled
+        for before, row in pairwise(cell)
+    )
+    is_stack = 2 * sum(map(starts_with_every_label, filled[1:])) >= max(len(filled) - 1, 1)
+    if not is_stack or (continues and len(labels) < 3):
+        return [cells]
+    return [
+        [[row for row in cell if label_of(row) == index] for cell in cells]
+        for index in range(len(labels))
+    ]
+
+
+def ruled_tables(page: pymupdf.Page, words: Sequence[Word]) -> list[Table]:
+    """Tables whose cells are drawn. No word is in two of them."""
+    drawings = page.get_drawings()
+    if not 0 < sum(len(drawing["items"]) for drawing in drawings) <= MOST_STROKES:
+        return []
+    free = list(words)
+    tables = []
+    found = page.find_tables(use_layout=False, paths=drawings)
+    for grid in found.tables if found else ():
+        boxes = [[cell and Box(*cell) for cell in row.cells] for row in grid.rows]
+        inside = [word for word in free if Box(*grid.bbox).holds(*word.centre)]
+        table = Table([[_taken(inside, box) for box in row] for row in boxes], is_ruled=True)
+        if _is_filled(table) and not inside:
+            tables.append(table)
+            placed = set(map(id, table.words))
+            free = [word for word in free if id(word) not in placed]
+    return tables
+
+
+def _taken(words: list[Word], box: Box | None) -> Cell:
+    """Removes the words in the box from `words`, and returns them."""
+    if box is None:
+        return []
+    cell = [word for word in words if box.holds(*word.centre)]
+    words[:] = [word for word in words if not box.holds(*word.centre)]
+    return cell
+
+
+def _is_filled(table: Table) -> bool:
+    """The frames and grid lines of a plot make cells too, but leave most of them empty."""
+    counts = [sum(map(bool, band)) for band in table.cells]
+    return sum(count >= 2 for count in counts) >= max(2, len(counts) / 3)
+
+
+def open_table(words: Sequence[Word], xs: Sequence[float], ys: Sequence[float]) -> Table:
+    """A table without drawn cells, given the borders between its columns and between its rows."""
+    cells: list[list[Cell]] = [[[] for _ in range(len(xs) + 1)] for _ in range(len(ys) + 1)]
+    for row in rows_of(words):
+        band = cells[bisect(ys, row.base.baseline - 0.35 * row.base.size)]
+        column, edge = 0, float("-inf")
+        for word in row.words:
+            # A border that runs through a phrase, such as a heading over two columns, cuts nothing.
+            gap = (word.box.x0 - edge) / row.base.size
+            if gap > (0.6 if word.after_space else 0.1):
+                column = bisect(xs, word.centre[0])
+            band[column].append(word)
+            edge = word.box.x1
+    return Table(cells, is_ruled=False)
