@@ -1,0 +1,49 @@
+"""`MediaWiki:Prompt_import_<Topic>`: where its file lies, and how the wiki splits it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote
+
+SYSTEM_MARKER = "[SYSTEM-LIKE INSTRUCTIONS]"
+TASK_MARKER = "[TASK]"
+# PHP's trim. Python's strip would also take no-break spaces.
+_TRIMMED = " \t\n\r\0\x0b"
+
+
+@dataclass(frozen=True)
+class PromptParts:
+    system: str
+    """Sent as the developer message."""
+    task: str
+    """Sent after the paper, in the user message."""
+
+
+def split_page(page: str) -> PromptParts:
+    """Only the first of each marker counts. Untagged text is the task, unless there is one."""
+    starts = {m: page.index(m) for m in (SYSTEM_MARKER, TASK_MARKER) if m in page}
+
+    def after(marker: str) -> str:
+        if marker not in starts:
+            return ""
+        end = min((start for start in starts.values() if start > starts[marker]), default=len(page))
+        return page[starts[marker] + len(marker) : end].strip(_TRIMMED)
+
+    untagged = page[: min(starts.values(), default=len(page))].strip(_TRIMMED)
+    return PromptParts(after(SYSTEM_MARKER), after(TASK_MARKER) or untagged)
+
+
+def join_page(parts: PromptParts) -> str:
+    return f"{SYSTEM_MARKER}\n{parts.system}\n\n{TASK_MARKER}\n{parts.task}\n"
+
+
+def without_markers(text: str) -> str:
+    """`text`, made unable to move the split of a page that it is put on."""
+    for marker in (SYSTEM_MARKER, TASK_MARKER):
+        text = text.replace(marker, f"({marker[1:-1]})")
+    return text
+
+
+def page_file(wikischema: Path, topic: str) -> Path:
+    """The wiki's importer takes the URL-decoded file name as the title."""
+    name = quote(topic.replace(" ", "_"), safe="")
+    return wikischema / "MediaWiki" / f"Prompt_import_{name}.wiki"

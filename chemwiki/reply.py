@@ -1,0 +1,108 @@
+"""Reads a model's reply as the wiki's import does, faults included."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from topics.profile import Profile, Row
+
+_TABLE_START = re.compile(r"```csv|<pre>")
+_TABLE_END = {"```csv": "```", "<pre>": "</pre>"}
+_HEADER_ASIDE = re.compile(r"\[[^\[\]]*\]")
+
+
+@dataclass(frozen=True)
+class Extraction:
+    """What the wiki is left with."""
+
+    rows: tuple[Row, ...]
+    sections: dict[str, str] | None = None
+    """Prose by heading. None for a saved table, which has no page to judge."""
+    has_table: bool = True
+    problems: tuple[str, ...] = ()
+    """What went wrong in reading, in words for a prompt's author."""
+
+
+def read_reply(reply: str, profile: Profile) -> Extraction:
+    rows: list[Row] = []
+    problems: list[str] = []
+    prose: list[str] = []
+    has_table = False
+    for is_table, text in _blocks(reply):
+        if not is_table:
+            prose.append(text)
+            continue
+        lines = [line for line in text.split("\n") if line.strip()]
+        header = [_HEADER_ASIDE.sub("", name).strip() for name in lines[0].split(",")] if lines else []
+        problems += _header_problems(header, profile)
+        if not profile.by_name.keys().isdisjoint(header):
+            has_table = True
+            cells = [line.split(",") for line in lines[1:]]
+            problems += _width_problems(cells, len(header))
+            rows += [
+                {n: c.strip() for n, c in zip(header, row, strict=False) if n in profile.by_name}
+                for row in cells
+            ]
+    if not has_table:
+        problems.append(_why_no_table(reply, prose[-1]))
+    return Extraction(tuple(rows), _sections("\n".join(prose)), has_table, tuple(problems))
+
+
+def _blocks(reply: str) -> Iterator[tuple[bool, str]]:
+    """The reply in pieces, each marked as a table or not. The last piece is never a table."""
+    position = searched = 0
+    unclosed = set()
+    while start := _TABLE_START.search(reply, searched):
+        closing = _TABLE_END[start[0]]
+        end = -1 if closing in unclosed else reply.find(closing, start.end())
+        if end < 0:
+            unclosed.add(closing)
+            searched = start.end()
+            continue
+        yield False, reply[position : start.start()]
+        yield True, reply[start.end() : end]
+        position = searched = end + len(closing)
+    yield False, reply[position:]
+
+
+def _sections(prose: str) -> dict[str, str]:
+    """Text by heading. A section also holds the text of its subsections."""
+    sections: dict[str, list[str]] = {}
+    open_headings: list[tuple[int, str]] = []
+    for line in map(str.strip, prose.split("\n")):
+        level = min(len(line) - len(line.lstrip("=")), len(line) - len(line.rstrip("=")), 6)
+        if level and (title := line.strip("= '")):
+            open_headings = [*(h for h in open_headings if h[0] < level), (level, title)]
+            sections.setdefault(title, [])
+        else:
+            for _, heading in open_headings:
+                sections[heading].append(line)
+    return {title: "\n".join(lines).strip() for title, lines in sections.items()}
+
+
+def _header_problems(header: list[str], profile: Profile) -> list[str]:
+    unknown = [name[:40] for name in header if name and name not in profile.by_name]
+    if not unknown:
+        return []
+    listed = ", ".join(unknown[:5]) + (" and more" if len(unknown) > 5 else "")
+    return [f"The wiki drops columns whose names are not exactly its own: {listed}."]
+
+
+def _width_problems(rows: list[list[str]], width: int) -> list[str]:
+    problems = []
+    if long := sum(len(row) > width for row in rows):
+        problems.append(
+            f"{long} of the rows had more cells than the header. The wiki splits at every comma, "
+            "also between quotes, so later values land in the wrong column."
+        )
+    if short := sum(len(row) < width for row in rows):
+        problems.append(f"{short} of the rows had fewer cells than the header.")
+    return problems
+
+
+def _why_no_table(reply: str, last_prose: str) -> str:
+    if not reply.strip():
+        return "The reply is empty."
+    if _TABLE_START.search(last_prose):
+        return "The table is never closed, so the wiki imports none."
+    return "The reply has no table that the wiki can read: a ```csv block with the topic's header."

@@ -1,0 +1,74 @@
+"""Gold files: one JSON file a publication."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from goldsets.papers import Paper
+from topics.errors import InputError
+from topics.files import read_json, validated
+from topics.profile import Row
+
+Part = Literal["train", "validation", "test"]
+
+_DOI_PREFIX = re.compile(r"^(?:https?://(?:dx\.)?doi\.org/|doi:\s*)", re.I)
+_Names = Annotated[tuple[str, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
+_Part = Annotated[Part, BeforeValidator(lambda v: v.strip().lower() if isinstance(v, str) else v)]
+
+
+class GoldFile(BaseModel):
+    model_config = ConfigDict(extra="allow", str_strip_whitespace=True)
+
+    format_version: int = Field(1, le=1)
+    doi: str = ""
+    topic: str = ""
+    pdf: str = ""
+    text: str = ""
+    si: _Names = ()
+    attachments: _Names = ()
+    experiments: Any
+    prose: str | dict[str, str] = ""
+    unlabelled: _Names = ()
+    split: _Part | None = None
+
+    @property
+    def bare_doi(self) -> str:
+        return _DOI_PREFIX.sub("", self.doi)
+
+    def paper_path(self, stem: str) -> str:
+        return self.pdf or self.text or f"pdfs/{self.bare_doi.replace('/', '_') or stem}.pdf"
+
+
+@dataclass(frozen=True)
+class Publication:
+    id: str
+    doi: str
+    rows: tuple[Row, ...]
+    paper: Paper
+    supplements: tuple[Paper, ...] = ()
+    prose: str | dict[str, str] = ""
+    unlabelled: frozenset[str] = frozenset()
+    """Columns that the curators did not look at."""
+    fixed_part: Part | None = None
+
+    @property
+    def group(self) -> str:
+        """What is split and resampled as one: passages of a paper are not independent."""
+        return self.doi.casefold() or self.id
+
+
+def read_gold_file(path: Path) -> GoldFile:
+    content = read_json(path)
+    if isinstance(content, dict):
+        content = {
+            key.strip().lower() if key.strip().lower() in GoldFile.model_fields else key: value
+            for key, value in content.items()
+            if value not in (None, "")
+        }
+    file = validated(GoldFile, content, path, fix="docs/topics.md describes a gold file.")
+    if "\0" in file.paper_path(path.stem):
+        raise InputError(f"{path}: the paper's path holds a control character.")
+    return file

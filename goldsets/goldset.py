@@ -1,0 +1,153 @@
+"""A topic's folder, read whole: its profile, names and publications."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from goldsets.gold import GoldFile, Publication, read_gold_file
+from goldsets.papers import Paper
+from goldsets.rows import align, rows_from_json, split_unit, unknown_column_warning
+from topics.errors import InputError, did_you_mean
+from topics.files import fingerprint
+from topics.layers import Layer
+from topics.names import builtin_synonyms, read_aliases
+from topics.profile import Profile, Row, loose_name
+from topics.resolve import ResolvedProfile, builtin_topics, resolve, topic_layers
+from topics.units import parse_unit
+
+DEMO_TOPIC = "Demo_host_guest"
+# In a wheel, and in a checkout.
+_DEMO_HOMES = (Path(__file__).with_name("bundled"), Path(__file__).parents[1] / "datasets")
+
+
+@dataclass(frozen=True)
+class GoldSet:
+    folder: Path
+    resolved: ResolvedProfile
+    synonyms: tuple[Sequence[str], ...]
+    publications: tuple[Publication, ...]
+    warnings: tuple[str, ...]
+
+    @property
+    def profile(self) -> Profile:
+        return self.resolved.profile
+
+    @property
+    def fingerprint(self) -> str:
+        return fingerprint(
+            [(p.id, p.group, p.rows, p.prose, sorted(p.unlabelled)) for p in self.publications]
+        )
+
+    def require_gold(self) -> None:
+        if not self.publications:
+            raise InputError(
+                f"{self.folder / 'gold'}: no gold files for {self.profile.topic}.",
+                fix="Put one JSON file a publication there (docs/topics.md), "
+                "or point data= at the folder that holds the topic's folder.",
+            )
+
+
+def load_gold_set(topic: str, data: Path) -> GoldSet:
+    """Papers are not opened here, so scoring works without them."""
+    topic, folder = _locate(topic, data)
+    paths = sorted(
+        path
+        for path in (folder / "gold").glob("*")
+        if path.suffix.lower() == ".json" and not path.name.startswith(".")
+    )
+    files = {path: read_gold_file(path) for path in paths}
+    rows = {path: rows_from_json(file.experiments, path) for path, file in files.items()}
+    header_units, bare_rows = _without_header_units([row for rs in rows.values() for row in rs])
+    resolved = resolve(topic, [header_units, *topic_layers(topic, folder)], bare_rows)
+    publications, unknown = [], defaultdict(list)
+    for path, file in files.items():
+        aligned, unknown_here = align(rows[path], resolved.profile, path)
+        publications.append(_publication(path, file, aligned, resolved.profile))
+        for name in unknown_here:
+            unknown[name].append(path)
+    warnings = [
+        unknown_column_warning(
+            f"{where[0]}" + (f" and {len(where) - 1} more" if where[1:] else ""),
+            name,
+            resolved.profile,
+        )
+        for name, where in unknown.items()
+    ]
+    aliases = read_aliases(folder / "aliases.json") if (folder / "aliases.json").exists() else []
+    return GoldSet(
+        folder,
+        resolved,
+        (*builtin_synonyms(), *aliases),
+        tuple(publications),
+        (*resolved.warnings, *warnings),
+    )
+
+
+def require_papers(publications: Sequence[Publication]) -> None:
+    missing = [p for p in publications if not p.paper.path.is_file()]
+    if missing:
+        listed = "".join(f"\n  {p.id}: {p.paper.path}" for p in missing[:10])
+        more = f"\n  and {len(missing) - 10} more" if missing[10:] else ""
+        raise InputError(
+            f"The paper is missing for {len(missing)} of the gold files:{listed}{more}",
+            fix="Save each under that name, or correct `pdf` or `text` in its gold file.",
+        )
+
+
+def _locate(topic: str, data: Path) -> tuple[str, Path]:
+    """The topic's name as the wiki spells it, and its folder, which need not exist."""
+    folders = {name: data / name for name in builtin_topics()}
+    folders |= {DEMO_TOPIC: h / DEMO_TOPIC for h in _DEMO_HOMES if (h / DEMO_TOPIC).is_dir()}
+    folders |= {
+        path.name.replace(" ", "_"): path
+        for path in sorted(data.glob("*"))
+        if (path / "gold").is_dir() or (path / "profile.json").is_file()
+    }
+    for name in sorted(folders, key=lambda name: name != topic):
+        if loose_name(name) == loose_name(topic):
+            return name, folders[name]
+    where = f"in {data}" if data.is_dir() else f"in {data}, which does not exist"
+    raise InputError(
+        f"Unknown topic {topic}: it is not built in, and has no folder with gold files {where}.",
+        fix=f"{did_you_mean(topic, folders)}Known topics: {', '.join(sorted(folders))}. "
+        "data= names the folder that holds the topics' folders.",
+    )
+
+
+def _without_header_units(rows: Sequence[Row]) -> tuple[Layer, list[Row]]:
+    """A key such as `ka [M-1]` gives a unit to a column that has no other source of one."""
+    names, columns = {}, {}
+    for header in dict.fromkeys(header for row in rows for header in row):
+        name, unit = split_unit(header)
+        bracketed = header.endswith("]")
+        names[header] = name if bracketed or (unit and parse_unit(unit)) else header
+        if unit and names[header] != header and name not in columns:
+            columns[name] = {"unit": unit}
+    bare = [{names[header]: text for header, text in row.items()} for row in rows]
+    return Layer("gold files", columns=columns), bare
+
+
+def _publication(
+    path: Path, file: GoldFile, rows: tuple[Row, ...], profile: Profile
+) -> Publication:
+    def paper(relative: str) -> Paper:
+        return Paper(path.parents[1] / relative.replace("\\", "/"))
+
+    unlabelled = {name: profile.find_column(name) for name in file.unlabelled}
+    for name, column in unlabelled.items():
+        if not column:
+            raise InputError(
+                f"{path}: unlabelled lists {name}, which is no column of the topic.",
+                fix=did_you_mean(name, profile.by_name),
+            )
+    return Publication(
+        id=path.stem,
+        doi=file.bare_doi,
+        rows=rows,
+        paper=paper(file.paper_path(path.stem)),
+        supplements=tuple(map(paper, dict.fromkeys(file.si + file.attachments))),
+        prose=file.prose,
+        unlabelled=frozenset(column.name for column in unlabelled.values() if column),
+        fixed_part=file.split,
+    )

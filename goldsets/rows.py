@@ -1,0 +1,143 @@
+"""Rows as people save them, brought into the profile's terms."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from topics.amounts import Amount, Scale, read_amount
+from topics.errors import InputError, did_you_mean
+from topics.profile import BOOKKEEPING, Column, Profile, Row
+from topics.typography import plain
+from topics.units import parse_unit, unit_or_opaque
+
+_HEADER_WITH_UNIT = re.compile(r"(.+?)\s*(?:\[(.*)\]|\((.*)\))|(.+?)(?:\s*/\s*|\s+in\s+|,\s*)(.+)")
+_GROUPED_OR_DECIMAL = {
+    mark: re.compile(rf"(?<![\d.,])[1-9]\d{{0,2}}{re.escape(mark)}\d{{3}}(?![\d.,])") for mark in ".,"
+}
+_HAS_MARK = {mark: re.compile(rf"(?<![\d.,])\d*{re.escape(mark)}\d+(?![\d.,])") for mark in ".,"}
+
+
+@dataclass(frozen=True)
+class Heading:
+    column: Column
+    unit: str | None
+
+
+def rows_from_json(content: Any, path: Path) -> list[Row]:
+    """A JSON list of objects, with every value as text."""
+    if not isinstance(content, list) or not all(isinstance(row, dict) for row in content):
+        raise InputError(
+            f"{path}: experiments must be a list of objects.",
+            fix='Write it as "experiments": [{"column": "value", ...}, ...].',
+        )
+    rows = []
+    for number, row in enumerate(content, 1):
+        for name, value in row.items():
+            if isinstance(value, list | dict):
+                raise InputError(
+                    f"{path}: row {number} has a list or object under {name}.",
+                    fix="Give each cell one text or number, and each experiment its own row.",
+                )
+        rows.append({name: cell_text(value) for name, value in row.items()})
+    return rows
+
+
+def cell_text(value: Any) -> str:
+    if isinstance(value, str):
+        return value.strip()
+    return "" if value is None else json.dumps(value, ensure_ascii=False)
+
+
+def split_unit(header: str) -> tuple[str, str | None]:
+    """`cat conc [mM]` as its name and its unit."""
+    match = _HEADER_WITH_UNIT.fullmatch(header.strip()) if len(header) < 200 else None
+    if not match:
+        return header.strip(), None
+    return match[1] or match[4], (match[2] or match[3] or match[5] or "").strip() or None
+
+
+def read_heading(header: str, profile: Profile) -> Heading | None:
+    if column := profile.find_column(header):
+        return Heading(column, None)
+    name, unit = split_unit(header)
+    column = profile.find_column(name)
+    return Heading(column, unit) if column else None
+
+
+def align(
+    rows: Sequence[Row], profile: Profile, path: Path, *, from_spreadsheet: bool = False
+) -> tuple[tuple[Row, ...], list[str]]:
+    """The rows under the profile's column names, and the headers that are none of them.
+
+    A header's unit is written into its bare numbers. `from_spreadsheet` says that the file's
+    separator leaves room for decimal commas.
+    """
+    headings = {name: read_heading(name, profile) for row in rows for name in row}
+    known = {name: heading for name, heading in headings.items() if heading}
+    numbers = [t for row in rows for n, t in row.items() if n in known and known[n].column.numeric]
+    marks = _decimal_marks(numbers)
+    aligned = []
+    for number, row in enumerate(rows, 1):
+        cells: Row = {}
+        for name, text in row.items():
+            if name not in known or not text:
+                continue
+            column, place = known[name].column, f"{path}: row {number}, {name}"
+            if column.numeric:
+                text = _settle_marks(text, marks, place, from_spreadsheet)
+                text = _with_unit(text, known[name], place)
+            if cells.setdefault(column.name, text) != text:
+                raise InputError(f"{place}: a second value for {column.name}.", fix="Keep one.")
+        if cells:
+            aligned.append(cells)
+    return tuple(aligned), [name for name in headings if name not in {*known, *BOOKKEEPING, ""}]
+
+
+def unknown_column_warning(place: str, name: str, profile: Profile) -> str:
+    hint = did_you_mean(name, profile.by_name)
+    return f"{place}: {name} is no column of the topic and is not scored. {hint}".strip()
+
+
+def _decimal_marks(numbers: Sequence[str]) -> set[str]:
+    """The marks that some cell can only be using as its decimal mark."""
+    return {
+        mark
+        for mark in ".,"
+        if any(_HAS_MARK[mark].search(_GROUPED_OR_DECIMAL[mark].sub("", t[:100])) for t in numbers)
+    }
+
+
+def _settle_marks(text: str, marks: set[str], place: str, from_spreadsheet: bool) -> str:
+    """1,200 is twelve hundred, unless the rest of the file writes decimal commas."""
+    commas_only = marks == {","}
+    unclear = _GROUPED_OR_DECIMAL["." if commas_only else ","].search(text)
+    if unclear and (commas_only or (from_spreadsheet and marks != {"."})):
+        whole, fraction = re.split("[.,]", unclear[0])
+        raise InputError(
+            f"{place}: {unclear[0]} could mean {whole}{fraction} or {whole} and {fraction} "
+            "thousandths, and the other numbers in the file do not settle it.",
+            fix="Save the numbers with a decimal point and without thousands separators.",
+        )
+    if commas_only:
+        return _GROUPED_OR_DECIMAL[","].sub(lambda number: number[0].replace(",", "."), text)
+    return text
+
+
+def _with_unit(text: str, heading: Heading, place: str) -> str:
+    column, spelling = heading.column, heading.unit
+    if not spelling or not column.unit:
+        return text
+    if unit_or_opaque(spelling, column.family) == unit_or_opaque(column.unit, column.family):
+        return text
+    bare = read_amount(plain(text), Scale(None, None))
+    if not isinstance(bare, Amount) or bare.dimension is not None or "%" in text:
+        return text
+    if not parse_unit(spelling, column.family):
+        raise InputError(
+            f"{place}: the header's unit {spelling} is not known.",
+            fix=f"Use a unit that converts to {column.unit}, or write it in each cell.",
+        )
+    return f"{bare} {spelling}"

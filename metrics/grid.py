@@ -1,0 +1,79 @@
+"""Holds every gold cell of a column against every extracted one, without a loop over the pairs."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from metrics.cells import SLACK, Rules, agree, is_page
+from topics.amounts import Amount
+from topics.cells import Cell, Ratio, Value
+from topics.profile import Column
+
+Grid = NDArray[np.bool_]
+
+
+def matches(gold: Sequence[Cell], extracted: Sequence[Cell], column: Column, rules: Rules) -> Grid:
+    """For each pair of cells, whether `cells.judge` would say match."""
+    left, left_places = _distinct(gold)
+    right, right_places = _distinct(extracted)
+    grid = _close_numbers(left, right, column, rules)
+    candidates: dict[Hashable, list[int]] = defaultdict(list)
+    for j, value in enumerate(right):
+        for bucket in _buckets(value, rules, as_gold=False):
+            candidates[bucket].append(j)
+    for i, a in enumerate(left):
+        for bucket in _buckets(a, rules, as_gold=True):
+            for j in candidates.get(bucket, ()):
+                b = right[j]
+                grid[i, j] = a is not None and b is not None and agree(a, b, column, rules)
+    return grid[left_places][:, right_places]
+
+
+def excused(gold: Sequence[Cell], extracted: Sequence[Cell], rules: Rules) -> NDArray[np.int64] | int:
+    """For each pair of cells, how many fewer are counted because a Molecule page is unresolved."""
+    unresolved = [rules.is_unresolved(cell.value) for cell in gold]
+    if not any(unresolved):
+        return 0
+    # Opposite a name, the name is not counted. Opposite a page, the gold cell is counted after all.
+    change = [-1 if is_page(cell.value) else int(cell.value is not None) for cell in extracted]
+    return np.outer(unresolved, change)
+
+
+def _distinct(cells: Sequence[Cell]) -> tuple[list[Value | None], list[int]]:
+    places: dict[Value | None, int] = {}
+    indices = [places.setdefault(cell.value, len(places)) for cell in cells]
+    return list(places), indices
+
+
+def _plain_number(value: Value | None) -> float:
+    if isinstance(value, Amount) and value.shape == "value" and value.dimension is None:
+        return value.low
+    return np.nan
+
+
+def _close_numbers(
+    left: Sequence[Value | None], right: Sequence[Value | None], column: Column, rules: Rules
+) -> Grid:
+    a = np.array([_plain_number(value) for value in left])[:, None]
+    b = np.array([_plain_number(value) for value in right])[None, :]
+    relative, absolute = rules.margins(column)
+    with np.errstate(over="ignore", invalid="ignore"):
+        margin = (max(relative, 1e-12) * np.maximum(np.abs(a), np.abs(b)) + absolute) * SLACK
+        return np.asarray(np.abs(a - b) <= margin)
+
+
+def _buckets(value: Value | None, rules: Rules, *, as_gold: bool) -> list[Hashable]:
+    """Plain numbers apart, two values can agree only if they share a bucket."""
+    if value is None:
+        return []
+    if isinstance(value, Ratio):
+        return [len(value.parts)]
+    if isinstance(value, Amount):
+        # Room temperature on one side is held against every amount on the other.
+        buckets: list[Hashable] = [("room is gold", as_gold == (value.shape == "room"))]
+        is_plain = value.shape == "value" and value.dimension is None
+        return buckets if is_plain else [*buckets, (value.shape, value.dimension)]
+    identity = rules.lexicon.identity(value)
+    return [("key", value.key)] + ([] if identity is None else [("identity", identity)])

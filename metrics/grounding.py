@@ -1,0 +1,140 @@
+"""Finds a table's values in the paper, across units and notations, without a model."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+
+from topics.amounts import ROOM_TEMPERATURE, Amount, Scale, unit_at
+from topics.cells import Cell, Ratio
+from topics.names import Lexicon, Name, read_name
+from topics.numbers import NUMBER, number_from
+from topics.profile import Column
+from topics.typography import plain
+from topics.units import Unit, unit_or_opaque
+
+_PASSAGE = re.compile(r"\S.*?(?:(?<!\bFig)(?<!\bca)(?<!\bvs)(?<!\bal)[.!?](?= +[A-Z])|$)", re.M)
+_UNIT_START = re.compile(r"[(\[/,|] ?| in ")
+_NO_SCALE = Scale(None, None)
+# Gold and models round what they convert: 298 K is 25 °C.
+_ROUNDING = 0.006
+_ROUNDING_KELVIN = 0.2
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """A sentence or a table's row."""
+
+    page: int
+    """From 1."""
+    start: int
+    end: int
+    """The span in that page's text."""
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class _Printed:
+    value: float
+    unit: Unit | None
+    passage: int
+
+
+class PaperIndex:
+    def __init__(self, pages: Sequence[str], lexicon: Lexicon) -> None:
+        self.passages = [
+            Passage(page, match.start(), match.end(), match[0])
+            for page, text in enumerate(pages, 1)
+            for match in _PASSAGE.finditer(text)
+        ]
+        self._plain = [plain(passage.text) for passage in self.passages]
+        self._lexicon = lexicon
+        self._by_column: dict[str, list[tuple[float, int]]] = {}
+
+    def find(self, cell: Cell, column: Column) -> list[int]:
+        """The numbers of the passages in which the cell's value stands."""
+        match cell.value:
+            case Amount(shape="room"):
+                return [n for n, text in enumerate(self._plain) if ROOM_TEMPERATURE.search(text)]
+            case Amount(dimension=None, low=low, high=high):
+                return sorted(self._with_number(low, column) & self._with_number(high, column))
+            case Name() | Ratio() | Amount():
+                names = [cell.text[:200], *self._lexicon.synonyms(read_name(cell.text[:200]))]
+                return sorted({n for name in names for n in self._with_words(name)})
+        return []
+
+    def _with_number(self, value: float, column: Column) -> set[int]:
+        if column.name not in self._by_column:
+            self._by_column[column.name] = list(self._readings(column))
+        margin = _ROUNDING_KELVIN if column.family == "temperature" else 0.0
+        return {
+            passage
+            for reading, passage in self._by_column[column.name]
+            if math.isclose(reading, value, rel_tol=0 if margin else _ROUNDING, abs_tol=margin)
+        }
+
+    def _readings(self, column: Column) -> Iterator[tuple[float, int]]:
+        """What each printed number could be in the column's unit."""
+        target = unit_or_opaque(column.unit, column.family) if column.unit else None
+        for number in self._numbers:
+            if target is None or number.unit is None:
+                yield number.value, number.passage
+            if target is None:
+                continue
+            # A bare number may stand in a series or a table whose unit is elsewhere on the page.
+            page = self.passages[number.passage].page
+            for unit in [number.unit] if number.unit else self._units_by_page[page]:
+                if unit.dimension == target.dimension:
+                    yield unit.convert(number.value, target), number.passage
+
+    @cached_property
+    def _numbers(self) -> list[_Printed]:
+        found = []
+        for n, text in enumerate(self._plain):
+            for match in NUMBER.finditer(text):
+                number, before = number_from(match), text[match.start() - 1 : match.start()]
+                if not number or (before.isalpha() and not match["sign"]) or before == "^":
+                    continue
+                unit = unit_at(text, number.end, _NO_SCALE)[0]
+                found.append(_Printed(number.value, unit, n))
+                if before.isalnum() or " " in (match["sign"] or ""):  # The dash of a range.
+                    found.append(_Printed(abs(number.value), unit, n))
+                pieces = re.split("[ ,]", match["digits"] or "")
+                if len(pieces) > 1 and all(re.fullmatch(r"\d+(\.\d+)?", p) for p in pieces):
+                    found += [_Printed(float(piece), None, n) for piece in pieces]  # 600,700
+        return found
+
+    @cached_property
+    def _units_by_page(self) -> dict[int, set[Unit]]:
+        units: dict[int, set[Unit]] = defaultdict(set)
+        for number in self._numbers:
+            if number.unit:
+                units[self.passages[number.passage].page].add(number.unit)
+        for passage, text in zip(self.passages, self._plain, strict=True):
+            for opening in _UNIT_START.finditer(text):
+                rest = re.split(r"[)\]|]", text[opening.end() : opening.end() + 20])[0]
+                if unit := unit_at(rest, 0, _NO_SCALE)[0]:
+                    units[passage.page].add(unit)
+        return units
+
+    def _with_words(self, name: str) -> Iterator[int]:
+        """Passages with the same letters and digits, starting and ending where words do."""
+        wanted = "".join(_words(plain(name)))
+        for n, (joined, edges) in enumerate(self._joined_words if wanted else ()):
+            start = joined.find(wanted)
+            while start >= 0 and not (start in edges and start + len(wanted) in edges):
+                start = joined.find(wanted, start + 1)
+            if start >= 0:
+                yield n
+
+    @cached_property
+    def _joined_words(self) -> list[tuple[str, set[int]]]:
+        by_passage = map(_words, self._plain)
+        return [("".join(words), {0, *accumulate(map(len, words))}) for words in by_passage]
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", text.lower())

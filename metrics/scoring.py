@@ -1,0 +1,103 @@
+"""Scores one publication: every measure, and the objective that joins them."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from chemwiki.reply import Extraction
+from goldsets.gold import Publication
+from metrics import measures
+from metrics.cells import ErrorClass, Rules
+from metrics.checks import Checks
+from metrics.sanity import sanity
+from metrics.tables import CellVerdict, Counts, RowVerdict, blame, compare_tables, read_rows
+from topics.cells import Origin
+
+
+@dataclass(frozen=True)
+class Objective:
+    """The weights of the score. See `PaperScore.score`."""
+
+    unit: float = 0.1
+    sanity: float = 0.1
+    prose: float = 0.1
+    conciseness: float = 0.0
+    token_penalty: float = 0.0
+    """Per 1,000 tokens of a publication's call, input and output together."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    """An extraction, and how it came about."""
+
+    extraction: Extraction
+    origin: Origin = "reply"
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    usd: float | None = None
+    prose_similarity: float | None = None
+
+
+@dataclass(frozen=True)
+class PaperScore:
+    publication: Publication
+    answer: Answer
+    rows: tuple[RowVerdict, ...]
+    units: Checks
+    sanity: Checks
+    storable: Checks
+    layout: Checks
+    conciseness: Checks
+    objective: Objective
+
+    @property
+    def cells(self) -> list[CellVerdict]:
+        return [cell for row in self.rows for cell in row.cells]
+
+    @cached_property
+    def counts(self) -> Counts:
+        return Counts.of(self.cells)
+
+    @property
+    def score(self) -> float:
+        """The terms multiply, so that neither an empty table nor a page without prose can win."""
+        weights = self.objective
+        weighted = (
+            (weights.unit, self.units.share),
+            (weights.sanity, self.sanity.share),
+            (weights.prose, self.answer.prose_similarity),
+            (weights.conciseness, self.conciseness.share),
+        )
+        form = 1 - sum(weight * (1 - share) for weight, share in weighted if share is not None)
+        layout = 1.0 if self.layout.share is None else self.layout.share
+        tokens = (self.answer.input_tokens or 0) + (self.answer.output_tokens or 0)
+        return layout * self.counts.f1 * form - weights.token_penalty * tokens / 1000
+
+
+@dataclass(frozen=True)
+class Scorer:
+    rules: Rules
+    objective: Objective = field(default_factory=Objective)
+
+    def __call__(self, publication: Publication, answer: Answer) -> PaperScore:
+        profile, extraction = self.rules.profile, answer.extraction
+        scored = [c for c in profile.columns if c.scored and c.name not in publication.unlabelled]
+        # A column without gold is not counted in F1, but its units and sanity still are.
+        whole = read_rows(extraction.rows, profile.columns, answer.origin)
+        extracted = [{column.name: row[column.name] for column in scored} for row in whole]
+        gold = read_rows(publication.rows, scored, "saved")
+        rows = compare_tables(gold, extracted, scored, self.rules, answer.origin)
+        if not extraction.has_table:
+            error, reason = ErrorClass.UNREADABLE_REPLY, "the reply has no table that can be read"
+            rows = tuple(replace(row, cells=blame(row.cells, error, reason)) for row in rows)
+        return PaperScore(
+            publication,
+            answer,
+            rows,
+            units=measures.unit_correctness(whole, profile),
+            sanity=sanity(whole, self.rules),
+            # A saved table's bare numbers are not in the wiki's units, and were never meant for it.
+            storable=measures.storable(whole, profile) if answer.origin == "reply" else Checks(),
+            layout=measures.layout(extraction, profile),
+            conciseness=measures.conciseness(extraction, profile),
+            objective=self.objective,
+        )

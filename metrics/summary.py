@@ -1,0 +1,69 @@
+"""The measures of many publications together."""
+
+from collections.abc import Iterable, Sequence
+from statistics import fmean
+
+from metrics.checks import pooled
+from metrics.scoring import PaperScore
+from metrics.statistics import Interval, Observation, f1_interval
+from metrics.tables import Counts
+from topics.profile import Frozen
+
+
+class Summary(Frozen):
+    """A measure is None where it does not apply."""
+
+    score: float
+    """The objective, as the mean over publications."""
+    f1: float
+    """Over all cells together, as are precision and recall."""
+    f1_interval: Interval
+    precision: float
+    recall: float
+    mean_f1: float
+    """Over publications."""
+    unit_correctness: float | None
+    sanity: float | None
+    storable: float | None
+    layout: float | None
+    conciseness: float | None
+    prose_similarity: float | None
+    input_tokens: float | None
+    """For one publication, as are output tokens and the cost."""
+    output_tokens: float | None
+    usd_per_publication: float | None
+    f1_per_ktoken: float | None
+
+
+def summarize(scores: Sequence[PaperScore]) -> Summary:
+    counts = sum((each.counts for each in scores), Counts())
+    input_tokens = _mean(each.answer.input_tokens for each in scores)
+    output_tokens = _mean(each.answer.output_tokens for each in scores)
+    tokens = (input_tokens or 0) + (output_tokens or 0)
+    return Summary(
+        score=fmean(each.score for each in scores),
+        f1=counts.f1,
+        f1_interval=f1_interval(observations(scores)),
+        precision=counts.precision,
+        recall=counts.recall,
+        mean_f1=fmean(each.counts.f1 for each in scores),
+        unit_correctness=pooled(each.units for each in scores),
+        sanity=pooled(each.sanity for each in scores),
+        storable=pooled(each.storable for each in scores),
+        layout=pooled(each.layout for each in scores),
+        conciseness=pooled(each.conciseness for each in scores),
+        prose_similarity=_mean(each.answer.prose_similarity for each in scores),
+        input_tokens=input_tokens,
+        output_tokens=output_tokens,
+        usd_per_publication=_mean(each.answer.usd for each in scores),
+        f1_per_ktoken=1000 * counts.f1 / tokens if tokens else None,
+    )
+
+
+def observations(scores: Iterable[PaperScore]) -> list[Observation]:
+    return [Observation(s.publication.id, s.publication.group, s.score, s.counts) for s in scores]
+
+
+def _mean(values: Iterable[float | None]) -> float | None:
+    known = [value for value in values if value is not None]
+    return fmean(known) if known else None
