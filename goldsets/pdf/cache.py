@@ -11,7 +11,7 @@ from topics.errors import InputError
 from topics.files import user_cache, write_text
 
 # Raise this with every change to what the reader writes.
-READER_VERSION = 1
+READER_VERSION = 2
 
 _JSON = TypeAdapter(PdfText)
 

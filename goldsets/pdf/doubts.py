@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from goldsets.pdf.fonts import encoding_of
-from goldsets.pdf.text import UNREADABLE, Flag
-from goldsets.pdf.words import Line
+from goldsets.pdf.fonts import encoding_of, is_adobe_symbol
+from goldsets.pdf.text import CELL_BORDER, UNREADABLE, Flag
+from goldsets.pdf.words import Glyph, Line, Word
 
 # A problem on more pages than this gives one flag, not one a page.
 MOST_FLAGS_OF_A_KIND = 3
@@ -21,6 +21,9 @@ _TEXT_FONT = re.compile(
     re.I,
 )
 _SYMBOL_FONT = re.compile(r"^Adv|sym|greek|math|pi\b|ding", re.I)
+# What symbol fonts report in place of their signs.
+_STAND_IN = re.compile(r"[A-Za-z0-9\\$@#^&?!,.;:\[\]{}¼½þðÞ´£]")
+_MICRO_UNIT = re.compile(r"(?<![A-Za-z])[ml](M|[mLlgsAVW]|mol)\b")
 
 
 class Doubt(NamedTuple):
@@ -36,40 +39,51 @@ def unreadable_glyphs(pages: Sequence[str]) -> Iterator[Doubt]:
             yield Doubt(number, problem, _quote(text, match.start()))
 
 
-def suspect_letters(pages: Sequence[Sequence[Line]]) -> Iterator[Doubt]:
-    """Letters from an unknown font that never spells a word: they may be Greek, or signs."""
-    spelling = {
-        font
-        for lines in pages
-        for line in lines
-        for word in line.words
-        for font, run in groupby(word.glyphs, key=lambda glyph: glyph.font)
-        if re.search(r"[A-Za-z]{3}|\d\.?\d", "".join(glyph.text for glyph in run))
-    }
+def pictured_tables(number: int, text: str) -> Iterator[Doubt]:
+    """For a page with a picture on it: a table's caption, and no rows to go with it."""
+    caption = re.search(r"^(?:Table|TABLE) S?\d+(?:[.:]|$| \|| [A-Z])", text, re.M)
+    if caption and text.count(CELL_BORDER) < 2:
+        problem = "A table may be a picture, in which case its values are missing"
+        yield Doubt(number, problem, " ".join(text[caption.start() :][:36].split()))
+
+
+def suspect_characters(pages: Sequence[Sequence[Line]]) -> Iterator[Doubt]:
+    """Characters from a font that never spells a word: they may be Greek, or signs."""
+    spelling = {font for lines in pages for line in lines for font in _spelling_fonts(line)}
     for number, lines in enumerate(pages, 1):
         for line in lines:
             text = " ".join(word.text for word in line.words)
             start = 0
             for word in line.words:
                 for glyph in word.glyphs:
-                    if glyph.font not in spelling and _is_suspect(
-                        glyph.text, glyph.font, word.text
-                    ):
-                        problem = f"The font {glyph.font} may print Greek letters or signs"
-                        yield Doubt(
-                            number, f"{problem} where the text has others", _quote(text, start)
-                        )
+                    is_doubted = glyph.font not in spelling or encoding_of(glyph.font)
+                    if is_doubted and _is_suspect(glyph, word):
+                        problem = f"The font {glyph.font} may print other signs than the text has"
+                        yield Doubt(number, problem, _quote(text, start))
                     start += len(glyph.text)
                 start += 1
 
 
-def _is_suspect(character: str, font: str, word: str) -> bool:
-    if not re.fullmatch(r"[A-Za-z0-9\\$@#^¼½þðÞ´£]", character) or _TEXT_FONT.search(font):
+def _spelling_fonts(line: Line) -> Iterator[str]:
+    # A heading may be spaced out, letter by letter.
+    is_spaced_out = len(line.words) > 5 and all(len(word.text) == 1 for word in line.words)
+    words = [word.glyphs for word in line.words]
+    for glyphs in [sum(words, ())] if is_spaced_out else words:
+        for font, run in groupby(glyphs, key=lambda glyph: glyph.font):
+            if re.search(r"[A-Za-z]{3}|\d\.?\d", "".join(glyph.text for glyph in run)):
+                yield font
+
+
+def _is_suspect(glyph: Glyph, word: Word) -> bool:
+    if is_adobe_symbol(glyph.font) or not _STAND_IN.fullmatch(glyph.text):
         return False
-    if encoding_of(font):
-        return not character.isdigit()
-    is_prefix = character in "ml" and re.search(rf"(?<![a-z]){character}(M|[mLlgsAVW]|mol)\b", word)
-    return bool(is_prefix or _SYMBOL_FONT.search(font))
+    if encoding_of(glyph.font):
+        return glyph.text not in encoding_of(glyph.font).values()
+    unit = _MICRO_UNIT.search(word.text)
+    changes_font = any(other.font != glyph.font for other in word.glyphs)
+    if unit and unit[0][0] == glyph.text and changes_font:
+        return True
+    return bool(_SYMBOL_FONT.search(glyph.font)) and not _TEXT_FONT.search(glyph.font)
 
 
 def _quote(text: str, position: int) -> str:
@@ -80,7 +94,7 @@ def grouped(doubts: Iterable[Doubt]) -> tuple[Flag, ...]:
     by_problem: dict[str, list[Doubt]] = defaultdict(list)
     for doubt in sorted(doubts, key=lambda doubt: doubt.page):
         by_problem[doubt.problem].append(doubt)
-    flags = []
+    flags: list[Flag] = []
     for alike in by_problem.values():
         by_page = [list(group) for _, group in groupby(alike, key=lambda doubt: doubt.page)]
         flags += map(_flag, by_page if len(by_page) <= MOST_FLAGS_OF_A_KIND else [alike])

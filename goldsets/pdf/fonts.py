@@ -19,12 +19,15 @@ _GREEK = _pairs(
 # the dot, µ for "proportional to") are taken at their word, unless they come as private codes.
 _SYMBOL = _GREEK | _pairs("´£³»¹º¸®¬«¥¢²¶ÖåÌÉÞÛ@", "×≤≥≈≠≡÷→←↔∞′″∂√∑⊂⊃⇒⇔≅")
 _SYMBOL_CODES = _SYMBOL | _pairs("-×µ·¼\xad¯", "−·∝•…↑↓")
+# Publishers' Greek fonts agree with Symbol on these letters. Their others vary, and are flagged.
+_PUBLISHERS_GREEK = {letter: _GREEK[letter] for letter in "abdeghklmnpqrstxzDFGSW"}
 # Greek set out in the order of its own alphabet, so that "l" is mu and "m" is nu.
 _GREEK_IN_ORDER = _pairs("abcdeghjklmpqrsuvwxDRX", "αβγδεηθκλµνπρστφχψωΔΣΩ")
 
 _FAMILIES = (
     (r"^(PS|MT|Euclid|ITC)?[ -]?Symbol(?!a|s)|^StandardSym", _SYMBOL),
-    (r"^AdvPS?3F4C13|^AdvGRTU|^AdvPS?4721B4", _GREEK),
+    (r"^Adv(PS?(3F4C13|4721B4|3EAA99)|GRTU|Greek)", _PUBLISHERS_GREEK),
+    (r"^Adv(Pi[12]|PS?7DA6)(?!\d)", {letter: _GREEK[letter] for letter in "adm"}),
     (r"^AdvPSMP1[03]", _GREEK_IN_ORDER),
     (r"^AdvTT454a7a89", _pairs("bN", "<>")),
     (r"^AdvP0023", {"\\": "–"}),
@@ -48,12 +51,17 @@ def encoding_of(font: str) -> dict[str, str]:
     return next((table for family, table in _FAMILIES if re.search(family, name, re.I)), {})
 
 
+def is_adobe_symbol(font: str) -> bool:
+    """Every character of this font is known, so what is not repaired is right."""
+    return encoding_of(font) is _SYMBOL
+
+
 def repaired(character: str, font: str) -> str:
     """What is printed, or UNREADABLE. It may be several characters, or none."""
     table = encoding_of(font)
     if table and ord(character) in _PRIVATE_SYMBOL_CODES:
         code = chr(ord(character) - 0xF000)
-        table = _SYMBOL_CODES if table is _SYMBOL else table
+        table = _SYMBOL_CODES if is_adobe_symbol(font) else table
         return table.get(code, code if code in "0123456789 !#%&()+,./:;<=>?[]{|}°±" else UNREADABLE)
     return table.get(character) or _plain(character)
 

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 LINE_END = "\0"
 
 _BREAK = re.compile(rf"(?<![^\W\d])([^\W\d]+)-{LINE_END}(?=([^\W\d]+))")
-_PREFIXES = frozenset(
-    "alpha anti beta bis cis endo exo gamma half meso meta non ortho para sec self syn tert trans"
-    " tris well".split()
+_PREFIX = re.compile(
+    "alpha|anti|beta|bis|cis|endo|exo|gamma|half|meso|meta|non|ortho|para|sec|self|syn|tert|trans"
+    "|tris|well"
 )
 # No word begins like this.
 _ENDING = re.compile(r"(?:[a-z]?[ts]ions?|[a-z]?ings?|ments?|ity|ties|ly|[a-z]?ed|tures?|tives?)")
@@ -33,7 +33,7 @@ def mended(pages: Sequence[str]) -> tuple[str, ...]:
         neighbours = match.string[match.start() - 1] + match.string[match.end(2) :][:1]
         is_in_name = re.search(r"[-\d\[\]]", neighbours) or not match[1][1:].islower()
         are_words = head in words and tail in words and min(len(head), len(tail)) > 3
-        return breaks_words and not (is_in_name or are_words or head in _PREFIXES)
+        return breaks_words and not (is_in_name or are_words or _PREFIX.fullmatch(head))
 
     def mend(match: re.Match[str]) -> str:
         if match[2] in ("and", "or"):

@@ -4,9 +4,11 @@ A page in one column is read from top to bottom. Any other goes to PyMuPDF's lay
 only draws boxes: every word is kept, whatever the box is taken for and even if it is in none.
 """
 
+import importlib
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import combinations
 from typing import Any
 
 import pymupdf
@@ -18,6 +20,8 @@ from goldsets.pdf.words import Box, Line, Word, box_around
 
 # The narrowest gutter between columns, in ems.
 GUTTER = 0.9
+# A box with fewer words may be a label or a running head, which can come anywhere.
+PARAGRAPH_WORDS = 20
 
 
 @dataclass
@@ -56,6 +60,14 @@ def page_text(page: pymupdf.Page, lines: Sequence[Line]) -> str:
     return "\n".join(text)
 
 
+def text_by_blocks(lines: Sequence[Line]) -> str:
+    """The text in the file's own order, for a page whose layout cannot be worked out."""
+    blocks: dict[tuple[int, int], list[Word]] = defaultdict(list)
+    for line in lines:
+        blocks[line.block, line.turn] += line.words
+    return "\n".join(text for words in blocks.values() for text in paragraphs(rows_of(words)))
+
+
 def _regions(page: pymupdf.Page, lines: Sequence[Line]) -> list[Region]:
     words = [word for line in lines for word in line.words]
     tables = [
@@ -79,12 +91,25 @@ def _regions(page: pymupdf.Page, lines: Sequence[Line]) -> list[Region]:
             (home.words if home else strays[line.block]).extend(free)
     regions = [region for region in modelled if region.words] + tables
     regions += [Region(box_around(stray), "stray", stray) for stray in strays.values()]
-    return _in_reading_order(page, regions)
+    # Publishers write their text in reading order, which no guess from the boxes can better.
+    position = {id(word): index for index, word in enumerate(words)}
+    regions.sort(key=lambda region: min(position[id(word)] for word in region.words))
+    return _by_position(page, regions) if _is_shuffled(regions) else regions
+
+
+def _is_shuffled(regions: Sequence[Region]) -> bool:
+    """Whether some paragraph comes after one that is below it, or beside it on the right."""
+    boxes = [r.box for r in regions if r.kind == "text" and len(r.words) >= PARAGRAPH_WORDS]
+    return any(
+        (later.y1 <= earlier.y0 and later.x0 < earlier.x1 and earlier.x0 < later.x1)
+        or (later.x1 <= earlier.x0 and later.y0 < earlier.y1 and earlier.y0 < later.y1)
+        for earlier, later in combinations(boxes, 2)
+    )
 
 
 def _modelled(page: pymupdf.Page) -> list[Region]:
     # Importing the model takes seconds, so it waits for a page that needs it.
-    import pymupdf.layout
+    importlib.import_module("pymupdf.layout")
 
     page.get_layout(return_raw=True)
     return [_region(found) for found in page.layout_information or ()]
@@ -110,8 +135,8 @@ def _home(line: Box, em: float, regions: Sequence[Region]) -> Region | None:
     return max(touching, key=lambda r: (round(cover(r, 0)), r.kind != "picture"), default=None)
 
 
-def _in_reading_order(page: pymupdf.Page, regions: list[Region]) -> list[Region]:
-    from pymupdf4llm.helpers.utils import find_reading_order
+def _by_position(page: pymupdf.Page, regions: list[Region]) -> list[Region]:
+    from pymupdf4llm.helpers.utils import find_reading_order  # type: ignore[import-untyped, unused-ignore]
 
     boxes = [(*region.box, region.kind) for region in regions]
     order = [Box(*box[:4]) for box in find_reading_order(page.rect, [], boxes)]

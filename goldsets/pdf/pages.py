@@ -1,57 +1,109 @@
 """Reading every page of an open document."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pymupdf
 
 from goldsets.pdf import scans
-from goldsets.pdf.document import MUPDF_ERRORS
-from goldsets.pdf.doubts import Doubt, grouped, suspect_letters, unreadable_glyphs
+from goldsets.pdf.doubts import (
+    Doubt,
+    grouped,
+    pictured_tables,
+    suspect_characters,
+    unreadable_glyphs,
+)
 from goldsets.pdf.glyph_names import GlyphNames
-from goldsets.pdf.hyphens import mended
-from goldsets.pdf.layout import page_text
-from goldsets.pdf.tesseract import language_folder
+from goldsets.pdf.hyphens import LINE_END, mended
+from goldsets.pdf.layout import page_text, text_by_blocks
+from goldsets.pdf.tesseract import OcrFailed, language_folder
 from goldsets.pdf.text import PdfText
 from goldsets.pdf.words import Line, read_lines
 
-_OCR_TEXT = "The text comes from OCR, which misreads digits, exponents and µ"
+_OCR_TEXT = "The text comes from OCR, which misreads digits, signs, exponents and µ"
 
 
 @dataclass(frozen=True)
 class Reading:
     text: PdfText
     needed_ocr: bool
-    ocr_failed: bool
-    """Tesseract is there and did not work, so another try may do better."""
+    is_final: bool
+    """False if OCR or the layout model failed, so that another try may do better."""
+
+
+@dataclass
+class _Page:
+    number: int
+    lines: list[Line]
+    """Those of its own text layer."""
+    text: str = ""
+    doubts: list[Doubt] = field(default_factory=list)
+    lacks_text_layer: bool = False
+    is_unread_scan: bool = False
+    is_final: bool = True
+
+    def doubt(self, problem: str) -> None:
+        self.doubts.append(Doubt(self.number, problem))
 
 
 def read_pages(document: pymupdf.Document) -> Reading:
     names = GlyphNames()
-    texts, lines, doubts, scanned = [], [], [], []
-    needed_ocr = ocr_failed = False
-    for number, page in enumerate(document, 1):
-        lines.append(_upright_lines(page, names))
-        text = None
-        if scans.lacks_text_layer(page, lines[-1]):
-            needed_ocr = True
-            try:
-                text = _read_by_ocr(page)
-            except MUPDF_ERRORS as error:
-                ocr_failed = True
-                doubts.append(Doubt(number, f"OCR failed ({error})"))
-            if text is None:
-                scanned.append(number)
-            else:
-                doubts.append(
-                    Doubt(number, _OCR_TEXT if text else "OCR found no text in the picture")
-                )
-        elif scans.has_ocr_layer(page):
-            doubts.append(Doubt(number, _OCR_TEXT))
-        texts.append(text or page_text(page, lines[-1]))
-    pages = mended(texts)
-    flags = grouped([*doubts, *unreadable_glyphs(pages), *suspect_letters(lines)])
-    return Reading(PdfText(pages, flags, tuple(scanned)), needed_ocr, ocr_failed)
+    pages = [_read_page(page, names) for page in document]
+    texts = mended([page.text for page in pages])
+    flags = grouped(
+        [
+            *(doubt for page in pages for doubt in page.doubts),
+            *unreadable_glyphs(texts),
+            *suspect_characters([page.lines for page in pages]),
+        ]
+    )
+    scanned = tuple(page.number for page in pages if page.is_unread_scan)
+    return Reading(
+        PdfText(texts, flags, scanned),
+        needed_ocr=any(page.lacks_text_layer for page in pages),
+        is_final=all(page.is_final for page in pages),
+    )
+
+
+def _read_page(source: pymupdf.Page, names: GlyphNames) -> _Page:
+    page = _Page(source.number + 1, _upright_lines(source, names))
+    page.lacks_text_layer = scans.lacks_text_layer(source, page.lines)
+    if page.lacks_text_layer:
+        _read_by_ocr(source, page)
+    elif scans.has_ocr_layer(source):
+        page.doubt(_OCR_TEXT)
+    if not page.text:
+        _lay_out(source, page.lines, page)
+    if source.get_images():
+        page.doubts += pictured_tables(page.number, page.text.replace(LINE_END, ""))
+    return page
+
+
+def _read_by_ocr(source: pymupdf.Page, page: _Page) -> None:
+    page.is_unread_scan = True
+    if (folder := language_folder()) is None:
+        return
+    try:
+        copy = scans.recognised(source, folder)
+    except OcrFailed as error:
+        page.doubt(f"OCR failed ({error})")
+        page.is_final = False
+        return
+    with copy:
+        seen = copy[0]
+        _lay_out(seen, scans.levelled(read_lines(seen, GlyphNames())), page)
+    page.is_unread_scan = False
+    page.doubt(_OCR_TEXT if page.text else "OCR found no text in the picture")
+
+
+def _lay_out(source: pymupdf.Page, lines: list[Line], page: _Page) -> None:
+    try:
+        page.text = page_text(source, lines)
+    # The layout model's errors share no class, and one odd page must not cost the whole paper.
+    except Exception as error:
+        page.text = text_by_blocks(lines)
+        page.doubt(f"Columns and tables may be mixed up: layout failed ({type(error).__name__})")
+        page.is_final = False
 
 
 def _upright_lines(page: pymupdf.Page, names: GlyphNames) -> list[Line]:
@@ -64,11 +116,3 @@ def _upright_lines(page: pymupdf.Page, names: GlyphNames) -> list[Line]:
     page.set_rotation(turn)
     page.remove_rotation()
     return read_lines(page, names)
-
-
-def _read_by_ocr(page: pymupdf.Page) -> str | None:
-    if (folder := language_folder()) is None:
-        return None
-    with scans.recognised(page, folder) as copy:
-        seen = copy[0]
-        return page_text(seen, _upright_lines(seen, GlyphNames()))

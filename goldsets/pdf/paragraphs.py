@@ -19,7 +19,8 @@ _SENTENCE_END = re.compile(r"[.:!?][)”\"]?(\^[\d,-]+)?$")
 def joined(lines: Iterable[str]) -> str:
     text = ""
     for line in lines:
-        if re.search(r"\S-$", text[-2:]) and not re.search(r"\^\S*$", text[-8:]):
+        is_charge = re.search(r"\^\d?-$", text[-3:])
+        if re.search(r"\S-$", text[-2:]) and not is_charge:
             text += LINE_END
         elif text and not re.search(r"\S[–—/]$", text[-2:]):
             text += " "
@@ -66,7 +67,8 @@ def _ends_paragraph(row: Row, following: Row, margin: float) -> bool:
     next_word = following.words[0].box
     stops_early = room > next_word.x1 - next_word.x0 + em
     if _SENTENCE_END.search(row.text):
-        return stops_early or 0.8 * em < following.box.x0 - row.box.x0 < 4 * em
+        is_indented = 0.8 * em < following.box.x0 - row.box.x0 < 4 * em
+        return stops_early or (is_indented and room > em / 2)
     if following.text[0].islower() or row.text.endswith(("×", "±", "=", ",", "-")):
         return False
     is_heading = len(row.words) <= 4 and room > 2 * (row.box.x1 - row.box.x0)

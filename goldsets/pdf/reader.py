@@ -23,7 +23,7 @@ def read_pdf(path: Path) -> PdfText:
 
     with opened(content, path) as document:
         reading = read_pages(document)
-    if not reading.ocr_failed:
+    if reading.is_final:
         cache.store(digest, reading.text, depends_on_ocr=reading.needed_ocr)
     return reading.text
 

@@ -11,8 +11,9 @@ LONGEST_OTHER_LINE = 300
 
 _NUMBERING = r"[#*■\s]*(?:(?:[A-Z]?\d+(?:\.\d+)*|[IVX]+)[.)]?[\s|]+)?"
 _HEADING = re.compile(
-    rf"{_NUMBERING}(?:(?:notes and |supplementary |supporting )?references?(?: (?:and|&) (?:foot)?notes"
-    r"| cited| list)?|bibliography|literature(?: cited)?|works cited)[:.*\s]*",
+    rf"{_NUMBERING}(?:(?:notes and |supplementary |supporting )?references?"
+    r"(?: (?:and|&) (?:foot)?notes| cited| list)?"
+    r"|bibliography|literature(?: cited)?|works cited)[:.*\s]*",
     re.I,
 )
 _OTHER_SECTION = re.compile(
@@ -28,7 +29,7 @@ _CITATION = re.compile(
     rf"|{_INITIAL}.{{0,30}}{_INITIAL}|doi(?:\.org|:)|\[CrossRef\]|\bpp?\. ?\d"
     rf"|^\W?\d{{1,3}}[.)\]] .*{_YEAR}",
 )
-_ENTRY_START = re.compile(r"\W?\d{1,3}[.)\]]?\s|\S+(?: \S+)?,? [A-Z]{1,2}[.,]|[A-Z]\. ")
+_ENTRY_START = re.compile(r"\W?\d{1,3}[.)\]]?\s|\S+(?: \S+)?, [A-Z]\.|\S+ [A-Z]{1,2}[.,]|[A-Z]\. ")
 _MEASUREMENT = re.compile(r"× ?10|±|°C|\d ?(?:[mµn]?M|kJ|kcal)\b")
 
 
@@ -52,26 +53,33 @@ def _list_after(heading: int, lines: Sequence[str]) -> list[int]:
     entries: list[int] = []
     # Parts of an entry and running heads, if another citation follows.
     pending: list[int] = []
+    blank: list[int] = []
     is_interrupted = False
     for index in range(heading + 1, len(lines)):
         line = lines[index]
         if not line:
-            continue
-        if _OTHER_SECTION.match(line):
+            blank.append(index)
+        elif _OTHER_SECTION.match(line):
             is_interrupted = True
         elif _is_citation(line) and (not is_interrupted or _resumes(line)):
-            entries += [index] if is_interrupted else [*pending, index]
-            pending, is_interrupted = [], False
+            entries += [index] if is_interrupted else [*blank, *pending, index]
+            pending, blank, is_interrupted = [], [], False
         elif len(pending) >= LONGEST_INTERRUPTION or len(line) > LONGEST_OTHER_LINE:
             is_interrupted = True
-        elif not (_MEASUREMENT.search(line) or line.count(CELL_BORDER) > 1):
+        elif not (_MEASUREMENT.search(line) or _is_table_row(line)):
             pending.append(index)
         if is_interrupted and not entries:
             break
     return entries
 
 
+def _is_table_row(line: str) -> bool:
+    return line.count(CELL_BORDER) > 1
+
+
 def _is_citation(line: str) -> bool:
+    if _is_table_row(line):
+        return False
     # A note among the references may report a value.
     if _MEASUREMENT.search(line) and not (_ENTRY_START.match(line) and re.search(_YEAR, line)):
         return False

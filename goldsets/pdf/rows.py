@@ -19,7 +19,9 @@ class Row:
     def base(self) -> Glyph:
         """A glyph of the ordinary size, on the row's baseline."""
         glyphs = [glyph for word in self.words for glyph in word.glyphs]
-        letters = [glyph for glyph in glyphs if glyph.text.isalnum()] or glyphs
+        letters = [
+            glyph for glyph in glyphs if glyph.text.isalnum() or glyph.text in "-–—−"
+        ] or glyphs
         usual = Counter(round(glyph.size, 1) for glyph in letters).most_common(1)[0][0]
         # Scripts can outnumber what they hang on. Anything twice their size is a drop capital.
         largest = max(glyph.size for glyph in letters if glyph.size < 2 * usual)

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from enum import Enum, auto
 from itertools import groupby
 
-from goldsets.pdf.words import WORD_GAP, Glyph, Word
+from goldsets.pdf.words import Glyph, Word
 
 _RAISED_CHARACTERS = frozenset("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿ")
 _LOWERED_CHARACTERS = frozenset("₀₁₂₃₄₅₆₇₈₉₊₋ₐ")
 _ASCII_MINUS = str.maketrans("−–—‒", "----")
 _RINGS = frozenset("◦˚º∘○°")
 # These are drawn high anyway, and mean the same on the line.
-_NO_CARET = re.compile(r"[′″'’®™*∗⁎†‡]+")
+_NO_CARET = re.compile(r"[′″'’®™*∗⁎†‡,.;]+")
 _RING_AS_DEGREE = re.compile(r"[◦˚º∘] ?(?=[CF]\b)|(?<=[\dGHSE])[◦˚º]")
 
 
@@ -40,8 +40,9 @@ def spelled(words: Sequence[Word], base: Glyph) -> str:
         else:
             text += part
         previous = level
+    text = re.sub(r"(?<=[×x·] 10) (?=\^-?\d)|(?<=[×x·]10) (?=\^-?\d)| (?=\^-\d)", "", text)
     text = re.sub(r"(?<=\d )\^[oO](?=C\b)", "°", text)
-    return _RING_AS_DEGREE.sub("°", text)
+    return _RING_AS_DEGREE.sub("°", re.sub("˚A|A˚", "Å", text))
 
 
 def _pieces(words: Sequence[Word], base: Glyph) -> list[tuple[Level, str]]:
@@ -50,18 +51,28 @@ def _pieces(words: Sequence[Word], base: Glyph) -> list[tuple[Level, str]]:
     for word in words:
         levelled = _subscripts_first([(_level(glyph, base), glyph) for glyph in word.glyphs])
         gap = (word.box.x0 - edge) / base.size
-        if pieces and (word.after_space or gap > 0.85 * WORD_GAP):
-            level, last = pieces[-1]
-            # Typesetters leave room after a sign or a comma within one script.
-            is_one_script = level is levelled[0][0] is not Level.LINE and last in "−–-+,"
-            if not is_one_script:
-                pieces.append((Level.LINE, " "))
+        if pieces and _is_parted(pieces[-1], levelled, gap, word.after_space):
+            pieces.append((Level.LINE, " "))
         for level, glyph in levelled:
             is_preset = glyph.text in _RAISED_CHARACTERS or glyph.text in _LOWERED_CHARACTERS
             text = unicodedata.normalize("NFKC", glyph.text) if is_preset else glyph.text
             pieces.append((level, text))
         edge = word.box.x1
     return pieces
+
+
+def _is_parted(
+    last: tuple[Level, str], word: list[tuple[Level, Glyph]], gap: float, after_space: bool
+) -> bool:
+    """Whether a space goes before the word. The gap is in ems."""
+    level = word[0][0]
+    # Typesetters leave room after a sign or a comma within one script.
+    if level is last[0] is not Level.LINE and last[1] in "−–-+,":
+        return False
+    # An exponent may stand a little off its base. An isotope's mass belongs to what follows it.
+    is_suffix = not any(at is Level.LINE and glyph.text.isalpha() for at, glyph in word)
+    is_loose_script = level is not Level.LINE and last[0] is Level.LINE and is_suffix
+    return after_space or gap > (0.35 if is_loose_script else 0.1)
 
 
 def _level(glyph: Glyph, base: Glyph) -> Level:

@@ -14,7 +14,7 @@ from goldsets.pdf.words import Box, Word
 
 # A page with more strokes holds a plot, and searching them for a grid takes many seconds.
 MOST_STROKES = 6000
-# A wider gap, in ems, within a column that the layout model found is a border that it missed.
+# A wider gap, in ems, in every line of a cell is a border that was not drawn or not found.
 MISSED_BORDER = 1.2
 
 Cell = list[Word]
@@ -23,7 +23,6 @@ Cell = list[Word]
 @dataclass(frozen=True)
 class Table:
     cells: list[list[Cell]]
-    is_ruled: bool
 
     @property
     def words(self) -> list[Word]:
@@ -33,43 +32,52 @@ class Table:
         used = [any(column) for column in zip(*self.cells, strict=True)]
         lines = []
         for band in filter(any, self.cells):
-            cells = [cell for cell, is_used in zip(band, used, strict=True) if is_used]
+            cells = [rows_of(cell) for cell, is_used in zip(band, used, strict=True) if is_used]
             for row in _printed_rows(cells):
-                lines.append(CELL_BORDER.join(map(self._cell_text, row)).strip())
+                lines.append(CELL_BORDER.join(map(_cell_text, row)).rstrip(CELL_BORDER))
         return lines
 
-    def _cell_text(self, rows: list[Row]) -> str:
-        if len(rows) == 1 and not self.is_ruled:
-            return CELL_BORDER.join(part.text for part in rows[0].parts(MISSED_BORDER))
+
+def _cell_text(rows: list[Row]) -> str:
+    parts = [row.parts(MISSED_BORDER) for row in rows]
+    if len(set(map(len, parts))) > 1:
         return joined(row.text for row in rows)
+    columns = zip(*parts, strict=True)
+    return CELL_BORDER.join(joined(part.text for part in column) for column in columns)
 
 
-def _printed_rows(band: list[Cell]) -> list[list[list[Row]]]:
+def _printed_rows(cells: list[list[Row]]) -> list[list[list[Row]]]:
     """One row whose cells wrap, or several rows that have no rule between them."""
-    cells = [rows_of(cell) for cell in band]
-    filled = [cell for cell in cells if cell]
-    labels = filled[0]
-
-    def label_of(row: Row) -> int:
-        reach = row.base.baseline + 0.4 * row.base.size
-        return max(0, bisect([label.base.baseline for label in labels], reach) - 1)
-
-    def starts_with_every_label(cell: list[Row]) -> bool:
-        return len({label_of(row) for row in cell}) == len(labels)
-
+    first, *others = filter(None, cells)
     # A second line that opens with a bracket or a sign is the unit or the error of the first.
     continues = any(
         before.text.endswith(("±", "×")) or row.text.startswith(("(", "±", "×"))
-        for cell in filled
+        for cell in cells
         for before, row in pairwise(cell)
     )
-    is_stack = 2 * sum(map(starts_with_every_label, filled[1:])) >= max(len(filled) - 1, 1)
-    if not is_stack or (continues and len(labels) < 3):
+    is_shared_label = len(first) == 1 and _are_stacked_values(others)
+    labels = [row.base.baseline for row in (min(others, key=len) if is_shared_label else first)]
+
+    def label_of(row: Row) -> int:
+        return max(0, bisect(labels, row.base.baseline + 0.7 * row.base.size) - 1)
+
+    full_columns = sum(len(set(map(label_of, cell))) == len(labels) for cell in others)
+    if 2 * full_columns < max(len(others), 1) or (continues and len(labels) < 3):
         return [cells]
-    return [
+    stack = [
         [[row for row in cell if label_of(row) == index] for cell in cells]
         for index in range(len(labels))
     ]
+    if is_shared_label:
+        for row in stack:
+            row[cells.index(first)] = first
+    return stack
+
+
+def _are_stacked_values(cells: list[list[Row]]) -> bool:
+    """Several lines in every cell, and in some cell a number on each: not just wrapped words."""
+    has_numbers = any(all(row.text.lstrip("-–−<>~ ")[:1].isdigit() for row in c) for c in cells)
+    return len(cells) > 1 and min(map(len, cells)) > 1 and has_numbers
 
 
 def ruled_tables(page: pymupdf.Page, words: Sequence[Word]) -> list[Table]:
@@ -79,11 +87,11 @@ def ruled_tables(page: pymupdf.Page, words: Sequence[Word]) -> list[Table]:
         return []
     free = list(words)
     tables = []
-    found = page.find_tables(use_layout=False, paths=drawings)
+    found = page.find_tables(strategy="lines_strict", use_layout=False, paths=drawings)
     for grid in found.tables if found else ():
         boxes = [[cell and Box(*cell) for cell in row.cells] for row in grid.rows]
         inside = [word for word in free if Box(*grid.bbox).holds(*word.centre)]
-        table = Table([[_taken(inside, box) for box in row] for row in boxes], is_ruled=True)
+        table = Table([[_taken(inside, box) for box in row] for row in boxes])
         if _is_filled(table) and not inside:
             tables.append(table)
             placed = set(map(id, table.words))
@@ -119,4 +127,4 @@ def open_table(words: Sequence[Word], xs: Sequence[float], ys: Sequence[float]) 
                 column = bisect(xs, word.centre[0])
             band[column].append(word)
             edge = word.box.x1
-    return Table(cells, is_ruled=False)
+    return Table(cells)

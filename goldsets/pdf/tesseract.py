@@ -1,11 +1,42 @@
-"""Finds Tesseract's data. PyMuPDF can too, but the cache must know without importing it."""
+"""Finding and running Tesseract, without importing PyMuPDF: the cache asks about it too."""
 
 import functools
 import os
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
+
+OCR_SECONDS = 300
+
+_RECOGNISE = """
+import sys, pymupdf
+picture = pymupdf.Pixmap(sys.stdin.buffer.read())
+sys.stdout.buffer.write(picture.pdfocr_tobytes(compress=False, tessdata=sys.argv[1]))
+"""
+
+
+class OcrFailed(Exception):
+    """Tesseract's data is there, and the engine did not finish."""
+
+
+def searchable_pdf(png: bytes, folder: Path) -> bytes:
+    """The picture as a PDF with a text layer.
+
+    The engine writes straight to the standard error stream, so it gets a process of its own.
+    """
+    command = [sys.executable, "-P", "-c", _RECOGNISE, str(folder)]
+    try:
+        run = subprocess.run(command, input=png, capture_output=True, timeout=OCR_SECONDS)
+    except subprocess.TimeoutExpired:
+        raise OcrFailed(f"no result in {OCR_SECONDS} s") from None
+    except OSError as error:
+        raise OcrFailed(error.strerror) from None
+    if run.returncode:
+        complaint = run.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise OcrFailed(complaint or f"exit status {run.returncode}")
+    return run.stdout
 
 
 def language_folder() -> Path | None:

@@ -12,7 +12,7 @@ from goldsets.pdf.fonts import family_name, repaired
 from goldsets.pdf.glyph_names import GlyphNames, Place, place
 
 # A wider gap, in ems, parts two words.
-WORD_GAP = 0.17
+WORD_GAP = 0.15
 
 
 class Box(NamedTuple):
