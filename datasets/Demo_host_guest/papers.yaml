@@ -447,3 +447,160 @@
   experiments:
     - {host: "WP5", guest: "nicotine", ka: "38000", temperature: "22", technique: "ITC"}
     - {host: "WP5", guest: "cotinine", ka: "650", temperature: "22", technique: "ITC"}
+
+- id: demo-67
+  title: "Binding of procaine to cucurbit[7]uril"
+  body: "<p>The binding of procaine to cucurbit[7]uril was studied by isothermal titration calorimetry in water at 25 °C. The association constant of the 1:1 complex is 4.2 × 10<sup>4</sup> M<sup>−1</sup>.</p>"
+  experiments:
+    - {host: "cucurbit[7]uril", guest: "procaine", ka: "42000", temperature: "25", technique: "ITC"}
+
+- id: demo-68
+  title: "Cyclodextrin complexes of phenolic acids"
+  body: "<p><sup>1</sup>H NMR titrations of β-cyclodextrin with two phenolic acids were carried out at 298 K. The binding constants are 410 M<sup>−1</sup> for caffeic acid and 260 M<sup>−1</sup> for ferulic acid.</p>"
+  experiments:
+    - {host: "β-cyclodextrin", guest: "caffeic acid", ka: "410", temperature: "25", technique: "NMR"}
+    - {host: "β-cyclodextrin", guest: "ferulic acid", ka: "260", temperature: "25", technique: "NMR"}
+
+- id: demo-69
+  title: "Fluorescence study of palmatine inclusion"
+  body: "<p>Palmatine forms a 1:1 inclusion complex with CB[7] in phosphate buffer at pH 7.2. An association constant of 3.6 × 10<sup>5</sup> M<sup>−1</sup> was determined from the increase in fluorescence intensity.</p>"
+  experiments:
+    - {host: "CB[7]", guest: "Palmatine", ka: "360000", technique: "fluorescence"}
+
+- id: demo-70
+  title: "Complexation of crystal violet in water"
+  body: "<p>UV-Vis spectra of crystal violet were recorded at 20 °C with increasing amounts of sulfonatocalix[6]arene. Nonlinear fitting of the absorbance changes gave K<sub>a</sub> = 18500 M<sup>−1</sup> for the complex.</p>"
+  experiments:
+    - {host: "sulfonatocalix[6]arene", guest: "crystal violet", ka: "18500", temperature: "20", technique: "UV-Vis"}
+
+- id: demo-71
+  title: "Calorimetry of alcohol binding to α-cyclodextrin"
+  body: "<p>Complexation of linear alcohols by α-CD was measured by ITC at 30 °C. The association constants are 78 M<sup>−1</sup> for 1-butanol, 270 M<sup>−1</sup> for 1-pentanol and 740 M<sup>−1</sup> for 1-hexanol.</p>"
+  experiments:
+    - {host: "α-CD", guest: "1-butanol", ka: "78", temperature: "30", technique: "ITC"}
+    - {host: "α-CD", guest: "1-pentanol", ka: "270", temperature: "30", technique: "ITC"}
+    - {host: "α-CD", guest: "1-hexanol", ka: "740", temperature: "30", technique: "ITC"}
+
+- id: demo-72
+  title: "Thallium binding by two crown ethers"
+  body: "<p>Stability constants of thallium complexes in methanol were obtained by NMR spectroscopy at 27 °C. The value is 1.9 × 10<sup>5</sup> M<sup>−1</sup> with 18-crown-6 and 2.1 × 10<sup>4</sup> M<sup>−1</sup> with dibenzo-18-crown-6.</p>"
+  experiments:
+    - {host: "18-crown-6", guest: "thallium", ka: "190000", temperature: "27", technique: "NMR"}
+    - {host: "dibenzo-18-crown-6", guest: "thallium", ka: "21000", temperature: "27", technique: "NMR"}
+
+- id: demo-73
+  title: "Inclusion complex of carbamazepine"
+  body: "<p>An inclusion complex of carbamazepine and HP-β-CD was prepared and characterized. The stoichiometry is 1:1, and the stability constant in aqueous solution at 37 °C is 630 M<sup>−1</sup>.</p>"
+  experiments:
+    - {host: "HP-β-CD", guest: "carbamazepine", ka: "630", temperature: "37"}
+
+- id: demo-74
+  title: "Thermodynamics of choline binding"
+  body: "<p>We measured the affinity of SC4A for choline by isothermal titration calorimetry. At 15 °C, K<sub>a</sub> is 64 mM<sup>−1</sup> and the binding enthalpy is −27.4 kJ/mol. Complex formation is enthalpy driven.</p>"
+  experiments:
+    - {host: "SC4A", guest: "choline", ka: "64000", temperature: "15", technique: "ITC"}
+
+- id: demo-75
+  title: "Pillararene complexes of two cationic dyes"
+  body: "<p>The water-soluble pillararene WP6 binds safranin T with K<sub>a</sub> = 2.4 × 10<sup>5</sup> M<sup>−1</sup> and pyronin Y with K<sub>a</sub> = 8.1 × 10<sup>4</sup> M<sup>−1</sup>. Both constants were determined by fluorescence titration at 293 K.</p>"
+  experiments:
+    - {host: "WP6", guest: "safranin T", ka: "240000", temperature: "20", technique: "fluorescence"}
+    - {host: "WP6", guest: "pyronin Y", ka: "81000", temperature: "20", technique: "fluorescence"}
+
+- id: demo-76
+  title: "NMR study of a dibromoalkane complex"
+  body: "<p>A solution of methoxypillar[5]arene in CDCl<sub>3</sub> was titrated with dibromobutane and monitored by <sup>1</sup>H NMR. The chemical shift changes fit a 1:1 model with an association constant of 1350 M<sup>−1</sup>.</p>"
+  experiments:
+    - {host: "methoxypillar[5]arene", guest: "dibromobutane", ka: "1350", technique: "NMR"}
+
+- id: demo-77
+  title: "Temperature dependence of naringenin complexation"
+  body: "<p>The interaction between methyl-β-cyclodextrin and naringenin was examined by UV-Vis spectroscopy at two temperatures. The binding constant decreases from 1120 M<sup>−1</sup> at 20 °C to 690 M<sup>−1</sup> at 35 °C.</p>"
+  experiments:
+    - {host: "methyl-β-cyclodextrin", guest: "naringenin", ka: "1120", temperature: "20", technique: "UV-Vis"}
+    - {host: "methyl-β-cyclodextrin", guest: "naringenin", ka: "690", temperature: "35", technique: "UV-Vis"}
+
+- id: demo-78
+  title: "Affinity of agmatine for cucurbit[6]uril"
+  body: "<p>An association constant of 7.5 × 10<sup>5</sup> M<sup>−1</sup> is reported for the complex of agmatine with CB[6]. ITC measurements were performed in 50 mM sodium acetate buffer at 303 K.</p>"
+  experiments:
+    - {host: "CB[6]", guest: "agmatine", ka: "750000", temperature: "30", technique: "ITC"}
+
+- id: demo-79
+  title: "Determination of a naproxen binding constant"
+  body: "<p>Fluorescence spectroscopy was used to study the inclusion of naproxen in β-CD. Samples were equilibrated and measured at 22 °C. A Benesi–Hildebrand plot gave a binding constant of 870 M<sup>−1</sup>.</p>"
+  experiments:
+    - {host: "β-CD", guest: "naproxen", ka: "870", temperature: "22", technique: "fluorescence"}
+
+- id: demo-80
+  title: "Cucurbituril size and amantadine binding"
+  body: "<p>Amantadine was titrated into solutions of two cucurbiturils at 25 °C and pH 4.7. Competitive ITC gave association constants of 1.6 × 10<sup>12</sup> M<sup>−1</sup> for CB[7] and 6.8 × 10<sup>8</sup> M<sup>−1</sup> for CB[8].</p>"
+  experiments:
+    - {host: "CB[7]", guest: "Amantadine", ka: "1600000000000", temperature: "25", technique: "ITC"}
+    - {host: "CB[8]", guest: "Amantadine", ka: "680000000", temperature: "25", technique: "ITC"}
+
+- id: demo-81
+  title: "Barium complexation by a benzocrown ether"
+  body: "<p>In acetonitrile at 24 °C, benzo-15-crown-5 binds barium with an association constant of 5.7 × 10<sup>4</sup> M<sup>−1</sup>. The constant was calculated from UV-Vis titration data and is the mean of three runs.</p>"
+  experiments:
+    - {host: "benzo-15-crown-5", guest: "barium", ka: "57000", temperature: "24", technique: "UV-Vis"}
+
+- id: demo-82
+  title: "Binding of monoamines to a calixarene"
+  body: "<p>This note reports association constants for sulfonatocalix[4]arene with dopamine (940 M<sup>−1</sup>) and serotonin (1700 M<sup>−1</sup>). The values refer to aqueous solution at 25 °C, and both complexes have 1:1 stoichiometry.</p>"
+  experiments:
+    - {host: "sulfonatocalix[4]arene", guest: "dopamine", ka: "940", temperature: "25"}
+    - {host: "sulfonatocalix[4]arene", guest: "serotonin", ka: "1700", temperature: "25"}
+
+- id: demo-83
+  title: "Complex formation between histamine and pillararene"
+  body: "<p>Complex formation between histamine and carboxylatopillar[5]arene was investigated in D<sub>2</sub>O at pD 7.0. NMR titration at 300 K yielded K<sub>a</sub> = (4.6 ± 0.3) × 10<sup>3</sup> M<sup>−1</sup>.</p>"
+  experiments:
+    - {host: "carboxylatopillar[5]arene", guest: "histamine", ka: "4600", temperature: "27", technique: "NMR"}
+
+- id: demo-84
+  title: "Comparison of cyclodextrins as piroxicam hosts"
+  body: "<p>Three cyclodextrins were compared as hosts for piroxicam using fluorescence titrations at 25 °C. The association constants for α-CD, β-CD and γ-CD were 35, 190 and 82 M<sup>−1</sup>, respectively.</p>"
+  experiments:
+    - {host: "α-CD", guest: "piroxicam", ka: "35", temperature: "25", technique: "fluorescence"}
+    - {host: "β-CD", guest: "piroxicam", ka: "190", temperature: "25", technique: "fluorescence"}
+    - {host: "γ-CD", guest: "piroxicam", ka: "82", temperature: "25", technique: "fluorescence"}
+
+- id: demo-85
+  title: "Benzimidazole drugs bound by cucurbit[7]uril"
+  body: "<p>We determined the binding constants of two anthelmintic drugs with Q[7] by UV-Vis titration. For albendazole, K<sub>a</sub> is 9.2 × 10<sup>6</sup> M<sup>−1</sup>; for thiabendazole, it is 1.5 × 10<sup>6</sup> M<sup>−1</sup>.</p>"
+  experiments:
+    - {host: "Q[7]", guest: "albendazole", ka: "9200000", technique: "UV-Vis"}
+    - {host: "Q[7]", guest: "thiabendazole", ka: "1500000", technique: "UV-Vis"}
+
+- id: demo-86
+  title: "Calorimetric study of deoxycholate inclusion"
+  body: "<p>Titration calorimetry shows that deoxycholate binds to γ-cyclodextrin in a 1:1 ratio. The experiment was run at 310 K and gave ΔH = −8.3 kJ/mol and an association constant of 12400 M<sup>−1</sup>.</p>"
+  experiments:
+    - {host: "γ-cyclodextrin", guest: "deoxycholate", ka: "12400", temperature: "37", technique: "ITC"}
+
+- id: demo-87
+  title: "Ammonium ion binding by a crown ether"
+  body: "<p>The association constants of anilinium and butylammonium with dicyclohexano-18-crown-6 are 3.3 and 9.5 mM<sup>−1</sup>, respectively. They were measured in deuterated methanol at 23 °C by <sup>1</sup>H NMR titration.</p>"
+  experiments:
+    - {host: "dicyclohexano-18-crown-6", guest: "anilinium", ka: "3300", temperature: "23", technique: "NMR"}
+    - {host: "dicyclohexano-18-crown-6", guest: "butylammonium", ka: "9500", temperature: "23", technique: "NMR"}
+
+- id: demo-88
+  title: "Interaction of rhodamine B with a calixarene"
+  body: "<p>Addition of SC8A quenches the fluorescence of rhodamine B in citrate buffer (pH 6.0). Analysis of the titration curve at 28 °C gives a 1:1 association constant of 2.9 × 10<sup>4</sup> M<sup>−1</sup>.</p>"
+  experiments:
+    - {host: "SC8A", guest: "rhodamine B", ka: "29000", temperature: "28", technique: "fluorescence"}
+
+- id: demo-89
+  title: "Paraben binding to hydroxypropyl cyclodextrin"
+  body: "<p>ITC experiments were performed at 20 °C with hydroxypropyl-β-cyclodextrin as the host. Binding of methylparaben (K<sub>a</sub> = 920 M<sup>−1</sup>) is weaker than that of butylparaben (K<sub>a</sub> = 3850 M<sup>−1</sup>).</p>"
+  experiments:
+    - {host: "hydroxypropyl-β-cyclodextrin", guest: "methylparaben", ka: "920", temperature: "20", technique: "ITC"}
+    - {host: "hydroxypropyl-β-cyclodextrin", guest: "butylparaben", ka: "3850", temperature: "20", technique: "ITC"}
+
+- id: demo-90
+  title: "Spectrophotometric study of diquat binding"
+  body: "<p>The equilibrium constant for inclusion of diquat in cucurbit[8]uril was found to be 5.1 × 10<sup>4</sup> M<sup>−1</sup>. It was obtained from UV-Vis absorption titrations in pure water at 26 °C.</p>"
+  experiments:
+    - {host: "cucurbit[8]uril", guest: "diquat", ka: "51000", temperature: "26", technique: "UV-Vis"}
