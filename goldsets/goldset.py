@@ -17,8 +17,8 @@ from topics.resolve import ResolvedProfile, builtin_topics, resolve, topic_layer
 from topics.units import parse_unit
 
 DEMO_TOPIC = "Demo_host_guest"
-# In a wheel, and in a checkout.
-_DEMO_HOMES = (Path(__file__).with_name("bundled"), Path(__file__).parents[1] / "datasets")
+_IN_A_WHEEL = Path(__file__).with_name("bundled")
+_IN_A_CHECKOUT = Path(__file__).parents[1] / "datasets"
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ def require_papers(publications: Sequence[Publication]) -> None:
 def _locate(topic: str, data: Path) -> tuple[str, Path]:
     """The topic's name as the wiki spells it, and its folder, which need not exist."""
     folders = {name: data / name for name in builtin_topics()}
-    folders |= {DEMO_TOPIC: h / DEMO_TOPIC for h in _DEMO_HOMES if (h / DEMO_TOPIC).is_dir()}
+    folders[DEMO_TOPIC] = (_IN_A_WHEEL if _IN_A_WHEEL.is_dir() else _IN_A_CHECKOUT) / DEMO_TOPIC
     folders |= {
         path.name.replace(" ", "_"): path
         for path in sorted(data.glob("*"))

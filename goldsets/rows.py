@@ -15,7 +15,8 @@ from topics.units import parse_unit, unit_or_opaque
 
 _HEADER_WITH_UNIT = re.compile(r"(.+?)\s*(?:\[(.*)\]|\((.*)\))|(.+?)(?:\s*/\s*|\s+in\s+|,\s*)(.+)")
 _GROUPED_OR_DECIMAL = {
-    mark: re.compile(rf"(?<![\d.,])[1-9]\d{{0,2}}{re.escape(mark)}\d{{3}}(?![\d.,])") for mark in ".,"
+    mark: re.compile(rf"(?<![\d.,])[1-9]\d{{0,2}}{re.escape(mark)}\d{{3}}(?![\d.,])")
+    for mark in ".,"
 }
 _HAS_MARK = {mark: re.compile(rf"(?<![\d.,])\d*{re.escape(mark)}\d+(?![\d.,])") for mark in ".,"}
 

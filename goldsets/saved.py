@@ -105,6 +105,8 @@ def _under(header: list[str], records: Sequence[list[str]], path: Path) -> list[
                 f"{path}: row {number} has {len(record)} cells under a header of {len(header)}.",
                 fix="Put quotes around a cell that holds the separator.",
             )
-        if any("\n" in cell and cell.count(",") + cell.count(";") >= len(header) for cell in record):
+        if any(
+            "\n" in cell and cell.count(",") + cell.count(";") >= len(header) for cell in record
+        ):
             raise InputError(f"{path}: row {number} opens a quote that it does not close.")
     return [dict(zip(header, record, strict=False)) for record in records if record != header]

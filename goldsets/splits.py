@@ -34,7 +34,9 @@ class Splits:
             for rank, publication in enumerate(sorted(members, key=lambda p: fingerprint(p.id)))
         )
         kept = {name for _, _, name in ranked[:limit]}
-        train, validation, test = (tuple(p for p in ps if p.id in kept) for ps in self.parts.values())
+        train, validation, test = (
+            tuple(p for p in ps if p.id in kept) for ps in self.parts.values()
+        )
         return Splits(train, validation, test, self.warnings)
 
 

@@ -140,7 +140,10 @@ def _diagnose(a: Value, b: Value, column: Column, rules: Rules) -> tuple[str, Er
             return "different text", ErrorClass.WRONG_VALUE
         case Ratio(), Ratio():
             reverse = _ratios_agree(a, Ratio(b.parts[::-1]), rules.margins(column))
-            return "the parts are reversed" if reverse else "another proportion", ErrorClass.WRONG_VALUE
+            return (
+                "the parts are reversed" if reverse else "another proportion",
+                ErrorClass.WRONG_VALUE,
+            )
     kinds = {Amount: "a number", Ratio: "a ratio", Name: "text"}
     return f"{kinds[type(b)]} where the gold has {kinds[type(a)]}", ErrorClass.WRONG_VALUE
 

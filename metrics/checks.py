@@ -29,5 +29,5 @@ def pooled(checks: Iterable[Checks]) -> float | None:
 
 def shown(text: str, limit: int = 60) -> str:
     """A cell as it is quoted in a message."""
-    text = " ".join(text[: 2 * limit].split())
+    text = "".join(filter(str.isprintable, " ".join(text[: 2 * limit].split())))
     return f'"{text if len(text) <= limit else text[: limit - 1] + "…"}"'

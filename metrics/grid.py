@@ -31,7 +31,9 @@ def matches(gold: Sequence[Cell], extracted: Sequence[Cell], column: Column, rul
     return grid[left_places][:, right_places]
 
 
-def excused(gold: Sequence[Cell], extracted: Sequence[Cell], rules: Rules) -> NDArray[np.int64] | int:
+def excused(
+    gold: Sequence[Cell], extracted: Sequence[Cell], rules: Rules
+) -> NDArray[np.int64] | int:
     """For each pair of cells, how many fewer are counted because a Molecule page is unresolved."""
     unresolved = [rules.is_unresolved(cell.value) for cell in gold]
     if not any(unresolved):

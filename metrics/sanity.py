@@ -58,7 +58,9 @@ def _limits(amounts: dict[str, Amount], profile: Profile) -> Iterator[str | None
             within = amount.low >= 0 and amount.high <= 100
             yield None if within else f"{name}: {amount} is not between 0 and 100"
     for rule in rules.sum_at_most:
-        if terms := [amounts[n].low for n in rule.fields if n in amounts and amounts[n].shape != "below"]:
+        if terms := [
+            amounts[n].low for n in rule.fields if n in amounts and amounts[n].shape != "below"
+        ]:
             within = sum(terms) <= rule.max * _SUM_MARGIN
             yield None if within else f"{rule.label}: {sum(terms):g} is more than {rule.max:g}"
 

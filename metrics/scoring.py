@@ -35,6 +35,7 @@ class Answer:
     output_tokens: int | None = None
     usd: float | None = None
     prose_similarity: float | None = None
+    sample: int = 0
 
 
 @dataclass(frozen=True)
@@ -80,12 +81,9 @@ class Scorer:
 
     def __call__(self, publication: Publication, answer: Answer) -> PaperScore:
         profile, extraction = self.rules.profile, answer.extraction
-        scored = [c for c in profile.columns if c.scored and c.name not in publication.unlabelled]
         # A column without gold is not counted in F1, but its units and sanity still are.
         whole = read_rows(extraction.rows, profile.columns, answer.origin)
-        extracted = [{column.name: row[column.name] for column in scored} for row in whole]
-        gold = read_rows(publication.rows, scored, "saved")
-        rows = compare_tables(gold, extracted, scored, self.rules, answer.origin)
+        rows = self._compare(publication, answer)
         if not extraction.has_table:
             error, reason = ErrorClass.UNREADABLE_REPLY, "the reply has no table that can be read"
             rows = tuple(replace(row, cells=blame(row.cells, error, reason)) for row in rows)
@@ -101,3 +99,13 @@ class Scorer:
             conciseness=measures.conciseness(extraction, profile),
             objective=self.objective,
         )
+
+    def count(self, publication: Publication, answer: Answer) -> Counts:
+        return Counts.of(cell for row in self._compare(publication, answer) for cell in row.cells)
+
+    def _compare(self, publication: Publication, answer: Answer) -> tuple[RowVerdict, ...]:
+        columns = self.rules.profile.columns
+        scored = [c for c in columns if c.scored and c.name not in publication.unlabelled]
+        gold = read_rows(publication.rows, scored, "saved")
+        extracted = read_rows(answer.extraction.rows, scored, answer.origin)
+        return compare_tables(gold, extracted, scored, self.rules, answer.origin)

@@ -71,7 +71,9 @@ def compare(a: Sequence[Observation], b: Sequence[Observation]) -> Difference:
         f1_difference=f1_difference,
         f1_interval=f1_interval,
         dois=len(left),
-        smallest_detectable_gain=difference - low if len(left) >= MIN_GROUPS and high > low else None,
+        smallest_detectable_gain=difference - low
+        if len(left) >= MIN_GROUPS and high > low
+        else None,
     )
 
 

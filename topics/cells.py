@@ -25,7 +25,8 @@ _EMPTY = re.compile(
 _ELEMENTS_LIKE_EMPTY = frozenset({"Na", "Nd"})
 _PART = r"\d*[.,]?\d+"
 _RATIO = re.compile(
-    rf"(?:~|ca\.? |about )?(?P<parts>{_PART}%?(?: ?(?:[:/]|to) ?{_PART}%?)+)(?:$|,? ?[(\[]|,? [^\W\d])"
+    rf"(?:~|ca\.? |about )?(?P<parts>{_PART}%?(?: ?(?:[:/]|to) ?{_PART}%?)+)"
+    r"(?:$|,? ?[(\[]|,? [^\W\d])"
 )
 _LONGEST_READ = 2000
 
@@ -59,7 +60,9 @@ def read_cell(text: str, column: Column, origin: Origin = "saved") -> Cell:
 
 
 def scale_of(column: Column, origin: Origin = "saved") -> Scale:
-    return Scale(column.unit, column.reply_unit if origin == "reply" else column.unit, column.family)
+    return Scale(
+        column.unit, column.reply_unit if origin == "reply" else column.unit, column.family
+    )
 
 
 @lru_cache(maxsize=65536)

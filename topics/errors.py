@@ -32,7 +32,7 @@ class ProviderError(ChempromptError):
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
-    """A sentence, with a trailing space, that names the nearest known word. Empty if none is near."""
+    """A sentence that names the nearest known word, with a trailing space. Empty if none is."""
     by_folded = {name.casefold(): name for name in known}
     nearest = difflib.get_close_matches(word.casefold(), by_folded, n=1, cutoff=0.6)
     return f"Did you mean {by_folded[nearest[0]]}? " if nearest else ""

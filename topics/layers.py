@@ -97,5 +97,7 @@ def _column_attributes(file: _ProfileFile, path: Path) -> dict[str, dict[str, An
         columns.setdefault(name, {}).setdefault("kind", "molecule")
     for name, expected in file.expected_units.items():
         stated = {"unit": expected} if isinstance(expected, str) else dict(expected)
-        columns[name] = {key: value for key, value in stated.items() if value} | columns.get(name, {})
+        columns[name] = {key: value for key, value in stated.items() if value} | columns.get(
+            name, {}
+        )
     return columns

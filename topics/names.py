@@ -70,7 +70,9 @@ class Lexicon:
         """The same number for all names of one thing. None for a name that is not known."""
         found = {self._root(n) for known, n in self._entries.get(name.key, ()) if known == name}
         found = found or {
-            self._root(n) for known, n in self._entries.get(name.key, ()) if known.same_spelling(name)
+            self._root(n)
+            for known, n in self._entries.get(name.key, ())
+            if known.same_spelling(name)
         }
         return found.pop() if len(found) == 1 else None
 
@@ -120,7 +122,8 @@ def read_aliases(path: Path) -> list[list[str]]:
             if not name.startswith("_")
         ]
     if not isinstance(content, list) or not all(
-        isinstance(group, list) and all(isinstance(name, str) for name in group) for group in content
+        isinstance(group, list) and all(isinstance(name, str) for name in group)
+        for group in content
     ):
         raise InputError(
             f"{path}: expected names with their other names.",

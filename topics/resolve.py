@@ -60,15 +60,18 @@ def resolve(topic: str, layers: Sequence[Layer], gold_rows: Sequence[Row] = ()) 
         )
     columns, column_sources = [], {}
     for name in names:
-        column, column_sources[name] = _column(name, layers, values.get(loose_name(name), ("", []))[1])
+        column, column_sources[name] = _column(
+            name, layers, values.get(loose_name(name), ("", []))[1]
+        )
         columns.append(column)
     settings["sanity"] = _joined(default_sanity(columns), settings.get("sanity", SanityRules()))
+    # A built-in mixture may name a column that profile.json has left out.
+    settings["mixtures"] = tuple(
+        m for m in settings.get("mixtures", ()) if {*m.members, m.ratio} - {None} <= set(names)
+    )
     profile = Profile(topic=topic, columns=tuple(columns), **settings)
     warnings = [warning for layer in layers for warning in layer.warnings]
     warnings += _unknown_columns(profile, layers)
-    # A built-in mixture may name a column that profile.json has left out.
-    whole = tuple(m for m in profile.mixtures if {*m.members, m.ratio} - {None} <= set(names))
-    profile = Profile(**dict(profile, mixtures=whole)) if whole != profile.mixtures else profile
     return ResolvedProfile(profile, sources, column_sources, tuple(warnings))
 
 
@@ -112,7 +115,7 @@ def _check(column: Column) -> None:
     if len({unit.dimension for unit in units if unit}) > 1:
         other = f"the wiki's {column.wiki_unit}" if column.wiki_unit else f"a {column.family}"
         raise InputError(
-            f"profile.json: the unit {column.unit} of {column.name} cannot be converted to {other}.",
+            f"profile.json: {column.name} is in {column.unit}, which does not convert to {other}.",
             fix="Correct the unit or its family.",
         )
 
@@ -123,12 +126,13 @@ def _joined(a: SanityRules, b: SanityRules) -> SanityRules:
         non_negative=tuple(dict.fromkeys(a.non_negative + b.non_negative)),
         positive=tuple(dict.fromkeys(a.positive + b.positive)),
         percentage=tuple(dict.fromkeys(a.percentage + b.percentage)),
-        sum_at_most=tuple(r for r in a.sum_at_most if set(r.fields) not in restated) + b.sum_at_most,
+        sum_at_most=tuple(r for r in a.sum_at_most if set(r.fields) not in restated)
+        + b.sum_at_most,
     )
 
 
 def _unknown_columns(profile: Profile, layers: Sequence[Layer]) -> list[str]:
-    """Names in the strongest layer that are no column. A weaker one's may be left out on purpose."""
+    """Names in the strongest layer that are no column. It may drop a weaker one's on purpose."""
     if not layers:
         return []
     layer = layers[-1]

@@ -1,0 +1,20 @@
+"""Finds a better extraction prompt for a chemistry wiki, and proves that it is better.
+
+The names in `__all__` and the command line are the public interface. The rest may change.
+"""
+
+from chemprompt.api import evaluate, export, run, score, text, topic
+from topics.errors import CheckFailed, ChempromptError, InputError, ProviderError
+
+__all__ = [
+    "CheckFailed",
+    "ChempromptError",
+    "InputError",
+    "ProviderError",
+    "evaluate",
+    "export",
+    "run",
+    "score",
+    "text",
+    "topic",
+]

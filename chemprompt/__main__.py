@@ -1,0 +1,3 @@
+from chemprompt.cli import main
+
+main()

@@ -1,0 +1,66 @@
+"""The commands as functions. Each takes its command's keys, and returns what `--json` prints."""
+
+from __future__ import annotations
+
+from os import PathLike
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from chemprompt.commands.evaluate import Evaluation
+    from chemprompt.commands.export import Export
+    from chemprompt.commands.text import PaperText
+    from chemprompt.commands.topic import TopicView
+    from metrics.report import ScoreReport
+    from optimizers.records import RunResult
+
+StrPath = str | PathLike[str]
+
+
+def run(topic: str | None = None, **settings: Any) -> RunResult:
+    """Search for a better prompt and test it. Ctrl+C is raised once the best so far is saved."""
+    result: RunResult = _call("run", topic=topic, **settings)
+    return result
+
+
+def evaluate(topic: str | None = None, **settings: Any) -> Evaluation:
+    """Score one prompt with a model."""
+    result: Evaluation = _call("evaluate", topic=topic, **settings)
+    return result
+
+
+def score(
+    topic: str | None = None, extracted: StrPath | None = None, **settings: Any
+) -> ScoreReport:
+    """Score saved extractions without a model."""
+    result: ScoreReport = _call("score", topic=topic, extracted=extracted, **settings)
+    return result
+
+
+def export(run: StrPath, wiki: StrPath, **settings: Any) -> Export:
+    """Write a run's winner into a wikischema folder. Raises `CheckFailed` unless it is better."""
+    result: Export = _call("export", run=run, wiki=wiki, **settings)
+    return result
+
+
+def topic(topic: str, **settings: Any) -> TopicView:
+    """The resolved profile, where each part of it came from, and the generated seed page."""
+    result: TopicView = _call("topic", topic=topic, **settings)
+    return result
+
+
+def text(file: StrPath, **settings: Any) -> PaperText:
+    """A paper as a model would read it."""
+    result: PaperText = _call("text", file=file, **settings)
+    return result
+
+
+def _call(name: str, **values: Any) -> Any:
+    from chemprompt.commands import load_command
+    from optimizers.observer import Observer
+
+    command = load_command(name)
+    given = {key: value for key, value in values.items() if value is not None}
+    outcome = command.execute(command.settings_from(given), Observer())
+    if outcome.failure:
+        raise outcome.failure
+    return outcome.result

@@ -1,0 +1,55 @@
+"""What every command is: settings in, a result out, and that result in words."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from pydantic import BaseModel
+
+from optimizers.observer import Observer
+from optimizers.settings import SearchSettings, Settings
+from reports.tables import Block
+from topics.errors import InputError
+from topics.files import read_yaml
+
+S = TypeVar("S", bound=Settings)
+R = TypeVar("R", bound=BaseModel)
+
+
+@dataclass(frozen=True)
+class Outcome(Generic[R]):
+    result: R
+    blocks: Sequence[Block]
+    failure: BaseException | None = None
+    """Why the command did not succeed, although it has a result to show."""
+
+
+@dataclass(frozen=True)
+class Command(Generic[S, R]):
+    settings: type[S]
+    execute: Callable[[S, Observer], Outcome[R]]
+    example: str
+    positional: str | None = None
+    """The key that an argument without one belongs to."""
+    stored: Callable[[dict[str, Any]], dict[str, Any]] = lambda values: {}
+    """Settings that follow from the given ones, and that those override."""
+
+    def settings_from(self, values: dict[str, Any]) -> S:
+        values = dict(values)
+        if config := values.pop("config", None):
+            values = self._config(Path(config).expanduser()) | values
+        return self.settings.of(self.stored(values) | values)
+
+    def _config(self, path: Path) -> dict[str, Any]:
+        content = read_yaml(path) or {}
+        if not isinstance(content, dict):
+            raise InputError(f"{path}: expected settings.", fix="Write one `key: value` a line.")
+        values = {key_name(str(key)): value for key, value in content.items() if value is not None}
+        # A run's file also serves the commands that take only some of its keys.
+        foreign = SearchSettings.model_fields.keys() - self.settings.model_fields.keys()
+        return {key: value for key, value in values.items() if key not in foreign}
+
+
+def key_name(spelling: str) -> str:
+    return spelling.strip().lstrip("-").replace("-", "_").lower()

@@ -1,0 +1,28 @@
+"""The settings that choose which publications are scored."""
+
+from typing import Literal
+
+from goldsets.gold import Publication
+from goldsets.goldset import GoldSet
+from goldsets.splits import split
+from optimizers.settings import ScoringSettings, setting
+from topics.errors import InputError
+
+
+class SelectionSettings(ScoringSettings):
+    split: Literal["all", "train", "validation", "test"] = setting(
+        "all", "The part of the gold set to score. Keep `test` unseen while you edit a prompt."
+    )
+    misses: int = setting(40, "How many misses to print.", ge=0)
+
+
+def select(settings: SelectionSettings, gold: GoldSet) -> list[Publication]:
+    gold.require_gold()
+    splits = split(gold.publications, settings.split_seed)
+    if settings.split == "all":
+        chosen = (splits.limited(settings.limit) if settings.limit else splits).publications
+    else:
+        chosen = splits.parts[settings.split][: settings.limit or None]
+    if not chosen:
+        raise InputError(f"The {settings.split} part has no publication.", fix="Use split=all.")
+    return sorted(chosen, key=lambda publication: publication.id)

@@ -1,0 +1,161 @@
+"""What `score` and `evaluate` say about a set of publications."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from metrics.cells import UNRESOLVED, ErrorClass, Outcome
+from metrics.headroom import Headroom, gain_from_mending, headrooms
+from metrics.scoring import PaperScore, Scorer
+from metrics.summary import Summary, summarize
+from metrics.tables import CellVerdict, Counts
+from topics.names import Lexicon
+from topics.profile import Frozen, Profile
+
+
+class Tally(Frozen):
+    true_positives: int
+    gold_cells: int
+    extracted_cells: int
+    precision: float
+    recall: float
+    f1: float
+
+
+class Miss(Frozen):
+    gold_row: int | None
+    extracted_row: int | None
+    """Both count from 0."""
+    column: str
+    expected: str
+    got: str
+    outcome: Outcome
+    error: ErrorClass
+    reason: str
+
+
+class PublicationReport(Tally):
+    id: str
+    sample: int
+    score: float
+    problems: list[str]
+    """What is wrong with the reply apart from its cells: reading, layout, units and sanity."""
+    misses: list[Miss]
+
+
+class ColumnReport(Tally):
+    name: str
+    critical: bool
+    headroom: float
+
+
+class ScoreReport(Summary):
+    topic: str
+    model: str | None = None
+    """None for saved extractions."""
+    f1_before_names: float
+    """Without synonyms, aliases and the registry."""
+    row_f1: float
+    """Were the experiments found at all? A row counts if half of its gold cells match."""
+    exact_publications: float
+    exact_rows: float
+    critical_f1: float | None
+    unresolved_molecules: int
+    """Gold cells left uncounted, since they name a Molecule page whose names are not known."""
+    publications: list[PublicationReport]
+    columns: list[ColumnReport]
+    """Worst first."""
+    headroom: list[Headroom]
+    unscored: dict[str, str]
+    warnings: list[str]
+
+
+def build_report(
+    scores: Sequence[PaperScore],
+    scorer: Scorer,
+    unscored: Mapping[str, str],
+    warnings: Sequence[str],
+) -> ScoreReport:
+    profile = scorer.rules.profile
+    cells = [cell for score in scores for cell in score.cells]
+    rows = [(row, Counts.of(row.cells)) for score in scores for row in score.rows]
+    rows = [(row, counts) for row, counts in rows if counts.gold or counts.extracted]
+    found = Counts(
+        sum(0 < counts.gold <= 2 * counts.true_positives for _, counts in rows),
+        sum(row.gold_row is not None for row, _ in rows),
+        sum(row.extracted_row is not None for row, _ in rows),
+    )
+    literal = replace(scorer, rules=replace(scorer.rules, lexicon=Lexicon()))
+    critical = Counts.of(cell for cell in cells if profile.by_name[cell.column].critical)
+    return ScoreReport(
+        **dict(summarize(scores)),
+        topic=profile.topic,
+        f1_before_names=sum((literal.count(s.publication, s.answer) for s in scores), Counts()).f1,
+        row_f1=found.f1,
+        exact_publications=sum(score.counts.exact for score in scores) / len(scores),
+        exact_rows=sum(counts.exact for _, counts in rows) / len(rows) if rows else 1.0,
+        critical_f1=critical.f1 if critical.gold or critical.extracted else None,
+        unresolved_molecules=sum(cell.verdict is UNRESOLVED for cell in cells),
+        publications=[_publication(score) for score in scores],
+        columns=column_reports(cells, profile),
+        headroom=headrooms(cells),
+        unscored=dict(unscored),
+        warnings=list(warnings),
+    )
+
+
+def column_reports(cells: Sequence[CellVerdict], profile: Profile) -> list[ColumnReport]:
+    total = Counts.of(cells)
+    by_column = defaultdict(list)
+    for cell in cells:
+        if cell.verdict.outcome != "ignored":
+            by_column[cell.column].append(cell)
+    reports = [
+        ColumnReport(
+            **dict(_tally(Counts.of(own))),
+            name=name,
+            critical=profile.by_name[name].critical,
+            headroom=gain_from_mending(own, total),
+        )
+        for name, own in by_column.items()
+    ]
+    return sorted(reports, key=lambda column: (column.f1, -column.headroom, column.name))
+
+
+def _tally(counts: Counts) -> Tally:
+    return Tally(
+        true_positives=counts.true_positives,
+        gold_cells=counts.gold,
+        extracted_cells=counts.extracted,
+        precision=counts.precision,
+        recall=counts.recall,
+        f1=counts.f1,
+    )
+
+
+def _publication(score: PaperScore) -> PublicationReport:
+    checks = (score.layout, score.units, score.sanity, score.storable)
+    problems = [*score.answer.extraction.problems, *(f for each in checks for f in each.failures)]
+    misses = [
+        Miss(
+            gold_row=row.gold_row,
+            extracted_row=row.extracted_row,
+            column=cell.column,
+            expected=cell.expected,
+            got=cell.got,
+            outcome=cell.verdict.outcome,
+            error=cell.verdict.error,
+            reason=cell.verdict.reason,
+        )
+        for row in score.rows
+        for cell in row.cells
+        if cell.verdict.error
+    ]
+    return PublicationReport(
+        **dict(_tally(score.counts)),
+        id=score.publication.id,
+        sample=score.answer.sample,
+        score=score.score,
+        problems=list(dict.fromkeys(problems)),
+        misses=misses,
+    )

@@ -1,0 +1,219 @@
+"""One run: search, test the winner against the seed, and keep the records."""
+
+import platform
+from contextlib import suppress
+from datetime import UTC, datetime
+from importlib import metadata
+from typing import Any
+
+from metrics.statistics import compare
+from metrics.summary import observations, summarize
+from optimizers.folder import RunFolder
+from optimizers.lab import Lab, explain_unscored, nothing_scored
+from optimizers.observer import Observer
+from optimizers.plan import Plan
+from optimizers.records import Comparison, Manifest, RunResult, SearchOutcome, Trial
+from optimizers.search import Brief, Search, spend
+from optimizers.setup import build_scorer
+from optimizers.strategies import load_strategy
+from programs.gateway.budget import BudgetSpent
+from programs.gateway.calls import TransientFailure
+from programs.gateway.engine import Halt
+from programs.gateway.gateway import Entry
+from programs.page import Page
+from topics.errors import ChempromptError
+from topics.files import fingerprint, write_text
+
+_VERSIONED = ("chemprompt", "dspy", "litellm", "optuna", "pint", "pymupdf", "xllamacpp")
+
+
+class Experiment:
+    """Construction checks all that can be checked, spends nothing and leaves no folder."""
+
+    def __init__(self, plan: Plan, observer: Observer) -> None:
+        self.plan, self.observer = plan, observer
+        settings = plan.settings
+        self.strategy = load_strategy(settings.optimizer)
+        self._max_calls = plan.max_calls(searches=self.strategy.searches)
+        self._config_hash = fingerprint(plan.fingerprints)
+        self.lab = Lab(settings, build_scorer(settings, plan.gold), self._config_hash)
+        self.lab.budget.max_calls = self._max_calls
+        try:
+            proposer_name = settings.proposer_model or settings.model
+            self._brief = Brief(
+                seed=plan.seed,
+                train=plan.splits.train,
+                validation=plan.splits.validation,
+                random_seed=settings.seed,
+                variants=plan.variants,
+                proposer=self.lab.open_model(proposer_name)
+                if self.strategy.needs_proposer
+                else None,
+                spare_tokens=self.lab.check_papers(plan.seed, plan.splits.publications),
+            )
+        except BaseException:
+            self.lab.close()
+            raise
+        self._warnings: list[str] = []
+        self._stopped = ""
+        self._search_calls: int | None = None
+        self.failure: BaseException | None = None
+
+    def run(self) -> RunResult:
+        """After Ctrl+C or a failure, too, the result is written and returned. See its `status`."""
+        ending: dict[str, Any] = {"status": "finished", "test": None}
+        with self.lab:
+            manifest = self._begin()
+            try:
+                self._search()
+                ending |= self._test()
+            except KeyboardInterrupt as interrupt:
+                self.failure = interrupt
+                self.observer.stopping()
+                ending["status"] = "interrupted"
+            except ChempromptError as error:
+                self.failure = error
+                ending |= {"status": "failed", "error": error.cause}
+        result = self._result(ending)
+        if result.winner:
+            write_text(self.folder.prompt, self.search.best_page.render())
+        else:
+            self.folder.prompt.unlink(missing_ok=True)
+        self.folder.write_progress(self.search.trials, result)
+        self.folder.write_result(result)
+        self.folder.write_manifest(manifest.model_copy(update={"finished": _now()}))
+        return result
+
+    def _begin(self) -> Manifest:
+        plan, backend = self.plan, self.lab.model.backend
+        self.folder = RunFolder.create(
+            plan.settings.out / plan.gold.profile.topic, self._config_hash
+        )
+        manifest = Manifest(
+            started=_now(),
+            settings=plan.stored_settings,
+            model=backend.name,
+            delivery=backend.delivery,
+            fingerprints=plan.fingerprints,
+            versions=_versions(),
+            profile=plan.gold.profile,
+        )
+        self.folder.write_manifest(manifest)
+        self._keep(plan.seed)
+        self.lab.on_entry = self._on_entry
+        self.lab.budget.held_calls = 2 * plan.test_calls_a_page if self.strategy.searches else 0
+        self.search = Search(self._brief, self.lab, self.folder.log_file, self._on_trial)
+        for warning in [*plan.warnings, *self.lab.text_warnings(plan.splits.publications)]:
+            self._warn(warning)
+        return manifest
+
+    def _search(self) -> None:
+        self.observer.began("Searching", self._max_calls)
+        try:
+            try:
+                self._stopped = self.strategy.run(self.search)
+            except Halt as halt:
+                raise halt.cause from None
+        except BudgetSpent as limit:
+            self._stopped = f"the rest of {limit} is needed for the test"
+        self.lab.settle()
+        self._search_calls = self.lab.budget.calls
+
+    def _test(self) -> dict[str, Comparison | None]:
+        self.lab.budget.held_calls = 0
+        # A winner that is the seed needs no replies of its own.
+        pages = list({page.id: page for page in (self.plan.seed, self.search.best_page)}.values())
+        self.observer.began(
+            "Testing", self.lab.budget.calls + len(pages) * self.plan.test_calls_a_page
+        )
+        test = self._compare(pages, structured=False)
+        if not self.plan.settings.structured:
+            return {"test": test}
+        return {"test": test, "structured_test": self._compare(pages, structured=True)}
+
+    def _compare(self, pages: list[Page], *, structured: bool) -> Comparison:
+        test = self.plan.splits.test
+        measured = self.lab.measure(
+            self.lab.bench(test, structured=structured),
+            pages,
+            test,
+            repeats=self.plan.settings.repeats,
+            tolerated=(TransientFailure, BudgetSpent),
+        )
+        seed, winner = measured.scores[0], measured.scores[-1]
+        if not seed:
+            raise nothing_scored(measured)
+        unscored = explain_unscored(measured)
+        if unscored:
+            self._warn(
+                f"{len(unscored)} of the {len(test)} test papers are left out for both prompts: "
+                f"{next(iter(unscored.values()))}"
+            )
+        scored = [publication.id for publication in test if publication.id not in unscored]
+        return Comparison(
+            **dict(compare(observations(seed), observations(winner))),
+            seed=summarize(seed),
+            winner=summarize(winner),
+            publications=scored,
+            unscored=unscored,
+            earlier_runs=self.folder.runs_tested_on(scored),
+        )
+
+    def _result(self, ending: dict[str, Any]) -> RunResult:
+        search, plan = self.search, self.plan
+        failed = ending["status"] == "failed"
+        seed_trial = next((t for t in search.trials if t.candidate == plan.seed.id), None)
+        outcome = SearchOutcome(
+            candidates=len({trial.candidate for trial in search.trials} - {plan.seed.id}),
+            skipped=len(search.skipped),
+            calls=self.lab.budget.calls if self._search_calls is None else self._search_calls,
+            stopped=self._stopped or ("it failed" if failed else "it was interrupted"),
+            seed=seed_trial.summary if seed_trial else None,
+            winner=search.best.summary if search.best and not failed else None,
+        )
+        return RunResult(
+            **dict(spend(self.lab.budget)),
+            **ending,
+            run_dir=str(self.folder.path),
+            topic=plan.gold.profile.topic,
+            optimizer=plan.settings.optimizer,
+            model=self.lab.model.backend.name,
+            verdict=ending["test"] and ending["test"].verdict,
+            seed=plan.seed.id,
+            winner=None if failed else search.best_page.id,
+            search=outcome,
+            splits={part: [p.id for p in members] for part, members in plan.splits.parts.items()},
+            warnings=self._warnings,
+        )
+
+    def _keep(self, page: Page) -> None:
+        write_text(self.folder.candidate(page.id), page.render())
+        if self.plan.settings.structured:
+            write_text(self.folder.candidate(f"{page.id}.json"), page.render(structured=True))
+
+    def _on_trial(self, page: Page, trial: Trial) -> None:
+        self._keep(page)
+        if trial.best:  # Written now, so that even a killed run leaves its best page.
+            write_text(self.folder.prompt, page.render())
+        self.folder.write_progress(self.search.trials)
+        self.observer.tried(trial, self.folder)
+
+    def _on_entry(self, entry: Entry) -> None:
+        self.folder.add_entry(entry)
+        self.observer.called(spend(self.lab.budget))
+
+    def _warn(self, warning: str) -> None:
+        self._warnings.append(warning)
+        self.observer.warned(warning)
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def _versions() -> dict[str, str]:
+    versions = {"python": platform.python_version()}
+    for package in _VERSIONED:
+        with suppress(metadata.PackageNotFoundError):
+            versions[package] = metadata.version(package)
+    return versions

@@ -1,0 +1,156 @@
+"""A run's folder: where each thing lies, and how it is written and read back."""
+
+import csv
+import io
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from itertools import count
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+from pydantic import BaseModel
+
+from metrics.summary import Summary
+from optimizers.records import FORMAT_VERSION, Comparison, Manifest, RunResult, Spend, Trial
+from programs.gateway.gateway import Entry
+from topics.errors import InputError
+from topics.files import append_line, read_json, read_text, validated, write_text
+
+Stored = TypeVar("Stored", bound=BaseModel)
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.prompt = path / "prompt.wiki"
+        self.metrics = path / "metrics.csv"
+        self.log_file = path / "stdout.log"
+
+    @classmethod
+    def create(cls, parent: Path, config_hash: str) -> Self:
+        now = datetime.now(UTC).strftime("%Y%m%dT%H%M%SZ")
+        for attempt in count(1):
+            stamp = now if attempt == 1 else f"{now}.{attempt}"
+            path = parent / f"{stamp}-{config_hash[:8]}"
+            try:
+                path.mkdir(parents=True)
+                break
+            except OSError as error:
+                if not path.exists():
+                    raise InputError(
+                        f"{path}: cannot be created ({error.strerror}).", fix="Choose another out=."
+                    ) from None
+        return cls(path)
+
+    def log(self, line: str) -> None:
+        append_line(self.log_file, line)
+
+    def candidate(self, page_id: str) -> Path:
+        return self.path / "candidates" / f"{page_id}.wiki"
+
+    def reply(self, entry: Entry) -> Path:
+        """A candidate's first samples make a folder that `score extracted=` reads."""
+        folder = self.path / "replies" / entry.candidate
+        if entry.publication is None:
+            return folder / f"{entry.key[:12]}.txt"
+        return (
+            folder / (f"sample-{entry.sample}" if entry.sample else "") / f"{entry.publication}.txt"
+        )
+
+    def add_entry(self, entry: Entry) -> None:
+        write_text(self.reply(entry), entry.reply.text)
+        append_line(self.path / "ledger.jsonl", entry.model_dump_json(exclude={"reply": {"text"}}))
+
+    def write_manifest(self, manifest: Manifest) -> None:
+        write_text(self.path / "manifest.json", manifest.model_dump_json(indent=2) + "\n")
+
+    def write_result(self, result: RunResult) -> None:
+        write_text(self.path / "result.json", result.model_dump_json(indent=2) + "\n")
+
+    def write_progress(self, trials: Sequence[Trial], result: RunResult | None = None) -> None:
+        rows = [_trial_row(trial) for trial in trials]
+        if result and result.test and result.winner:
+            rows += _test_rows(result.test, {"seed": result.seed, "winner": result.winner}, result)
+        table = io.StringIO()
+        writer = csv.DictWriter(table, _COLUMNS, lineterminator="\n")
+        writer.writeheader()
+        writer.writerows(rows)
+        write_text(self.metrics, table.getvalue())
+        write_text(self.path / "memory.md", "\n".join(_memory(trials)) + "\n")
+
+    def read_metrics(self) -> list[dict[str, str]]:
+        return list(csv.DictReader(io.StringIO(read_text(self.metrics))))
+
+    def read_manifest(self) -> Manifest:
+        return self._read("manifest.json", Manifest)
+
+    def read_result(self) -> RunResult:
+        return self._read("result.json", RunResult)
+
+    def runs_tested_on(self, publications: Sequence[str]) -> int:
+        """How many of the runs beside this one were tested on some of these publications."""
+        runs = 0
+        for path in self.path.parent.glob("*/result.json"):
+            with suppress(InputError):
+                test = RunFolder(path.parent).read_result().test
+                runs += bool(test and set(test.publications) & set(publications))
+        return runs
+
+    def _read(self, name: str, model: type[Stored]) -> Stored:
+        path = self.path / name
+        if not path.is_file():
+            raise InputError(
+                f"{self.path}: there is no {name}, so this is not the folder of a run that ended.",
+                fix="Give a folder of the form runs/<Topic>/<timestamp>-<hash>.",
+            )
+        content = read_json(path)
+        version = content.get("format_version") if isinstance(content, dict) else None
+        if isinstance(version, int) and version > FORMAT_VERSION:
+            raise InputError(f"{path}: written by a newer chemprompt.", fix="Upgrade to read it.")
+        return validated(model, content, path)
+
+
+_MEASURES = [name for name in Summary.model_fields if name not in ("f1_interval", "score")]
+_COLUMNS = [
+    "iteration", *_MEASURES, "score", "f1_low", "f1_high", "split", "candidate", "status",
+    "publications", "calls", "usd", "note",
+]  # fmt: skip
+
+
+def _measures(summary: Summary, spend: Spend) -> dict[str, Any]:
+    values = {name: getattr(summary, name) for name in (*_MEASURES, "score")}
+    values["f1_low"], values["f1_high"] = summary.f1_interval
+    values["usd"] = spend.usd
+    return {k: "" if v is None else f"{v:.6g}" for k, v in values.items()} | {"calls": spend.calls}
+
+
+def _trial_row(trial: Trial) -> dict[str, Any]:
+    return _measures(trial.summary, trial.spend) | {
+        "iteration": trial.iteration,
+        "split": "validation",
+        "candidate": trial.candidate,
+        "status": "best" if trial.best else "complete" if trial.complete else "pruned",
+        "publications": trial.publications,
+        "note": trial.note,
+    }
+
+
+def _test_rows(test: Comparison, pages: dict[str, str], spend: Spend) -> list[dict[str, Any]]:
+    return [
+        _measures(summary, spend)
+        | {"split": "test", "candidate": pages[role], "status": role}
+        | {"publications": len(test.publications)}
+        for role, summary in (("seed", test.seed), ("winner", test.winner))
+    ]
+
+
+def _memory(trials: Sequence[Trial]) -> Iterator[str]:
+    yield "# What the search tried\n\nScores are on validation papers."
+    for trial in trials:
+        fate = "best so far" if trial.best else "no better" if trial.complete else "dropped early"
+        yield (
+            f"\n## {trial.iteration}: {trial.note}\n\n"
+            f"candidates/{trial.candidate}.wiki, {fate}. Score {trial.summary.score:.3f} and "
+            f"F1 {trial.summary.f1:.3f} on {trial.publications} papers. {trial.weakness}"
+        ).rstrip()

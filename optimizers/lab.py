@@ -1,0 +1,175 @@
+"""Measures pages on papers: the models, their gateway and the scorer, put together."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Self
+
+from goldsets.gold import Publication
+from metrics.scoring import PaperScore, Scorer
+from optimizers.settings import ModelSettings
+from programs.adapter import Bench
+from programs.extractor import Extractor
+from programs.gateway.budget import Budget, BudgetSpent
+from programs.gateway.calls import Call, Message
+from programs.gateway.engine import Halt, Model
+from programs.gateway.gateway import Entry, Gateway, Policy
+from programs.gateway.options import open_backend
+from programs.gateway.store import ReplyStore
+from programs.page import Page
+from programs.signature import build_schema
+from topics.errors import InputError
+
+
+@dataclass(frozen=True)
+class Measured:
+    scores: list[list[PaperScore]]
+    """For each page, on the same publications."""
+    unscored: dict[str, Exception]
+    """Publications that are left out for every page, since a call for one of them failed."""
+
+
+class Lab:
+    def __init__(self, settings: ModelSettings, scorer: Scorer, account: str) -> None:
+        """Runs with the same `account` share `max_usd`, so a repeat cannot spend it again."""
+        self.settings, self.scorer = settings, scorer
+        self.on_entry: Callable[[Entry], None] = lambda entry: None
+        store = ReplyStore(settings.store)
+        store.check_writable()
+        self.budget = Budget(settings.max_calls, settings.max_usd, store.charged(account))
+        policy = Policy(settings.concurrency, settings.retries, account)
+        self._gateway = Gateway(store, self.budget, policy, lambda entry: self.on_entry(entry))
+        self._schema = build_schema(scorer.rules.profile)
+        self._models: dict[str, Model] = {}
+        self.model = self.open_model(settings.model)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        with suppress(KeyboardInterrupt):  # A second Ctrl+C gives up the calls in flight.
+            self._gateway.close()
+            for model in self._models.values():
+                model.backend.close()
+
+    def settle(self) -> None:
+        """Waits for the calls that an abandoned batch left in flight."""
+        self._gateway.settle()
+
+    def open_model(self, name: str) -> Model:
+        if name not in self._models:
+            options = self.settings.model_options()
+            if name != options.name:
+                # Another provider's key must not go to the first one's address.
+                same = name.partition("/")[0] == options.name.partition("/")[0] or "/" not in name
+                options = replace(options, name=name, api_base=options.api_base if same else None)
+            backend = open_backend(options)
+            probe = Call((Message("user", ("",)),))
+            if self.settings.max_usd is not None and backend.quote(probe) is None:
+                raise InputError(
+                    f"max_usd cannot be kept, because the price of {name} is not known.",
+                    fix="Give input_cost_per_token and output_cost_per_token in a models= file "
+                    "(docs/providers.md), or limit the run with max_calls alone.",
+                )
+            self._models[name] = Model(self._gateway, backend)
+        return self._models[name]
+
+    def bench(self, publications: Sequence[Publication], *, structured: bool) -> Bench:
+        papers = {publication.id: publication.paper for publication in publications}
+        return Bench(self.scorer.rules.profile, self._schema, self.model, papers, structured)
+
+    def check_papers(self, page: Page, publications: Sequence[Publication]) -> int | None:
+        """Refuses papers that the model cannot read. Returns the tokens that `page` may grow by."""
+        backend = self.model.backend
+        for publication in publications:
+            paper = publication.paper
+            if not paper.text.strip() and not (paper.is_pdf and backend.delivery.pdf):
+                raise InputError(
+                    f"{paper.path}: there is no text in it for {backend.name} to read.",
+                    fix="For a scanned PDF, install Tesseract or use a model that takes PDFs.",
+                )
+        if backend.input_limit is None:
+            return None
+        bench = self.bench(publications, structured=self.settings.structured)
+        sizes = {p.id: backend.count_tokens(bench.call(page, p.id)) for p in publications}
+        longest = max(publications, key=lambda publication: sizes[publication.id])
+        if too_long := sum(size > backend.input_limit for size in sizes.values()):
+            raise InputError(
+                f"{too_long} of the papers are too long for {backend.name}, which reads "
+                f"{backend.input_limit:,} tokens. With the prompt, {longest.paper.path} has "
+                f"{sizes[longest.id]:,}.",
+                fix="Choose a hosted or served model with a longer context (docs/providers.md).",
+            )
+        return backend.input_limit - sizes[longest.id]
+
+    def text_warnings(self, publications: Sequence[Publication]) -> list[str]:
+        """Of papers whose extracted text the model will read, though it may be damaged."""
+        damaged = [p.paper for p in publications if p.paper.warnings]
+        if self.model.backend.delivery.pdf or not damaged:
+            return []
+        return [
+            f"The text of {len(damaged)} of the PDFs may differ from what is printed. "
+            f"`chemprompt text {damaged[0].path}` says where."
+        ]
+
+    def measure(
+        self,
+        bench: Bench,
+        pages: Sequence[Page],
+        publications: Sequence[Publication],
+        *,
+        repeats: int = 1,
+        tolerated: tuple[type[Exception], ...] = (),
+    ) -> Measured:
+        """A `tolerated` failure leaves its publication unscored. Any other is raised."""
+        programs = [Extractor(bench, page) for page in pages]
+        jobs = [(n, p, s) for p in publications for n in range(len(pages)) for s in range(repeats)]
+        # Calls that share a prefix follow each other. Where money may run out, pairs come first.
+        api = self.model.backend.delivery.api
+        if api == "embedded" or (api == "chat" and self.budget.max_usd is None):
+            jobs.sort(key=lambda job: job[0])
+        unscored: dict[str, Exception] = {}
+
+        def score(n: int, publication: Publication, sample: int) -> PaperScore | None:
+            try:
+                prediction = programs[n](paper=publication.id, sample=sample)
+            except Halt as halt:
+                if not isinstance(halt.cause, tolerated):
+                    raise halt.cause from None
+                unscored[publication.id] = halt.cause
+                return None
+            return self.scorer(publication, replace(prediction.answer, sample=sample))
+
+        pool = ThreadPoolExecutor(self.model.concurrency)
+        try:
+            futures = [pool.submit(score, *job) for job in jobs]
+            for future in wait(futures, return_when=FIRST_EXCEPTION).done:
+                future.result()
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+        scores: list[list[PaperScore]] = [[] for _ in pages]
+        for (n, publication, _), future in zip(jobs, futures, strict=True):
+            if (result := future.result()) and publication.id not in unscored:
+                scores[n].append(result)
+        return Measured(scores, unscored)
+
+
+def explain_unscored(measured: Measured) -> dict[str, str]:
+    return {
+        name: f"{cause} was reached" if isinstance(cause, BudgetSpent) else str(cause)
+        for name, cause in sorted(measured.unscored.items())
+    }
+
+
+def nothing_scored(measured: Measured) -> Exception:
+    cause = next(iter(measured.unscored.values()))
+    if isinstance(cause, BudgetSpent):
+        return InputError(
+            f"{cause} is too low for a single paper to be scored.",
+            fix="Raise it. Replies that were already bought are not paid for again.",
+        )
+    return cause

@@ -1,0 +1,21 @@
+"""How a run tells the layers above it what is happening."""
+
+from optimizers.folder import RunFolder
+from optimizers.records import Spend, Trial
+
+
+class Observer:
+    """Does nothing. Override what you need. `called` comes from worker threads."""
+
+    def warned(self, warning: str) -> None: ...
+
+    def began(self, phase: str, calls_at_end: int) -> None:
+        """A phase begins, and the whole job is now expected to end at this many calls."""
+
+    def called(self, spend: Spend) -> None: ...
+
+    def tried(self, trial: Trial, folder: RunFolder) -> None:
+        """The folder's metrics.csv already holds the trial."""
+
+    def stopping(self) -> None:
+        """Ctrl+C was pressed, and the calls in flight are being waited for."""

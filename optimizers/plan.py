@@ -1,0 +1,111 @@
+"""Everything about a run that can be read and checked before a model is opened."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from goldsets.goldset import GoldSet, load_gold_set, require_papers
+from goldsets.splits import Splits, split
+from metrics.statistics import MIN_GROUPS
+from optimizers.settings import DEFAULT_SEARCH_CALLS, SearchSettings
+from optimizers.setup import load_page, load_variants
+from programs.page import Page
+from topics.errors import InputError
+from topics.files import fingerprint
+from topics.secrets import redacted
+
+# The seed and one candidate, on two papers.
+_FEWEST_SEARCH_CALLS = 4
+# These change where and how fast a run goes, and not what it finds.
+_NOT_FINGERPRINTED = {"data", "prompt_file", "out", "cache", "concurrency", "retries", "timeout"}
+
+
+@dataclass(frozen=True)
+class Plan:
+    settings: SearchSettings
+    gold: GoldSet
+    splits: Splits
+    seed: Page
+    variants: list[str]
+
+    @property
+    def stored_settings(self) -> dict[str, Any]:
+        values = {name: getattr(self.settings, name) for name in SearchSettings.model_fields}
+        return {
+            name: str(v.absolute())
+            if isinstance(v, Path)
+            else redacted(v)
+            if isinstance(v, str)
+            else v
+            for name, v in values.items()
+        }
+
+    @property
+    def fingerprints(self) -> dict[str, str]:
+        settings = {k: v for k, v in self.stored_settings.items() if k not in _NOT_FINGERPRINTED}
+        return {
+            "settings": fingerprint(settings | {"variants": self.variants}),
+            "profile": fingerprint(self.gold.profile.model_dump(exclude_defaults=True)),
+            "gold": self.gold.fingerprint,
+            "seed page": fingerprint(self.seed.render()),
+        }
+
+    @property
+    def test_calls_a_page(self) -> int:
+        return (
+            len(self.splits.test) * self.settings.repeats * (2 if self.settings.structured else 1)
+        )
+
+    def max_calls(self, *, searches: bool) -> int:
+        test = self.test_calls_a_page * (2 if searches else 1)
+        least = test + (_FEWEST_SEARCH_CALLS if searches else 0)
+        asked = self.settings.max_calls
+        if asked is not None and asked < least:
+            raise InputError(
+                f"max_calls={asked} is too few: the final test alone needs {test} calls, "
+                f"for {len(self.splits.test)} test papers.",
+                fix=f"Set max_calls to at least {least}, or use fewer papers with limit=.",
+            )
+        return asked or test + (DEFAULT_SEARCH_CALLS if searches else 0)
+
+    @property
+    def warnings(self) -> list[str]:
+        warnings = [*self.gold.warnings, *self.splits.warnings]
+        dois = len({publication.group for publication in self.splits.test})
+        if dois < MIN_GROUPS:
+            warnings.append(
+                f"The test part has {dois} of the {MIN_GROUPS} DOIs that a verdict needs, so this "
+                "run cannot show a gain."
+            )
+        if self.variants and self.settings.optimizer != "optuna":
+            warnings.append(f"optimizer={self.settings.optimizer} does not use variants=.")
+        return warnings
+
+
+def make_plan(settings: SearchSettings) -> Plan:
+    gold = load_gold_set(settings.topic, settings.data)
+    gold.require_gold()
+    splits = split(gold.publications, settings.split_seed)
+    splits = splits.limited(settings.limit) if settings.limit else splits
+    if empty := [part for part, members in splits.parts.items() if not members]:
+        raise InputError(
+            f"There is no paper for the {' or '.join(empty)} part of {gold.profile.topic}.",
+            fix="A run needs papers of at least three DOIs, not all with the same `split`, and a "
+            "limit= of at least 3. `chemprompt evaluate` scores a prompt on any number.",
+        )
+    require_papers(splits.publications)
+    seed = load_page(settings.prompt_file, gold.profile)
+    _refuse_leaked_examples(seed, splits, settings)
+    return Plan(settings, gold, splits, seed, load_variants(settings.variants))
+
+
+def _refuse_leaked_examples(seed: Page, splits: Splits, settings: SearchSettings) -> None:
+    """A page from an earlier run may quote a paper that another split has put into the test."""
+    excerpts = ["".join(example.excerpt.split()) for example in seed.examples]
+    for publication in splits.test if excerpts else ():
+        text = "".join(publication.paper.text.split())
+        if any(excerpt in text for excerpt in excerpts):
+            raise InputError(
+                f"{settings.prompt_file}: an example comes from the test paper {publication.id}.",
+                fix='Remove the example, or set "split": "train" in that gold file.',
+            )

@@ -1,0 +1,98 @@
+"""What a run leaves behind. These are stored formats: add fields with defaults, and remove none."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from metrics.statistics import Difference, Verdict
+from metrics.summary import Summary
+from programs.gateway.calls import Delivery
+from topics.profile import Profile
+
+FORMAT_VERSION = 1
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True, protected_namespaces=())
+
+
+class Spend(Record):
+    calls: int
+    """Answers asked for, stored ones too."""
+    new_calls: int
+    usd: float | None
+    """What was paid. None if a price is not known."""
+
+
+class Trial(Record):
+    """A page measured on the validation papers."""
+
+    iteration: int
+    candidate: str
+    note: str
+    """How the page differs from the seed."""
+    complete: bool
+    """False if it was dropped before the last paper."""
+    best: bool
+    """Whether it beat all before it."""
+    publications: int
+    summary: Summary
+    spend: Spend
+    weakness: str
+
+
+class Comparison(Difference):
+    """The winner against the seed, on test papers."""
+
+    seed: Summary
+    winner: Summary
+    publications: list[str]
+    unscored: dict[str, str]
+    earlier_runs: int
+    """Runs in the same `out` that have already been tested on some of these papers."""
+
+
+class SearchOutcome(Record):
+    candidates: int
+    skipped: int
+    """Candidates that were too long to send."""
+    calls: int
+    stopped: str
+    seed: Summary | None
+    winner: Summary | None
+    """Both on the validation papers, where the winner's figures flatter it."""
+
+
+class RunResult(Spend):
+    format_version: int = FORMAT_VERSION
+    run_dir: str
+    topic: str
+    optimizer: str
+    model: str
+    status: Literal["finished", "interrupted", "failed"]
+    error: str | None = None
+    verdict: Verdict | None
+    """None if the test did not take place."""
+    seed: str
+    winner: str | None
+    """Ids of pages in `candidates/`. A failed run has no winner."""
+    search: SearchOutcome
+    test: Comparison | None
+    """As the wiki would run the pages. The verdict is this one's."""
+    structured_test: Comparison | None = None
+    splits: dict[str, list[str]]
+    warnings: list[str]
+    exported: str | None = None
+
+
+class Manifest(Record):
+    format_version: int = FORMAT_VERSION
+    started: str
+    finished: str | None = None
+    settings: dict[str, Any]
+    model: str
+    delivery: Delivery
+    fingerprints: dict[str, str]
+    """Of the settings, profile, gold and seed page."""
+    versions: dict[str, str]
+    profile: Profile

@@ -1,0 +1,147 @@
+"""The typed settings. They give the keys, the help, the validation and the reference page."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, field_validator
+
+from optimizers.strategies import strategy_names
+from programs.gateway.options import LOCAL, ModelOptions
+from topics.errors import InputError, did_you_mean
+from topics.files import user_cache
+
+UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
+DEFAULT_SEARCH_CALLS = 150
+
+
+def setting(default: Any, description: str, **limits: Any) -> Any:
+    return Field(default, description=description, **limits)
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        protected_namespaces=(),
+        allow_inf_nan=False,
+        coerce_numbers_to_str=True,
+        defer_build=True,
+    )
+
+    @classmethod
+    def of(cls, values: dict[str, Any]) -> Self:
+        """Validates `values`, with errors in the user's terms."""
+        for key in sorted(values.keys() - cls.model_fields.keys()):
+            raise InputError(
+                f"Unknown setting {key}.",
+                fix=f"{did_you_mean(key, cls.model_fields)}--help lists the settings.",
+            )
+        try:
+            return cls(**values)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            key = str(problem["loc"][0])
+            cause = f"{key}= is required."
+            if problem["type"] != "missing":
+                reason = problem["msg"].removeprefix("Value error, ").rstrip(".")
+                cause = f"{key}={problem['input']}: {reason}."
+            raise InputError(cause, fix=f"{key}: {cls.model_fields[key].description}") from None
+
+
+class TopicSettings(Settings):
+    topic: str = setting(..., "A built-in topic, or a folder in `data`.")
+    data: UserPath = setting(Path("datasets"), "The folder that holds `<Topic>/`.")
+
+
+class ScoringSettings(TopicSettings):
+    tolerance: float = setting(
+        0.1, "Relative tolerance of numbers, where the column has none of its own.", ge=0, lt=1
+    )
+    matching: Literal["optimal", "greedy"] = setting(
+        "optimal", "How rows are paired. `greedy` goes in gold order, as older scorers do."
+    )
+    w_unit: float = setting(0.1, "Weight of unit correctness in the objective.", ge=0, le=0.25)
+    w_sanity: float = setting(0.1, "Weight of sanity in the objective.", ge=0, le=0.25)
+    token_penalty: float = setting(
+        0.0, "Taken off the objective for each 1,000 tokens of a publication's call.", ge=0
+    )
+    split_seed: int = setting(0, "Changes the split into train, validation and test.")
+    limit: int = setting(0, "Use at most this many publications. 0 uses all.", ge=0)
+
+
+class ModelSettings(ScoringSettings):
+    model: str = setting(
+        LOCAL,
+        "`local`, `local/<hub id or GGUF>`, a litellm `provider/name`, or a name in `models`.",
+    )
+    api_base: str | None = setting(None, "The URL of the model's server.")
+    models: UserPath | None = setting(None, "A litellm `model_list` YAML file.")
+    api: Literal["auto", "responses", "chat"] = setting(
+        "auto", "`auto` is the Responses API for OpenAI and Azure, as in the wiki, and else chat."
+    )
+    send: Literal["auto", "pdf", "text"] = setting(
+        "auto", "How a PDF is sent. `auto` sends the file to a model that takes it."
+    )
+    structured: bool = setting(False, "Ask for JSON under a schema instead of the wiki's CSV.")
+    temperature: float | None = setting(
+        None, "By default the provider's own, and 0 for the embedded model.", ge=0, le=2
+    )
+    max_tokens: int | None = setting(None, "Limit on a reply's tokens. The wiki sets none.", ge=16)
+    reasoning_effort: str | None = setting(
+        None, "By default the wiki's `none`, if the model takes it. `default` sends nothing."
+    )
+    repeats: int = setting(1, "Replies sampled for each paper in an evaluation or test.", ge=1)
+    max_calls: int | None = setting(
+        None,
+        "Most answers asked for, stored ones too. "
+        f"For a run the default is the final test and {DEFAULT_SEARCH_CALLS} more.",
+        ge=1,
+    )
+    max_usd: float | None = setting(None, "Most money paid, in US dollars.", ge=0)
+    concurrency: int = setting(4, "Calls in flight at once.", ge=1, le=256)
+    retries: int = setting(4, "Further attempts after a failure that may pass.", ge=0)
+    timeout: float = setting(600, "Seconds to wait for a reply.", gt=0)
+    cache: UserPath | None = setting(
+        None, "The reply store. By default `~/.cache/chemprompt/replies`."
+    )
+
+    @property
+    def store(self) -> Path:
+        return self.cache or user_cache() / "replies"
+
+    def model_options(self) -> ModelOptions:
+        return ModelOptions(
+            name=self.model,
+            api_base=self.api_base,
+            model_list=self.models,
+            api=self.api,
+            send=self.send,
+            temperature=self.temperature,
+            max_tokens=self.max_tokens,
+            reasoning_effort=self.reasoning_effort,
+            timeout=self.timeout,
+        )
+
+
+class SearchSettings(ModelSettings):
+    prompt_file: UserPath | None = setting(
+        None, "The seed page. By default one is generated from the profile."
+    )
+    optimizer: str = setting("optuna", f"The strategy: {', '.join(strategy_names())}.")
+    proposer_model: str | None = setting(
+        None, "The model that writes proposals. By default `model`."
+    )
+    variants: UserPath | None = setting(
+        None, "Your own instructions for `optuna` to try: a file or folder (docs/optimizers.md)."
+    )
+    seed: int = setting(0, "Seeds the search. It does not change the split.", ge=0, lt=2**32)
+    out: UserPath = setting(Path("runs"), "The folder that receives runs.")
+
+    @field_validator("optimizer")
+    @classmethod
+    def _is_a_strategy(cls, name: str) -> str:
+        if name not in strategy_names():
+            raise ValueError(
+                f"there is no such strategy. {did_you_mean(name, strategy_names())}".strip()
+            )
+        return name

@@ -1,0 +1,7 @@
+"""The DSPy program that a prompt page is, its metric, and the gateway to models."""
+
+import os
+
+# Before DSPy or litellm loads: both would fetch a price table, and litellm would read any .env.
+os.environ["LITELLM_LOCAL_MODEL_COST_MAP"] = "True"
+os.environ.setdefault("LITELLM_MODE", "PRODUCTION")

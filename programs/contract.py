@@ -1,0 +1,56 @@
+"""The part of a page that is generated from the profile, and that no search may change."""
+
+from topics.profile import TABLE_SECTION, Column, Profile
+
+HEADING = "[REPLY FORMAT]"
+
+
+def contract(profile: Profile, *, structured: bool = False) -> str:
+    """It has no blank line, which is how a page's reader finds its end."""
+    lines = [HEADING, *(_json_form(profile) if structured else _wiki_form(profile))]
+    lines.append(f"Write one row for each {profile.row_meaning}. The columns are:")
+    lines += [f"- {column.name}: {describe(column)}" for column in profile.columns]
+    if any(column.numeric for column in profile.columns):
+        lines.append("Convert each number to its column's unit and write it without the unit.")
+    lines.append("Leave a cell empty if the paper does not give it. Never put a comma in a cell.")
+    return "\n".join(" ".join(line.split()) for line in lines)
+
+
+def header(profile: Profile) -> str:
+    return ",".join(profile.by_name)
+
+
+def describe(column: Column) -> str:
+    if column.allowed:
+        form = f"one of {', '.join(column.allowed)}"
+    elif column.numeric:
+        form = f"a number in {column.reply_unit}" if column.reply_unit else "a number"
+    else:
+        form = {"ratio": "a ratio such as 2:1", "molecule": "its name as in the paper"}.get(
+            column.kind, "as in the paper"
+        )
+    return f"{column.description}; {form}" if column.description else form
+
+
+def _wiki_form(profile: Profile) -> list[str]:
+    lines = []
+    if profile.required_sections:
+        lines.append("Reply in MediaWiki markup, with these sections in this order:")
+    for name in profile.required_sections:
+        lines.append(f"== {name} ==")
+        if note := profile.section_notes.get(name, "the table" if name == TABLE_SECTION else ""):
+            lines.append(f"Give {note}.")
+    return [
+        *lines,
+        "The table is one block of CSV that opens with ```csv and closes with ```. Its header is:",
+        header(profile),
+    ]
+
+
+def _json_form(profile: Profile) -> list[str]:
+    lines = ['Reply with one JSON object. Its "experiments" is the list of rows.']
+    if profile.prose_sections:
+        lines.append('Its "sections" holds this prose, in MediaWiki markup:')
+    for name in profile.prose_sections:
+        lines.append(f"- {name}: {profile.section_notes.get(name, 'a paragraph')}")
+    return lines

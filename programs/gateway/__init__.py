@@ -1,0 +1,1 @@
+"""The one door to every model: reply store, budget, retries and ledger."""

@@ -1,0 +1,118 @@
+"""What passes through the gateway, and what a backend must offer."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
+
+from goldsets.papers import Paper
+from topics.errors import ProviderError
+from topics.files import fingerprint, read_bytes
+from topics.profile import Frozen, Profile
+
+PROPOSER = "proposer"
+
+
+@dataclass(frozen=True)
+class Pdf:
+    """A paper that is sent as a file."""
+
+    paper: Paper
+
+
+Part = str | Pdf
+
+
+@dataclass(frozen=True)
+class Message:
+    role: str
+    parts: tuple[Part, ...]
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(part for part in self.parts if isinstance(part, str))
+
+
+@dataclass(frozen=True)
+class Label:
+    """What a call is for. It goes to the ledger, and is no part of the request."""
+
+    candidate: str = PROPOSER
+    publication: str | None = None
+
+
+@dataclass(frozen=True)
+class Call:
+    messages: tuple[Message, ...]
+    sample: int = 0
+    """Calls that differ in this alone are separate draws."""
+    schema: dict[str, Any] | None = None
+    table_of: Profile | None = None
+    """The profile that the reply should follow, for a backend that can constrain its decoding."""
+    temperature: float | None = None
+    label: Label = field(default_factory=Label)
+
+    def key(self, endpoint: object) -> str:
+        messages = [
+            [m.role, [p if isinstance(p, str) else _digest(p) for p in m.parts]]
+            for m in self.messages
+        ]
+        return fingerprint([endpoint, messages, self.schema, self.temperature, self.sample])
+
+
+def _digest(part: Pdf) -> dict[str, str]:
+    return {"pdf": fingerprint(read_bytes(part.paper.path))}
+
+
+class Reply(Frozen):
+    text: str
+    ending: Literal["stop", "length", "refusal"] = "stop"
+    input_tokens: int
+    output_tokens: int
+    usage_estimated: bool = False
+    """Whether the provider gave no token counts."""
+    usd: float | None = None
+    """What the reply cost when it was bought. None if the price is not known."""
+
+
+class Delivery(Frozen):
+    """How a paper and a page reach a model. The wiki's way is `responses` with the PDF."""
+
+    api: Literal["responses", "chat", "embedded"]
+    pdf: bool
+
+
+@dataclass(frozen=True)
+class Quote:
+    """The most that a call can cost."""
+
+    input_usd: float
+    usd_per_output_token: float
+    max_output_tokens: int | None
+
+
+class TransientFailure(ProviderError):
+    """A failure that is worth another attempt."""
+
+    def __init__(self, cause: str, retry_after: float | None = None) -> None:
+        super().__init__(cause)
+        self.retry_after = retry_after
+
+
+class Backend(Protocol):
+    name: str
+    delivery: Delivery
+    input_limit: int | None
+    """In tokens. None if it is not known."""
+    concurrency_limit: int | None
+
+    def endpoint(self, call: Call) -> object:
+        """All that decides the reply and is not in `call`, as JSON and without any secret."""
+
+    def count_tokens(self, call: Call) -> int: ...
+
+    def quote(self, call: Call) -> Quote | None:
+        """None if the price is not known."""
+
+    def answer(self, call: Call, output_cap: int | None = None) -> Reply:
+        """One attempt. Raises `TransientFailure` or another `ProviderError`."""
+
+    def close(self) -> None: ...

@@ -1,0 +1,64 @@
+"""A model behind the gateway, as DSPy sees it."""
+
+import threading
+from collections import Counter
+from dataclasses import replace
+
+import dspy
+from dspy import lm15
+
+from programs.gateway.calls import Backend, Call, Message, Reply
+from programs.gateway.gateway import Gateway
+
+
+class Halt(BaseException):
+    """Carries a failure out through DSPy, which scores an `Exception` as zero and goes on."""
+
+    def __init__(self, cause: Exception) -> None:
+        super().__init__(cause)
+        self.cause = cause
+
+
+class Model:
+    """A DSPy engine. DSPy's own cache and retries are off, since the gateway has both."""
+
+    def __init__(self, gateway: Gateway, backend: Backend) -> None:
+        self.gateway, self.backend = gateway, backend
+        # Not the model's own name, from which DSPy would infer limits on its settings.
+        self.lm = dspy.LM("chemprompt/gateway", engine=self, cache=False, num_retries=0)
+        self._draws: Counter[str] = Counter()
+        self._lock = threading.Lock()
+
+    def __deepcopy__(self, memo: object) -> "Model":
+        return self
+
+    @property
+    def concurrency(self) -> int:
+        return min(self.gateway.policy.concurrency, self.backend.concurrency_limit or 10**6)
+
+    def ask(self, call: Call) -> Reply:
+        try:
+            return self.gateway.ask(self.backend, call)
+        except Exception as error:
+            raise Halt(error) from None
+
+    def complete(self, request: lm15.Request) -> lm15.Response:
+        """Answers the requests of DSPy's own modules, which hold only text."""
+        messages = [Message("system", (request.system,))] if request.system else []
+        messages += [
+            Message(m.role, tuple(part.text for part in m.parts)) for m in request.messages
+        ]
+        call = Call(tuple(messages), temperature=request.config.temperature)
+        # A proposer that repeats a request wants another idea. Numbering keeps that replayable.
+        with self._lock:
+            request_key = call.key(None)
+            sample = self._draws[request_key]
+            self._draws[request_key] += 1
+        reply = self.ask(replace(call, sample=sample))
+        return lm15.Response(
+            id=None,
+            model=request.model,
+            message=lm15.Message.assistant(reply.text or " "),
+            finish_reason="stop",
+            usage=lm15.Usage(input_tokens=reply.input_tokens, output_tokens=reply.output_tokens),
+        )

@@ -1,0 +1,146 @@
+"""Every model call passes here."""
+
+import random
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from dataclasses import dataclass
+
+from programs.gateway.budget import Budget, BudgetSpent
+from programs.gateway.calls import Backend, Call, Reply, TransientFailure
+from programs.gateway.store import ReplyStore
+from topics.errors import ProviderError
+from topics.profile import Frozen
+
+_LONGEST_WAIT = 120.0
+
+
+class Entry(Frozen):
+    """A line of the ledger."""
+
+    key: str
+    model: str
+    candidate: str
+    publication: str | None
+    sample: int
+    stored: bool
+    """Whether the reply came from the store, and so cost nothing now."""
+    attempts: int
+    seconds: float
+    reply: Reply
+
+
+@dataclass(frozen=True)
+class Policy:
+    concurrency: int = 4
+    retries: int = 4
+    account: str = ""
+    """Names the settings that purchases are charged to."""
+
+
+class Closed(Exception):
+    """The run is ending, so no call starts."""
+
+
+class Gateway:
+    def __init__(
+        self, store: ReplyStore, budget: Budget, policy: Policy, ledger: Callable[[Entry], None]
+    ) -> None:
+        self.budget, self.policy = budget, policy
+        self._store, self._ledger = store, ledger
+        self._asked: dict[str, Future[Reply]] = {}
+        self._lock = threading.Lock()
+        self._slots = threading.Semaphore(policy.concurrency)
+        self._closed = threading.Event()
+        self._failure: ProviderError | None = None
+
+    def ask(self, backend: Backend, call: Call) -> Reply:
+        """A call that this run has made before, or is making, is neither sent nor counted again."""
+        key = call.key(backend.endpoint(call))
+        mine: Future[Reply] = Future()
+        with self._lock:
+            first = self._asked.setdefault(key, mine)
+        if first is not mine:
+            return first.result()
+        try:
+            mine.set_result(self._answer(backend, call, key))
+        except BaseException as error:
+            with self._lock:
+                del self._asked[key]
+            mine.set_exception(error)
+        return mine.result()
+
+    def close(self) -> None:
+        """Starts no more calls, and waits for those in flight, so that their replies are stored."""
+        self._closed.set()
+        self.settle()
+
+    def settle(self) -> None:
+        with self._lock:
+            in_flight = list(self._asked.values())
+        wait(in_flight)
+
+    def _answer(self, backend: Backend, call: Call, key: str) -> Reply:
+        self._check_open()
+        started, attempts = time.monotonic(), 0
+        with self.budget.admit():
+            reply = self._store.get(key)
+            if reply is None:
+                with self._slots:
+                    started = time.monotonic()
+                    reply, attempts = self._buy(backend, call, key)
+        entry = Entry(
+            key=key,
+            model=backend.name,
+            candidate=call.label.candidate,
+            publication=call.label.publication,
+            sample=call.sample,
+            stored=not attempts,
+            attempts=attempts,
+            seconds=round(time.monotonic() - started, 3),
+            reply=reply,
+        )
+        with self._lock:
+            self.budget.count(reply)
+            self._ledger(entry)
+        return reply
+
+    def _buy(self, backend: Backend, call: Call, key: str) -> tuple[Reply, int]:
+        quote = backend.quote(call) if self.budget.max_usd is not None else None
+        with self.budget.reserve(quote) as cap:
+            reply, attempts = self._with_retries(backend, call, cap)
+            self.budget.pay(reply)
+            cut_by_budget = cap is not None and reply.ending == "length"
+            if not cut_by_budget:
+                self._store.put(key, reply)
+            if reply.usd and self.budget.max_usd is not None:
+                self._store.charge(self.policy.account, reply.usd)
+        if cut_by_budget:  # That is not the prompt's fault, so it must not be scored.
+            raise BudgetSpent("max_usd")
+        return reply, attempts
+
+    def _with_retries(self, backend: Backend, call: Call, cap: int | None) -> tuple[Reply, int]:
+        attempt = 0
+        while True:
+            self._check_open()
+            attempt += 1
+            try:
+                return backend.answer(call, cap), attempt
+            except TransientFailure as failure:
+                if attempt > self.policy.retries:
+                    cause = f"{failure.cause} (attempt {attempt} of {attempt})"
+                    raise TransientFailure(cause) from None
+                pause = failure.retry_after
+                if pause is None:
+                    pause = 2 ** (attempt - 1) * random.uniform(0.5, 1.0)
+                self._closed.wait(min(pause, _LONGEST_WAIT))
+            except ProviderError as failure:
+                self._failure = failure  # It would meet every other call too.
+                raise
+
+    def _check_open(self) -> None:
+        if self._failure:
+            raise self._failure
+        if self._closed.is_set():
+            raise Closed

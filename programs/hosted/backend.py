@@ -1,0 +1,144 @@
+"""A model that litellm reaches."""
+
+import time
+from typing import Any
+
+import litellm
+
+from programs.gateway.calls import Call, Delivery, Pdf, Quote, Reply, TransientFailure
+from programs.gateway.options import ModelOptions
+from programs.hosted.deployment import Deployment, find_deployments
+from programs.hosted.failures import classify
+from programs.hosted.pacing import Pacer
+from programs.hosted.protocols import Received, send_chat, send_responses
+from topics.errors import ChempromptError
+
+litellm.suppress_debug_info = True
+
+_RESPONSES_PROVIDERS = ("openai", "azure")
+_CHARS_A_TOKEN = 4
+# For a price that must not be too low: tables of numbers, and each page also read as an image.
+_FEWEST_CHARS_A_TOKEN = 2
+_MOST_TOKENS_A_PAGE_IMAGE = 2500
+
+
+class HostedBackend:
+    def __init__(self, options: ModelOptions) -> None:
+        self.name = options.name
+        self._options = options
+        self._deployments = find_deployments(options)
+        self._pacer = Pacer([(each.rpm, each.tpm) for each in self._deployments])
+        self.delivery = _delivery(options, self._deployments)
+        limits = (each.info.get("max_input_tokens") for each in self._deployments)
+        self.input_limit: int | None = min(filter(None, limits), default=None)
+        self.concurrency_limit: int | None = None
+
+    def endpoint(self, call: Call) -> object:
+        each = (d.identity | self._sampling(d, call) for d in self._deployments)
+        return [self.delivery.api, sorted(each, key=lambda identity: str(sorted(identity.items())))]
+
+    def count_tokens(self, call: Call) -> int:
+        """An estimate. Providers' tokenizers differ, and most cannot be run here."""
+        return _characters(call) // _CHARS_A_TOKEN
+
+    def quote(self, call: Call) -> Quote | None:
+        prices = [
+            (d.price("input", dearest=True), d.price("output", dearest=True))
+            for d in self._deployments
+        ]
+        if any(None in pair for pair in prices):
+            return None
+        pages = sum(
+            len(p.paper.pages) for m in call.messages for p in m.parts if isinstance(p, Pdf)
+        )
+        tokens = _characters(call) / _FEWEST_CHARS_A_TOKEN + pages * _MOST_TOKENS_A_PAGE_IMAGE
+        limits = [
+            self._options.max_tokens
+            or d.params.get("max_tokens")
+            or d.info.get("max_output_tokens")
+            for d in self._deployments
+        ]
+        return Quote(
+            input_usd=tokens * max(price or 0.0 for price, _ in prices),
+            usd_per_output_token=max(price or 0.0 for _, price in prices),
+            max_output_tokens=max(filter(None, limits)) if all(limits) else None,
+        )
+
+    def answer(self, call: Call, output_cap: int | None = None) -> Reply:
+        chosen, pause = self._pacer.book(self.count_tokens(call))
+        time.sleep(pause)
+        deployment = self._deployments[chosen]
+        params = {"timeout": self._options.timeout} | deployment.params
+        params |= self._sampling(deployment, call) | {"max_retries": 0, "num_retries": 0}
+        if output_cap:
+            params["max_tokens"] = output_cap
+        send = send_responses if self.delivery.api == "responses" else send_chat
+        try:
+            received = send(call, params)
+        except ChempromptError:
+            raise
+        except Exception as error:
+            paper = f", reading {call.label.publication}" if call.label.publication else ""
+            failure = classify(error, self.name + paper, deployment.secrets)
+            if isinstance(failure, TransientFailure):
+                self._pacer.failed(chosen)
+            raise failure from None
+        return self._priced(received, call, deployment)
+
+    def close(self) -> None:
+        """litellm keeps its connections for the life of the process."""
+
+    def _sampling(self, deployment: Deployment, call: Call) -> dict[str, Any]:
+        options, info = self._options, deployment.info
+        effort = options.reasoning_effort or deployment.params.get("reasoning_effort")
+        if effort is None and self.delivery.api == "responses" and call.label.publication:
+            # The wiki's default, left out for a model that is known to reject it.
+            effort = "none" if not info or info.get("supports_none_reasoning_effort") else None
+        temperature = options.temperature
+        if call.temperature is not None and not info.get("supports_reasoning"):
+            temperature = call.temperature  # A proposer's wish, which reasoning models reject.
+        chosen = {
+            "temperature": temperature,
+            "max_tokens": options.max_tokens,
+            "reasoning_effort": None if effort == "default" else effort,
+        }
+        return {name: value for name, value in chosen.items() if value is not None}
+
+    def _priced(self, received: Received, call: Call, deployment: Deployment) -> Reply:
+        estimated = not received.input_tokens
+        input_tokens = received.input_tokens or self.count_tokens(call)
+        output_tokens = (
+            len(received.text) // _CHARS_A_TOKEN if estimated else received.output_tokens
+        )
+        input_price, output_price = deployment.price("input"), deployment.price("output")
+        usd = None
+        if input_price is not None and output_price is not None:
+            # litellm's figure knows about cached input, and nothing of prices in the user's file.
+            usd = None if estimated or deployment.own_prices else received.usd
+            usd = usd or input_tokens * input_price + output_tokens * output_price
+        return Reply(
+            text=received.text.encode(errors="replace").decode(),
+            ending=received.ending,
+            input_tokens=input_tokens,
+            output_tokens=output_tokens,
+            usage_estimated=estimated,
+            usd=usd,
+        )
+
+
+def _delivery(options: ModelOptions, deployments: list[Deployment]) -> Delivery:
+    as_wiki = all(each.provider in _RESPONSES_PROVIDERS for each in deployments)
+    responses = as_wiki if options.api == "auto" else options.api == "responses"
+
+    def takes_pdf(deployment: Deployment) -> bool:
+        # The Responses API reads a PDF with any model that sees images.
+        sees = deployment.info.get("supports_vision", "litellm_provider" not in deployment.info)
+        return bool(deployment.info.get("supports_pdf_input", responses and sees))
+
+    pdf = all(map(takes_pdf, deployments)) if options.send == "auto" else options.send == "pdf"
+    return Delivery(api="responses" if responses else "chat", pdf=pdf)
+
+
+def _characters(call: Call) -> int:
+    parts = [part for message in call.messages for part in message.parts]
+    return sum(len(part if isinstance(part, str) else part.paper.text) for part in parts)

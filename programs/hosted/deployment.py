@@ -1,0 +1,126 @@
+"""One place where a model is served: its address, key, limits and prices."""
+
+import os
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import litellm
+
+from programs.gateway.options import ModelOptions
+from programs.hosted.model_list import Listed, listed_deployments
+from topics.errors import InputError
+from topics.files import read_text
+from topics.secrets import redacted
+
+KEY_FILE = "~/.config/chemwiki/openai.key"
+_PRICES = ("input_cost_per_token", "output_cost_per_token")
+_SECRET = re.compile("key|secret|password|credential|header|_token$")
+# These do not change a reply, so changing them must not empty the store.
+_NOT_IDENTITY = frozenset({"timeout", "max_retries", "num_retries", "weight", "organization"})
+_OTHER_CREDENTIALS = {"azure": "AZURE_AD_TOKEN", "anthropic": "ANTHROPIC_AUTH_TOKEN"}
+
+
+@dataclass(frozen=True)
+class Deployment:
+    provider: str
+    params: dict[str, Any] = field(repr=False)
+    """Passed to litellm as they are."""
+    info: dict[str, Any]
+    """litellm's facts on the model, under those of the user's file. Empty if it has none."""
+    own_prices: bool
+    rpm: float | None
+    tpm: float | None
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        return {
+            name: redacted(value) if isinstance(value, str) else value
+            for name, value in self.params.items()
+            if not _SECRET.search(name) and name not in _NOT_IDENTITY
+        }
+
+    @property
+    def secrets(self) -> list[str]:
+        return [v for name, v in self.params.items() if _SECRET.search(name) and isinstance(v, str)]
+
+    def price(self, side: str, *, dearest: bool = False) -> float | None:
+        """For one `input` or `output` token. Some models charge more in a long request."""
+        pattern = f"{side}_cost_per_token" + (r"(_above_\d+k_tokens)?" if dearest else "")
+        prices = [v for name, v in self.info.items() if re.fullmatch(pattern, name)]
+        return max(map(float, prices), default=None)
+
+
+def find_deployments(options: ModelOptions) -> list[Deployment]:
+    entries = listed_deployments(options.model_list, options.name) if options.model_list else []
+    direct = Listed(model_name=options.name, litellm_params={"model": options.name})
+    return [_deployment(entry, options.api_base) for entry in entries or [direct]]
+
+
+def _deployment(entry: Listed, api_base: str | None) -> Deployment:
+    params = dict(entry.litellm_params)
+    model = params["model"]
+    try:
+        provider = litellm.get_llm_provider(model, params.get("custom_llm_provider"))[1]
+    except litellm.BadRequestError:
+        raise InputError(
+            f"The provider of the model {model} is not known.",
+            fix="Write it as provider/name, such as openai/gpt-5.1 or ollama_chat/qwen3. "
+            "model=local needs no provider. See docs/providers.md.",
+        ) from None
+    # Made explicit, so that the store tells one server's replies from another's.
+    names = (f"{provider.upper().removesuffix('_CHAT')}_{end}" for end in ("BASE_URL", "API_BASE"))
+    if (
+        base := params.get("api_base")
+        or api_base
+        or next(filter(None, map(os.getenv, names)), None)
+    ):
+        if not re.match(r"https?://\S+$", base):
+            raise InputError(
+                f"api_base={redacted(base)} is not a URL.", fix="Start it with http:// or https://."
+            )
+        params["api_base"] = base
+    elif provider in ("azure", "hosted_vllm"):
+        raise InputError(f"{model} has no address.", fix="Give the server's URL as api_base=.")
+    params |= _credentials(params, provider)
+    rpm, tpm = params.pop("rpm", entry.rpm), params.pop("tpm", entry.tpm)
+    own = {name: params.pop(name) for name in _PRICES if name in params} | entry.model_info
+    info = _known_facts(own.get("base_model", model), provider) | own
+    return Deployment(provider, params, info, _PRICES[0] in own, rpm, tpm)
+
+
+def _known_facts(model: str, provider: str) -> dict[str, Any]:
+    # From the bundled table alone: litellm's own look-up asks some providers over the network.
+    bare = model.removeprefix(f"{provider}/")
+    facts = litellm.model_cost.get(f"{provider}/{bare}")
+    if facts is None and provider in ("openai", "azure", "anthropic"):
+        facts = litellm.model_cost.get(bare)
+    return {name: value for name, value in (facts or {}).items() if value is not None}
+
+
+def _credentials(params: dict[str, Any], provider: str) -> dict[str, str]:
+    if any(_SECRET.search(name) for name in params) or os.getenv(
+        _OTHER_CREDENTIALS.get(provider, "")
+    ):
+        return {}
+    if provider == "openai":
+        key = os.getenv("OPENAI_API_KEY", "").strip()
+        with suppress(InputError):
+            key = key or read_text(Path(KEY_FILE).expanduser()).strip()
+        if key:
+            return {"api_key": key}
+        raise InputError(
+            f"There is no key for {params['model']}.",
+            fix=f"Set OPENAI_API_KEY, or save the key in {KEY_FILE}. For a server that needs no "
+            "key, write the model as hosted_vllm/<name>. model=local needs neither.",
+        )
+    missing = litellm.validate_environment(f"{provider}/any")["missing_keys"]
+    wanted = [name for name in missing if name.endswith("_API_KEY")]
+    if wanted and not any(map(os.getenv, wanted)):
+        raise InputError(
+            f"There is no key for {params['model']}.",
+            fix=f"Set {' or '.join(wanted)}. model=local needs no key.",
+        )
+    return {}

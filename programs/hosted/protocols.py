@@ -1,0 +1,102 @@
+"""A call in the words of the Responses API or of Chat Completions, and the reply read back."""
+
+import base64
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import litellm
+
+from programs.gateway.calls import Call, Part, Pdf
+from topics.files import read_bytes
+
+
+@dataclass(frozen=True)
+class Received:
+    text: str
+    ending: Literal["stop", "length", "refusal"]
+    input_tokens: int
+    output_tokens: int
+    """Zero where the provider gave no usage."""
+    usd: float | None
+
+
+class Unfinished(Exception):
+    """The provider answered, and said that it had failed."""
+
+
+def send_responses(call: Call, params: dict[str, Any]) -> Received:
+    params = dict(params)
+    if limit := params.pop("max_tokens", None):
+        params["max_output_tokens"] = limit
+    if effort := params.pop("reasoning_effort", None):
+        params["reasoning"] = {"effort": effort}
+    if call.schema:
+        params["text"] = {"format": {"type": "json_schema", **_named(call.schema)}}
+    messages = [
+        {"role": m.role, "content": m.text if m.role == "assistant" else [*map(_input, m.parts)]}
+        for m in call.messages
+    ]
+    response = litellm.responses(input=messages, **params)
+    body = response.model_dump(warnings=False)
+    if body.get("error") or body.get("status") not in (None, "completed", "incomplete"):
+        raise Unfinished((body.get("error") or {}).get("message", body.get("status")))
+    messages = [item for item in body["output"] if item.get("type") == "message"]
+    content: list[Any] = [part for message in messages for part in message["content"]]
+    reason = (body.get("incomplete_details") or {}).get("reason")
+    refused = reason == "content_filter" or any(part["type"] == "refusal" for part in content)
+    usage = body.get("usage") or {}
+    return Received(
+        "".join(part.get("text") or "" for part in content),
+        "refusal" if refused else "length" if body.get("status") == "incomplete" else "stop",
+        usage.get("input_tokens") or 0,
+        usage.get("output_tokens") or 0,
+        response._hidden_params.get("response_cost"),
+    )
+
+
+def send_chat(call: Call, params: dict[str, Any]) -> Received:
+    if call.schema:
+        response_format = {"type": "json_schema", "json_schema": _named(call.schema)}
+        params = params | {"response_format": response_format}
+    messages = [
+        {
+            "role": m.role,
+            # Plain text where that is enough, since not every server takes a list of parts.
+            "content": m.text
+            if all(isinstance(p, str) for p in m.parts)
+            else [*map(_part, m.parts)],
+        }
+        for m in call.messages
+    ]
+    response = litellm.completion(messages=messages, **params)
+    choice, usage = response.choices[0], getattr(response, "usage", None)
+    extra = getattr(choice.message, "provider_specific_fields", None) or {}
+    refused = choice.finish_reason == "content_filter" or extra.get("refusal")
+    return Received(
+        choice.message.content or "",
+        "refusal" if refused else "length" if choice.finish_reason == "length" else "stop",
+        usage.prompt_tokens if usage else 0,
+        usage.completion_tokens if usage else 0,
+        response._hidden_params.get("response_cost"),
+    )
+
+
+def _named(schema: dict[str, Any]) -> dict[str, Any]:
+    return {"name": "extraction", "strict": True, "schema": schema}
+
+
+def _file(part: Pdf) -> dict[str, str]:
+    content = base64.b64encode(read_bytes(part.paper.path)).decode()
+    return {"filename": part.paper.path.name, "file_data": f"data:application/pdf;base64,{content}"}
+
+
+def _input(part: Part) -> dict[str, Any]:
+    if isinstance(part, str):
+        return {"type": "input_text", "text": part}
+    return {"type": "input_file", **_file(part)}
+
+
+def _part(part: Part) -> dict[str, Any]:
+    if isinstance(part, str):
+        return {"type": "text", "text": part}
+    return {"type": "file", "file": _file(part)}

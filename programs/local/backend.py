@@ -1,0 +1,80 @@
+"""The embedded model as a backend of the gateway."""
+
+import importlib.util
+from typing import Any
+
+from programs.gateway.calls import Call, Delivery, Quote, Reply
+from programs.gateway.options import ModelOptions
+from programs.local.grammar import Grammar, reply_grammar
+from programs.local.weights import gguf_file, is_file, model_source
+from topics.errors import InputError
+
+_REPLY_TOKENS = 1024
+_PROPOSAL_TOKENS = 200
+
+
+class LocalBackend:
+    def __init__(self, options: ModelOptions) -> None:
+        if not all(map(importlib.util.find_spec, ("xllamacpp", "gguf", "huggingface_hub"))):
+            raise InputError(
+                "model=local needs the extra `local`, which is not installed.",
+                fix='In the chemprompt checkout, run: pip install ".[local]"',
+            )
+        from programs.local.server import Server
+
+        source = model_source(options.name)
+        gguf = gguf_file(source)
+        self.name = f"local/{gguf.name if is_file(source) else source}"
+        self.delivery = Delivery(api="embedded", pdf=False)
+        self.concurrency_limit: int | None = 1  # One call already keeps every core busy.
+        self._options = options
+        self._size = gguf.stat().st_size
+        self._server = Server(gguf)
+        room = self._server.context_tokens - (options.max_tokens or _REPLY_TOKENS)
+        self.input_limit: int | None = room
+
+    def endpoint(self, call: Call) -> object:
+        return [self.name, self._size, _grammar(call).opening, self._decoding(call)]
+
+    def count_tokens(self, call: Call) -> int:
+        body = {"content": self._prompt(call), "parse_special": True}
+        return len(self._server.request("/tokenize", body)["tokens"])
+
+    def quote(self, call: Call) -> Quote:
+        return Quote(0.0, 0.0, None)
+
+    def answer(self, call: Call, output_cap: int | None = None) -> Reply:
+        body = {"prompt": self._prompt(call), "cache_prompt": True} | self._decoding(call)
+        result = self._server.request("/completion", body)
+        return Reply(
+            text=_grammar(call).opening + result["content"],
+            ending="length" if result["stop_type"] == "limit" else "stop",
+            input_tokens=result["tokens_evaluated"],
+            output_tokens=result["tokens_predicted"],
+            usd=0.0,
+        )
+
+    def close(self) -> None:
+        self._server.close()
+
+    def _prompt(self, call: Call) -> str:
+        messages = [{"role": message.role, "content": message.text} for message in call.messages]
+        prompt: str = self._server.request("/apply-template", {"messages": messages})["prompt"]
+        return prompt + _grammar(call).opening
+
+    def _decoding(self, call: Call) -> dict[str, Any]:
+        usual = _REPLY_TOKENS if call.label.publication else _PROPOSAL_TOKENS
+        decoding: dict[str, Any] = {
+            "n_predict": self._options.max_tokens or usual,
+            "temperature": call.temperature or self._options.temperature or 0.0,
+            "seed": call.sample,
+        }
+        if call.schema:
+            decoding["json_schema"] = call.schema
+        elif call.table_of:
+            decoding["grammar"] = _grammar(call).rules
+        return decoding
+
+
+def _grammar(call: Call) -> Grammar:
+    return reply_grammar(call.table_of) if call.table_of else Grammar("", "")

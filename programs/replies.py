@@ -1,0 +1,44 @@
+"""From a model's reply to an answer that can be scored."""
+
+import json
+import re
+from dataclasses import replace
+
+from chemwiki.reply import Extraction, read_reply
+from goldsets.rows import cell_text
+from metrics.scoring import Answer
+from programs.gateway.calls import Reply
+from topics.profile import Profile
+
+_ENDINGS = {
+    "length": "The reply was cut off at the limit on output tokens.",
+    "refusal": "The model refused to answer.",
+}
+
+
+def read_answer(reply: Reply, profile: Profile, *, structured: bool = False) -> Answer:
+    extraction = (_read_json if structured else read_reply)(reply.text, profile)
+    if reply.ending in _ENDINGS:
+        extraction = replace(extraction, problems=(_ENDINGS[reply.ending], *extraction.problems))
+    return Answer(extraction, "reply", reply.input_tokens, reply.output_tokens, reply.usd)
+
+
+def no_answer(why: str) -> Answer:
+    return Answer(Extraction((), {}, has_table=False, problems=(why,)))
+
+
+def _read_json(text: str, profile: Profile) -> Extraction:
+    try:
+        content = json.loads(re.sub(r"\A```(?:json)?|```\Z", "", text.strip()))
+    except (ValueError, RecursionError):
+        content = None
+    if not isinstance(content, dict) or not isinstance(content.get("experiments"), list):
+        problem = 'The reply is not a JSON object with a list of "experiments".'
+        return Extraction((), {}, has_table=False, problems=(problem,))
+    rows = tuple(
+        {name: cell_text(value) for name, value in row.items() if name in profile.by_name}
+        for row in content["experiments"]
+        if isinstance(row, dict)
+    )
+    sections = content["sections"] if isinstance(content.get("sections"), dict) else {}
+    return Extraction(rows, {name: cell_text(prose) for name, prose in sections.items()})

@@ -1,0 +1,1 @@
+"""Figures, tables and summaries, built from stored results alone."""

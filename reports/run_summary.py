@@ -1,0 +1,129 @@
+"""A run in words: the last screen, and summary.md."""
+
+import shlex
+
+from metrics.statistics import MIN_GROUPS, Difference
+from optimizers.records import Comparison, RunResult, Trial
+from reports.tables import Block, Heading, Table, Verbatim, counted, dollars, figure, span
+
+_MEASURES = {
+    "precision": "Precision",
+    "recall": "Recall",
+    "unit_correctness": "Unit correctness",
+    "sanity": "Sanity",
+    "storable": "Storable",
+    "layout": "Layout",
+}
+
+
+def run_summary(result: RunResult) -> list[Block]:
+    search = result.search
+    blocks: list[Block] = [
+        Heading(f"{result.topic}: {result.optimizer} with {result.model}"),
+        f"The search tried {counted(search.candidates, 'candidate')} in "
+        f"{counted(search.calls, 'call')}, and stopped because {search.stopped}."
+        + (f" {search.skipped} more were too long for the model." if search.skipped else ""),
+        f"In all: {counted(result.calls, 'call')}, {result.new_calls} of them new, "
+        f"{dollars(result.usd)}.",
+    ]
+    if result.structured_test:
+        blocks += _test(
+            result.structured_test, "Test with JSON replies, which the wiki cannot import"
+        )
+    if result.test:
+        blocks += _test(result.test, "Test as a CSV page" if result.structured_test else "Test")
+    blocks += [Heading(f"Verdict: {result.verdict or 'none'}"), verdict_sentence(result)]
+    if result.test and (earlier := result.test.earlier_runs):
+        blocks.append(
+            f"{counted(earlier, 'earlier run')} used these test papers too. Choosing among runs by "
+            "their test scores makes a gain look larger than it is."
+        )
+    return [*blocks, Heading("Next"), *_next_step(result)]
+
+
+def verdict_sentence(result: RunResult) -> str:
+    if result.status == "failed":
+        return "The run failed, so there is no winner."
+    if result.test is None:
+        return "The run was interrupted. Its best page so far is kept, but has not been tested."
+    if result.winner == result.seed:
+        found = "No candidate beat the seed on the validation papers"
+        return (
+            f"{found if result.search.candidates else 'No candidate was tried'}, so the seed stays."
+        )
+    return difference_sentence(result.test, "the winner", "the seed")
+
+
+def difference_sentence(test: Difference, second: str, first: str) -> str:
+    gain = f"{test.difference:+.3f} (95% interval {span(test.interval, '+.3f')})"
+    if test.verdict != "no_evidence":
+        claim = f"{second} is {test.verdict} than {first}"
+        return f"On {test.dois} papers {claim}: its score differs by {gain}."
+    if test.dois < MIN_GROUPS:
+        return (
+            f"There is no evidence either way: the score differs by {test.difference:+.3f}, but a "
+            f"verdict needs {MIN_GROUPS} papers with different DOIs, and there are {test.dois}."
+        )
+    return f"There is no evidence that {second} differs from {first}: {gain} could be chance."
+
+
+def _test(test: Comparison, title: str) -> list[Block]:
+    seed, winner = test.seed, test.winner
+    enough = test.dois >= MIN_GROUPS
+    rows = [
+        (label, figure(a), figure(b), f"{b - a:+.3f}", span(interval, "+.3f") if enough else "–")
+        for label, a, b, interval in (
+            ("Score", seed.score, winner.score, test.interval),
+            ("F1", seed.f1, winner.f1, test.f1_interval),
+        )
+    ]
+    if enough:
+        rows.append(("  95% interval", span(seed.f1_interval), span(winner.f1_interval), "", ""))
+    for name, label in _MEASURES.items():
+        a, b = getattr(seed, name), getattr(winner, name)
+        if a is not None or b is not None:
+            rows.append((label, figure(a), figure(b), "", ""))
+    tokens = [
+        figure((s.input_tokens or 0) + (s.output_tokens or 0), ",.0f") for s in (seed, winner)
+    ]
+    rows.append(("Tokens a paper", tokens[0], tokens[1], "", ""))
+    size = counted(len(test.publications), "unseen publication")
+    blocks: list[Block] = [
+        Heading(f"{title}: {size}, {counted(test.dois, 'DOI')}"),
+        Table(("", "Seed", "Winner", "Difference", "95% interval"), rows),
+    ]
+    if test.smallest_detectable_gain:
+        blocks.append(
+            f"This test could have shown a gain of {test.smallest_detectable_gain:.3f} or more."
+        )
+    return blocks
+
+
+def _next_step(result: RunResult) -> list[Block]:
+    folder = shlex.quote(result.run_dir)
+    if result.exported:
+        return [f"The page is in {result.exported}. The records are in {result.run_dir}."]
+    if result.status != "finished":
+        return [
+            "Go on from here. No reply is paid for twice:",
+            Verbatim(f"chemprompt run resume={folder}"),
+        ]
+    if result.verdict == "better":
+        return [
+            "Write the winner into your wiki's wikischema folder:",
+            Verbatim(f"chemprompt export run={folder} wiki=wikischema"),
+        ]
+    strategy = " optimizer=optuna" if result.optimizer == "baseline" else ""
+    more = 2 * result.calls + (150 if strategy else 0)
+    return [
+        "Keep the seed. More gold papers sharpen the test, and more calls widen the search:",
+        Verbatim(f"chemprompt run resume={folder}{strategy} max_calls={more}"),
+    ]
+
+
+def trial_line(trial: Trial) -> str:
+    fate = "best" if trial.best else "" if trial.complete else "pruned"
+    return (
+        f"{trial.iteration:3}  score {trial.summary.score:.3f}  F1 {trial.summary.f1:.3f}  "
+        f"{trial.publications:3} papers  {fate:6}  {trial.note}"
+    )

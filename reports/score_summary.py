@@ -1,0 +1,129 @@
+"""A score report in words."""
+
+from metrics.checks import shown
+from metrics.report import Miss, PublicationReport, ScoreReport, Tally
+from metrics.statistics import MIN_GROUPS
+from reports.tables import Block, Heading, Table, Verbatim, counted, figure, span
+
+_MEASURES = {
+    "precision": "Precision",
+    "recall": "Recall",
+    "mean_f1": "F1, mean over publications",
+    "f1_before_names": "F1 before name resolution",
+    "row_f1": "F1 of rows found at all",
+    "critical_f1": "F1 of critical columns",
+    "exact_publications": "Publications without an error",
+    "exact_rows": "Rows without an error",
+    "unit_correctness": "Unit correctness",
+    "sanity": "Sanity",
+    "storable": "Storable",
+    "layout": "Layout",
+    "conciseness": "Conciseness",
+    "prose_similarity": "Prose similarity",
+    "f1_per_ktoken": "F1 per 1k tokens",
+    "score": "Score (the objective)",
+}
+_TALLY = ("Matches", "Gold", "Extracted", "Precision", "Recall", "F1")
+_HEADROOMS = 6
+
+
+def score_summary(report: ScoreReport, misses: int) -> list[Block]:
+    """The details come first, so that the totals are what stays on the screen."""
+    papers = sorted(report.publications, key=lambda each: (each.f1, each.id))
+    columns = [
+        (c.name + " *" * c.critical, *_tally(c), f"+{c.headroom:.3f}") for c in report.columns
+    ]
+    marked = ", * critical" if any(column.critical for column in report.columns) else ""
+    blocks: list[Block] = [
+        Heading("Publications, worst first"),
+        Table(("Publication", *_TALLY), [(_name(paper), *_tally(paper)) for paper in papers]),
+        *_misses(papers, misses),
+        Heading(f"Columns, worst first{marked}"),
+        Table(("Column", *_TALLY, "Headroom"), columns),
+    ]
+    if largest := [each for each in report.headroom if each.column][:_HEADROOMS]:
+        rows = [(h.error, h.column or "", str(h.cells), f"+{h.gain:.3f}") for h in largest]
+        blocks.append(Heading("Headroom: how far F1 would rise if only these were mended"))
+        blocks.append(Table(("Error", "Column", "Cells", "F1"), rows, text_columns=2))
+    return blocks + _totals(report)
+
+
+def _totals(report: ScoreReport) -> list[Block]:
+    size = len({paper.id for paper in report.publications})
+    rows = [("F1", figure(report.f1))]
+    if size >= MIN_GROUPS and report.f1_interval != (0.0, 1.0):
+        rows.append(("  95% interval", span(report.f1_interval)))
+    rows += [
+        (label, figure(value))
+        for name, label in _MEASURES.items()
+        if (value := getattr(report, name)) is not None
+    ]
+    if report.input_tokens is not None:
+        tokens = f"{report.input_tokens:,.0f} in, {figure(report.output_tokens, ',.0f')} out"
+        rows.append(("Tokens a publication", tokens))
+    source = f" with {report.model}" if report.model else ""
+    blocks: list[Block] = [
+        Heading(f"{report.topic}{source}: {counted(size, 'publication')}"),
+        Table(("Measure", "Value"), rows),
+    ]
+    if report.unresolved_molecules:
+        blocks.append(
+            f"Not counted: {counted(report.unresolved_molecules, 'gold cell')} with a Molecule "
+            "page whose names are not known. docs/scoring.md says how to supply them."
+        )
+    if report.unscored:
+        name, cause = next(iter(report.unscored.items()))
+        blocks.append(
+            f"Not scored: {counted(len(report.unscored), 'publication')}. {name}: {cause}"
+        )
+    return blocks
+
+
+def _misses(papers: list[PublicationReport], limit: int) -> list[Block]:
+    by_paper = [(paper, [*paper.problems, *_lines(paper.misses)]) for paper in papers]
+    total = sum(len(lines) for _, lines in by_paper)
+    if not total or not limit:
+        return []
+    text, room = [], limit
+    for paper, lines in by_paper:
+        if lines and room > 0:
+            text += [_name(paper), *(f"  {line}" for line in lines[:room])]
+            room -= len(lines)
+    blocks: list[Block] = [Heading("Misses"), Verbatim("\n".join(text))]
+    if total > limit:
+        blocks.append(f"{total - limit} more. misses={total} shows all, as does --json.")
+    return blocks
+
+
+def _lines(misses: list[Miss]) -> list[str]:
+    """One for each cell, but only one for a row that has no partner."""
+    by_row: dict[tuple[int | None, int | None], list[Miss]] = {}
+    for miss in misses:
+        by_row.setdefault((miss.gold_row, miss.extracted_row), []).append(miss)
+    lines = []
+    for (gold_row, extracted_row), own in by_row.items():
+        row = shown(", ".join(miss.expected or miss.got for miss in own), 80)
+        if gold_row is None:
+            lines.append(f"expected no further row, got {row}: {own[0].reason}")
+        elif extracted_row is None:
+            lines.append(f"row {gold_row + 1}: expected {row}, got nothing: {own[0].reason}")
+        else:
+            lines += [
+                f"row {gold_row + 1}, {m.column}: expected {_cell(m.expected)}, "
+                f"got {_cell(m.got)}: {m.reason}"
+                for m in own
+            ]
+    return lines
+
+
+def _cell(text: str) -> str:
+    return shown(text) if text else "nothing"
+
+
+def _name(paper: PublicationReport) -> str:
+    return f"{paper.id} (sample {paper.sample + 1})" if paper.sample else paper.id
+
+
+def _tally(tally: Tally) -> tuple[str, ...]:
+    counts = (tally.true_positives, tally.gold_cells, tally.extracted_cells)
+    return (*map(str, counts), *map(figure, (tally.precision, tally.recall, tally.f1)))

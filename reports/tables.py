@@ -1,0 +1,68 @@
+"""A small document model that prints on a terminal and as Markdown."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from metrics.statistics import Interval
+
+
+@dataclass(frozen=True)
+class Table:
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    text_columns: int = 1
+    """So many columns on the left hold text. The others hold figures."""
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+
+
+@dataclass(frozen=True)
+class Verbatim:
+    """A command, a page or a diff, which must not be wrapped."""
+
+    text: str
+    is_diff: bool = False
+
+
+Block = str | Heading | Table | Verbatim
+
+
+def figure(value: float | None, form: str = ".3f") -> str:
+    return "–" if value is None else format(value, form)
+
+
+def span(interval: Interval, form: str = ".3f") -> str:
+    return f"{interval[0]:{form}} to {interval[1]:{form}}"
+
+
+def dollars(usd: float | None) -> str:
+    return "price unknown" if usd is None else f"${usd:.4f}" if 0 < usd < 0.1 else f"${usd:.2f}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def markdown(blocks: Sequence[Block]) -> str:
+    return "\n\n".join(map(_markdown, blocks)) + "\n"
+
+
+def _markdown(block: Block) -> str:
+    match block:
+        case Heading(text):
+            return f"## {_escaped(text)}"
+        case Verbatim(text):
+            return "\n".join(f"    {line}" for line in text.splitlines())
+        case Table(header, rows, text_columns):
+            rule = ["---" if n < text_columns else "---:" for n in range(len(header))]
+            lines = [map(_escaped, header), rule, *(map(_escaped, row) for row in rows)]
+            return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+    return _escaped(block)
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"([\\|<*`\[])", r"\\\1", " ".join(text.split()))
