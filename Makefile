@@ -5,7 +5,7 @@ INSTALLED := .venv/.installed
 .PHONY: demo test lint install pins
 
 demo: $(INSTALLED)
-	$(BIN)/chemprompt run topic=Demo_host_guest max_calls=150
+	$(BIN)/chemprompt run topic=Demo_host_guest max_calls=140
 
 test: lint
 	$(BIN)/pytest

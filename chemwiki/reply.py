@@ -33,7 +33,9 @@ def read_reply(reply: str, profile: Profile) -> Extraction:
             prose.append(text)
             continue
         lines = [line for line in text.split("\n") if line.strip()]
-        header = [_HEADER_ASIDE.sub("", name).strip() for name in lines[0].split(",")] if lines else []
+        header = (
+            [_HEADER_ASIDE.sub("", name).strip() for name in lines[0].split(",")] if lines else []
+        )
         problems += _header_problems(header, profile)
         if not profile.by_name.keys().isdisjoint(header):
             has_table = True

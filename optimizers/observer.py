@@ -19,3 +19,30 @@ class Observer:
 
     def stopping(self) -> None:
         """Ctrl+C was pressed, and the calls in flight are being waited for."""
+
+
+class Observers(Observer):
+    """Tells several."""
+
+    def __init__(self, *observers: Observer) -> None:
+        self._observers = observers
+
+    def warned(self, warning: str) -> None:
+        for observer in self._observers:
+            observer.warned(warning)
+
+    def began(self, phase: str, calls_at_end: int) -> None:
+        for observer in self._observers:
+            observer.began(phase, calls_at_end)
+
+    def called(self, spend: Spend) -> None:
+        for observer in self._observers:
+            observer.called(spend)
+
+    def tried(self, trial: Trial, folder: RunFolder) -> None:
+        for observer in self._observers:
+            observer.tried(trial, folder)
+
+    def stopping(self) -> None:
+        for observer in self._observers:
+            observer.stopping()

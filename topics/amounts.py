@@ -26,7 +26,7 @@ _OPENING = re.compile(
 )
 _RANGE_LINK = re.compile(r" ?(?:-|~|\.\.\.?|to |(?P<and>and )) ?")
 _TRAILING_ERROR = re.compile(r" ?(?:±|\+/-) ?[\d.]+")
-_UNIT_END = re.compile(r"(?=[ ,;(\[*†±-])|$")
+_UNIT_END = re.compile(r"(?=[ ,;()\[\]*†±-])|$")
 _ASIDE = r"$|[*†‡]|\^[a-z]|\.$| ?[(\[@]|[,;] ?[^\W\d]"
 # After a unit any word opens a remark. After a bare number it could be a unit that we do not know.
 _REMARK_AFTER_UNIT = re.compile(rf"{_ASIDE}| (?!(?:and|or|to) [-~]?\d)[^\W\d]")

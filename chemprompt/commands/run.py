@@ -1,20 +1,18 @@
 """`chemprompt run`."""
 
-import io
 from pathlib import Path
 from typing import Any
 
 from chemprompt.command import Command, Outcome
 from chemprompt.commands.export import ExportSettings, export
 from optimizers.folder import RunFolder
-from optimizers.observer import Observer
+from optimizers.observer import Observer, Observers
 from optimizers.plan import Plan, make_plan
-from optimizers.records import RunResult, Spend, Trial
+from optimizers.records import RunResult
 from optimizers.settings import SearchSettings, UserPath, setting
-from reports.run_summary import run_summary, trial_line
-from reports.tables import Block, markdown
+from reports.run_summary import run_summary
+from reports.tables import Block
 from topics.errors import InputError
-from topics.files import write_text
 
 _USUAL_WIKI = Path("wikischema")
 
@@ -28,44 +26,19 @@ class RunSettings(SearchSettings):
     force: bool = setting(False, "With `export_prompt`, export whatever the verdict.")
 
 
-class _Recorder(Observer):
-    """Passes events on, and keeps the log and the figures up to date."""
-
-    def __init__(self, display: Observer) -> None:
-        self._display = display
-
-    def warned(self, warning: str) -> None:
-        self._display.warned(warning)
-
-    def began(self, phase: str, calls_at_end: int) -> None:
-        self._display.began(phase, calls_at_end)
-
-    def called(self, spend: Spend) -> None:
-        self._display.called(spend)
-
-    def stopping(self) -> None:
-        self._display.stopping()
-
-    def tried(self, trial: Trial, folder: RunFolder) -> None:
-        from reports.trend import draw_trend
-
-        self._display.tried(trial, folder)
-        folder.log(trial_line(trial))
-        draw_trend(folder)
-
-
 def run(settings: RunSettings, observer: Observer) -> Outcome[RunResult]:
     plan = make_plan(settings)
     _check_unchanged(plan, settings.resume)
     if settings.export_prompt and not settings.wiki and not _USUAL_WIKI.is_dir():
         raise InputError("--export-prompt has no folder to write to.", fix="Add wiki=<wikischema>.")
     from optimizers.experiment import Experiment
+    from reports.recorder import Recorder
 
-    experiment = Experiment(plan, _Recorder(observer))
+    recorder = Recorder()
+    experiment = Experiment(plan, Observers(observer, recorder))
     result = experiment.run()
-    folder = experiment.folder
-    failure = experiment.failure
-    _write_reports(folder, result)
+    folder, failure = experiment.folder, experiment.failure
+    recorder.finish(folder, result)
     exported: list[Block] = []
     if settings.export_prompt and not failure:
         wiki = settings.wiki or _USUAL_WIKI
@@ -75,19 +48,6 @@ def run(settings: RunSettings, observer: Observer) -> Outcome[RunResult]:
             result = result.model_copy(update={"exported": outcome.result.path})
             folder.write_result(result)
     return Outcome(result, [*exported, *run_summary(result)], failure)
-
-
-def _write_reports(folder: RunFolder, result: RunResult) -> None:
-    from reports.terminal import show
-    from reports.trend import draw_trend
-
-    blocks = [*run_summary(result), *(f"Warning: {warning}" for warning in result.warnings)]
-    blocks += [f"Error: {result.error}"] if result.error else []
-    screen = io.StringIO()
-    show(blocks, screen)
-    folder.log(screen.getvalue())
-    write_text(folder.path / "summary.md", markdown(blocks) + "\n![F1 by calls](trend.png)\n")
-    draw_trend(folder)
 
 
 def _resumed_settings(values: dict[str, Any]) -> dict[str, Any]:

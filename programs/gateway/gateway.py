@@ -4,7 +4,7 @@ import random
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 
 from programs.gateway.budget import Budget, BudgetSpent
@@ -51,30 +51,26 @@ class Gateway:
         self._store, self._ledger = store, ledger
         self._asked: dict[str, Future[Reply]] = {}
         self._lock = threading.Lock()
-        self._slots = threading.Semaphore(policy.concurrency)
+        # Calls run here even when the main thread asks, so that Ctrl+C cannot cut one off.
+        self._workers = ThreadPoolExecutor(policy.concurrency)
         self._closed = threading.Event()
         self._failure: ProviderError | None = None
 
     def ask(self, backend: Backend, call: Call) -> Reply:
         """A call that this run has made before, or is making, is neither sent nor counted again."""
         key = call.key(backend.endpoint(call))
-        mine: Future[Reply] = Future()
         with self._lock:
-            first = self._asked.setdefault(key, mine)
-        if first is not mine:
-            return first.result()
-        try:
-            mine.set_result(self._answer(backend, call, key))
-        except BaseException as error:
-            with self._lock:
-                del self._asked[key]
-            mine.set_exception(error)
-        return mine.result()
+            asked = self._asked.get(key)
+            if asked is None or (asked.done() and asked.exception()):
+                self._check_open()
+                asked = self._asked[key] = self._workers.submit(self._answer, backend, call, key)
+        return asked.result()
 
     def close(self) -> None:
         """Starts no more calls, and waits for those in flight, so that their replies are stored."""
         self._closed.set()
         self.settle()
+        self._workers.shutdown(wait=False)
 
     def settle(self) -> None:
         with self._lock:
@@ -87,9 +83,7 @@ class Gateway:
         with self.budget.admit():
             reply = self._store.get(key)
             if reply is None:
-                with self._slots:
-                    started = time.monotonic()
-                    reply, attempts = self._buy(backend, call, key)
+                reply, attempts = self._buy(backend, call, key)
         entry = Entry(
             key=key,
             model=backend.name,

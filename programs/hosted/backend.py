@@ -1,6 +1,7 @@
 """A model that litellm reaches."""
 
 import time
+import warnings
 from typing import Any
 
 import litellm
@@ -14,6 +15,8 @@ from programs.hosted.protocols import Received, send_chat, send_responses
 from topics.errors import ChempromptError
 
 litellm.suppress_debug_info = True
+# About litellm's own types, and nothing that a user can act on.
+warnings.filterwarnings("ignore", message=".*`ReadOnly` qualifier")
 
 _RESPONSES_PROVIDERS = ("openai", "azure")
 _CHARS_A_TOKEN = 4

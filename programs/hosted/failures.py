@@ -10,6 +10,7 @@ from topics.errors import ProviderError
 from topics.secrets import redacted
 
 _OUT_OF_CREDIT = re.compile(r"insufficient_quota|exceeded your current quota|credit balance", re.I)
+_TOO_LONG = re.compile(r"context[ _](?:window|length)", re.I)
 _LITELLM_PREFIX = re.compile(r"^(?:(?:litellm\.)?\w+(?:Error|Timeout): )*(?:\w+Exception - )?")
 
 
@@ -29,7 +30,7 @@ def classify(error: Exception, subject: str, secrets: Iterable[str]) -> Provider
             f"{subject}: the account's quota is used up ({said}).",
             fix="Add credit or raise its limit.",
         )
-    if isinstance(error, litellm.ContextWindowExceededError):
+    if isinstance(error, litellm.ContextWindowExceededError) or _TOO_LONG.search(said):
         return ProviderError(
             f"{subject}: the request is too long for the model ({said}).",
             fix="Choose a model with a longer context, or try send=text.",

@@ -1,0 +1,54 @@
+"""Keeps a run's log, figures and summary up to date."""
+
+import io
+import threading
+import time
+from contextlib import suppress
+
+from optimizers.folder import RunFolder
+from optimizers.observer import Observer
+from optimizers.records import RunResult, Trial
+from reports.run_summary import run_summary, trial_line
+from reports.tables import markdown
+from reports.terminal import show
+from reports.trend import draw_trend
+from topics.errors import InputError
+from topics.files import write_text
+
+# Drawing takes longer than a replayed trial, so it is done aside, and no more often than this.
+_SECONDS_BETWEEN_FIGURES = 3.0
+
+
+class Recorder(Observer):
+    def __init__(self) -> None:
+        self._drawing = threading.Lock()
+        self._timer: threading.Timer | None = None
+        self._not_before = time.monotonic() + _SECONDS_BETWEEN_FIGURES
+
+    def tried(self, trial: Trial, folder: RunFolder) -> None:
+        folder.log(trial_line(trial))
+        self._cancel()
+        self._timer = threading.Timer(self._not_before - time.monotonic(), self._redraw, (folder,))
+        self._timer.daemon = True
+        self._timer.start()
+
+    def finish(self, folder: RunFolder, result: RunResult) -> None:
+        self._cancel()
+        blocks = [*run_summary(result), *(f"Warning: {warning}" for warning in result.warnings)]
+        blocks += [f"Error: {result.error}"] if result.error else []
+        screen = io.StringIO()
+        show(blocks, screen)
+        folder.log(screen.getvalue())
+        write_text(folder.path / "summary.md", markdown(blocks) + "\n![F1 by calls](trend.png)\n")
+        with self._drawing:
+            draw_trend(folder)
+
+    def _cancel(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+
+    def _redraw(self, folder: RunFolder) -> None:
+        self._not_before = time.monotonic() + _SECONDS_BETWEEN_FIGURES
+        # A folder that cannot be written is reported by the run itself.
+        with self._drawing, suppress(InputError):
+            draw_trend(folder)

@@ -1,0 +1,152 @@
+"""Runs that cannot start, and runs that are stopped."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import pytest
+
+import chemprompt
+from tests.model_server import Failure
+from tests.study import row
+
+
+def assert_refused(finished, study, *words):
+    assert finished.status == 2
+    assert [word for word in words if word not in finished.err] == []
+    assert study.server.requests == []
+    assert not Path("runs").exists()
+
+
+def test_a_missing_key(study, cli, monkeypatch):
+    monkeypatch.delenv("OPENAI_API_KEY")
+
+    assert_refused(cli("run", **study.settings()), study, "OPENAI_API_KEY", "chemwiki/openai.key")
+
+
+def test_a_missing_key_of_the_proposer(study, cli):
+    settings = study.settings(optimizer="mipro", proposer_model="anthropic/claude-sonnet-4-5")
+
+    assert_refused(cli("run", **settings), study, "ANTHROPIC_API_KEY")
+
+
+def test_a_broken_gold_file(study, cli):
+    study.gold(5).write_text('{"doi": "10.0/5",\n "experiments": [}')
+
+    assert_refused(cli("run", **study.settings()), study, "p05.json", "line 2", "Mend")
+
+
+def test_a_missing_pdf(study, cli):
+    study.gold(5).write_text(json.dumps({"doi": "10.1/a", "experiments": [row(5)]}))
+
+    assert_refused(cli("run", **study.settings()), study, "pdfs/10.1_a.pdf", "Save each")
+
+
+def test_a_paper_that_is_too_long(study, cli):
+    (study.folder / "texts" / "p05.txt").write_text("word " * 120_000)
+
+    assert_refused(cli("run", **study.settings()), study, "p05.txt", "128,000", "longer context")
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ({"topic": "Bindnig"}, ["Unknown topic Bindnig", "Did you mean Binding?"]),
+        ({"max_call": 3}, ["Did you mean max_calls?"]),
+        ({"optimizer": "mirpo"}, ["Did you mean mipro?"]),
+        ({"max_calls": 10}, ["needs 16 calls", "at least 20"]),
+        ({"max_calls": "many"}, ["max_calls=many", "integer"]),
+        ({"model": "openai/unlisted", "max_usd": 5}, ["price of openai/unlisted"]),
+        ({"model": "nonesuch"}, ["provider/name"]),
+        ({"prompt_file": "absent.wiki"}, ["absent.wiki"]),
+        ({"limit": 2}, ["no paper for the test part"]),
+        ({"export_prompt": True}, ["wiki="]),
+    ],
+)
+def test_a_bad_setting(study, cli, changes, words):
+    assert_refused(cli("run", **study.settings(**changes)), study, *words)
+
+
+def test_a_seed_that_quotes_a_test_paper(study, cli):
+    winner = Path(chemprompt.run(**study.settings(out="earlier")).run_dir, "prompt.wiki")
+    quoted = next(n for n in range(24) if row(n)["guest"] in winner.read_text())
+    study.add(quoted, "test")
+    study.server.requests.clear()
+
+    assert_refused(cli("run", **study.settings(prompt_file=winner)), study, f"p{quoted:02}")
+
+
+@pytest.mark.parametrize("optimizer", ["optuna", "mipro"])
+@pytest.mark.parametrize("good_calls", [3, 30, 70])
+def test_a_key_refused_in_mid_run_names_no_winner(study, cli, optimizer, good_calls):
+    finished_run = chemprompt.run(**study.settings(optimizer=optimizer, cache="other", out="other"))
+    good_calls = min(good_calls, finished_run.calls - 5)
+    study.server.requests.clear()
+    refusal = Failure(401, "Incorrect API key provided: sk-not-a-real-key-12345")
+    requests = study.server.requests
+    study.server.respond = lambda r: refusal if len(requests) > good_calls else study.respond(r)
+
+    finished = cli("run", "--json", **study.settings(optimizer=optimizer))
+
+    folder = Path(finished.json["run_dir"])
+    assert finished.status == 3
+    assert "the key was refused" in finished.err
+    assert "not-a-real-key" not in finished.err + finished.out
+    assert [finished.json[key] for key in ("winner", "verdict", "test")] == [None] * 3
+    assert not (folder / "prompt.wiki").exists()
+    assert len(requests) <= good_calls + 4
+    assert cli("export", run=folder, wiki="wiki", force=True).status == 1
+
+    study.server.respond = study.respond
+    resumed = cli("run", "--json", resume=folder).json
+    assert resumed["winner"] == finished_run.winner
+    assert resumed["new_calls"] == finished_run.calls - finished.json["new_calls"]
+
+
+def test_resume_refuses_changed_gold(study, cli):
+    folder = chemprompt.run(**study.settings(optimizer="baseline")).run_dir
+    study.add(50, "train")
+
+    finished = cli("run", resume=folder)
+
+    assert (finished.status, "the gold has changed" in finished.err) == (2, True)
+
+
+@pytest.mark.parametrize("optimizer", ["optuna", "mipro"])
+def test_ctrl_c_keeps_the_best_so_far_and_every_reply(study, optimizer):
+    has_a_best = threading.Event()
+
+    def interrupt_once_examples_lead(request):
+        best = [path.read_text() for path in Path("runs").rglob("prompt.wiki")]
+        if best and "Excerpt:" in best[0] and not has_a_best.is_set():
+            has_a_best.set()
+            os.kill(process.pid, signal.SIGINT)
+        return study.respond(request)
+
+    study.server.respond = interrupt_once_examples_lead
+    settings = study.settings(optimizer=optimizer, concurrency=1)
+    process = subprocess.Popen(
+        [
+            sys.executable,
+            "-m",
+            "optimizers.run",
+            "--json",
+            *(f"{k}={v}" for k, v in settings.items()),
+        ],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    out, err = process.communicate(timeout=200)
+
+    result = json.loads(out)
+    assert process.returncode == 130
+    assert "Traceback" not in err
+    assert (result["status"], result["verdict"]) == ("interrupted", None)
+    assert "Excerpt:" in Path(result["run_dir"], "prompt.wiki").read_text()
+    assert result["new_calls"] == len(study.server.requests)

@@ -1,0 +1,121 @@
+from pathlib import Path
+
+import dspy
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from chemwiki.prompt_page import split_page
+from metrics.cells import Rules
+from metrics.scoring import Scorer
+from programs.contract import contract
+from programs.examples import MAX_EXCERPT_CHARS, cut_example
+from programs.metric import ExtractionMetric
+from programs.page import Page, WorkedExample, seed_page
+from programs.signature import build_schema, untyped
+from tests.builders import ELECTRO, HOST_GUEST, LEXICON, PHOTO, prose, publication, score_reply
+from topics.profile import Column, Profile
+
+AWKWARD = ["[TASK]", "[SYSTEM-LIKE INSTRUCTIONS]", "```", "[RULES]", "Table:", "\n", "\n\n", " "]
+TEXT = st.lists(st.sampled_from([*AWKWARD, "- a", "CB[7]", "µ"]), max_size=6).map(
+    lambda pieces: "x" + "".join(pieces)
+)
+EXAMPLES = st.builds(WorkedExample, TEXT, st.tuples(st.fixed_dictionaries({"host": TEXT})))
+
+
+@given(
+    rules=st.lists(TEXT, max_size=2).map(tuple),
+    examples=st.lists(EXAMPLES, max_size=2).map(tuple),
+    place=st.sampled_from(["system", "task"]),
+)
+def test_an_exported_page_comes_apart_and_goes_together_to_the_same_bytes(rules, examples, place):
+    text = seed_page(HOST_GUEST).edited(rules=rules, examples=examples, examples_in=place).render()
+
+    page = Page.read(text, HOST_GUEST)
+
+    assert (len(page.rules), len(page.examples)) == (len(rules), len(examples))
+    assert page.render() == page.edited(verbatim=None).render() == text
+    assert contract(HOST_GUEST) in split_page(text).system
+
+
+@pytest.mark.parametrize(
+    "rewrite", ["Only a table.", "[TASK]\nOnly a table.", "[REPLY FORMAT]\nAny."]
+)
+def test_no_rewrite_removes_the_contract(rewrite):
+    text = seed_page(PHOTO).with_instructions(rewrite).render()
+
+    assert text.count("[REPLY FORMAT]") == 1
+    assert contract(PHOTO) in text
+
+
+@pytest.mark.parametrize("profile", [PHOTO, ELECTRO, HOST_GUEST], ids=lambda p: p.topic)
+def test_a_seed_asks_for_every_section_and_column(profile):
+    text = seed_page(profile).render()
+
+    assert all(f"== {name} ==" in text for name in profile.required_sections)
+    assert f"\n{','.join(profile.by_name)}\n" in text
+
+
+def test_a_seed_asks_for_the_units_that_the_wiki_stores():
+    assert "for CO; a number in min-1" in contract(PHOTO)
+    assert "of the host; a number in µM" in contract(HOST_GUEST)
+
+
+def test_the_wikis_own_pages_stay_whole_when_they_are_extended(shared):
+    for path in [*shared.glob("wikischema/MediaWiki/*"), *shared.glob("draft-prompts/*")]:
+        text = path.read_text()
+        page = Page.read(text, PHOTO)
+        before, after = split_page(text), split_page(page.edited(rules=("One more.",)).render())
+
+        assert page.render() == text
+        assert (after.task, after.system.startswith(before.system)) == (before.task, True)
+
+
+def test_the_row_model_keeps_wiki_names_and_bad_cells():
+    names = ["cat conc", "cat-conc", "λexc", "model_config", "_x", "2nd"]
+    schema = build_schema(
+        Profile(topic="t", columns=tuple(Column(name=n, kind="number") for n in names))
+    )
+    row = dict(zip(names, ["lots", 5, ">420", "a", "b", "c"], strict=True))
+
+    assert untyped(schema.typed([row])) == (row | {"cat-conc": "5"},)
+    assert schema.signature.output_fields["experiments"].annotation == list[schema.row]
+    assert list(schema.signature.input_fields) == ["paper"]
+
+
+def test_the_metric_gives_a_score_with_feedback():
+    gold = [{"catalyst": "FeTPP", "Turnover_frequency__CO": "2"}]
+    reply = prose(PHOTO) + "```csv\ncatalyst,Turnover_frequency__CO\nFeTPP,120\n```"
+    metric = ExtractionMetric(Scorer(Rules(PHOTO)), [publication(gold)])
+    example = dspy.Example(paper="p")
+
+    result = metric(example, dspy.Prediction(answer=score_reply(gold, reply).answer))
+
+    assert result.score == 0.5
+    assert "60 times too large" in result.feedback
+    assert metric(example, None).score == 0
+
+
+def test_an_example_is_a_short_excerpt_with_only_the_rows_that_it_supports():
+    filler = "Nothing of note happened here. " * 60
+    passage = "At 298 K, CB[7] (50 µM) binds 1,6-diaminohexane with Ka = 2.1 × 10^7 M^-1."
+    Path("a.txt").write_text(f"{filler}{passage} {filler}Then urea gave 12 M^-1.")
+    shared = {"host": "CB[7]", "temperature": "298.15", "technique": "ITC"}
+    rows = [
+        shared | {"host conc": "5e-5", "guest": "1,6-diaminohexane", "ka": "21000000"},
+        shared | {"guest": "urea", "ka": "12"},
+    ]
+
+    example = cut_example(publication(rows, paper=Path("a.txt")), Rules(HOST_GUEST, LEXICON))
+
+    assert example.excerpt == passage
+    assert len(filler) > MAX_EXCERPT_CHARS
+    assert example.rows == (
+        {
+            "host": "CB[7]",
+            "host conc": "50",
+            "guest": "1 6-diaminohexane",
+            "ka": "2.1e7",
+            "temperature": "25",
+        },
+    )
