@@ -3,7 +3,7 @@
 The names in `__all__` and the command line are the public interface. The rest may change.
 """
 
-from chemprompt.api import evaluate, export, run, score, text, topic
+from chemprompt.api import compare, evaluate, export, run, score, text, topic
 from topics.errors import CheckFailed, ChempromptError, InputError, ProviderError
 
 __all__ = [
@@ -11,6 +11,7 @@ __all__ = [
     "ChempromptError",
     "InputError",
     "ProviderError",
+    "compare",
     "evaluate",
     "export",
     "run",

@@ -6,6 +6,7 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from chemprompt.commands.compare import PromptComparison
     from chemprompt.commands.evaluate import Evaluation
     from chemprompt.commands.export import Export
     from chemprompt.commands.text import PaperText
@@ -31,8 +32,14 @@ def evaluate(topic: str | None = None, **settings: Any) -> Evaluation:
 def score(
     topic: str | None = None, extracted: StrPath | None = None, **settings: Any
 ) -> ScoreReport:
-    """Score saved extractions without a model."""
+    """Score saved extractions, or the test of a stored `run`, without a model."""
     result: ScoreReport = _call("score", topic=topic, extracted=extracted, **settings)
+    return result
+
+
+def compare(topic: str | None = None, **settings: Any) -> PromptComparison:
+    """Hold the prompt, run or folder of extractions `b` against `a`."""
+    result: PromptComparison = _call("compare", topic=topic, **settings)
     return result
 
 

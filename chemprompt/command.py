@@ -7,8 +7,9 @@ from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel
 
+from chemprompt.commands import SUMMARIES, load_command
 from optimizers.observer import Observer
-from optimizers.settings import SearchSettings, Settings
+from optimizers.settings import Settings
 from reports.tables import Block
 from topics.errors import InputError
 from topics.files import read_yaml
@@ -46,8 +47,9 @@ class Command(Generic[S, R]):
         if not isinstance(content, dict):
             raise InputError(f"{path}: expected settings.", fix="Write one `key: value` a line.")
         values = {key_name(str(key)): value for key, value in content.items() if value is not None}
-        # A run's file also serves the commands that take only some of its keys.
-        foreign = SearchSettings.model_fields.keys() - self.settings.model_fields.keys()
+        # One file can serve several commands, each of which takes only some of its keys.
+        known = {key for name in SUMMARIES for key in load_command(name).settings.model_fields}
+        foreign = known - self.settings.model_fields.keys()
         return {key: value for key, value in values.items() if key not in foreign}
 
 

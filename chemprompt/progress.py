@@ -44,6 +44,9 @@ class ProgressDisplay(Observer):
     def warned(self, warning: str) -> None:
         self._console.print(f"Warning: {warning}", style="yellow", soft_wrap=True)
 
+    def preparing(self) -> None:
+        self._console.print("Checking the model and the papers")
+
     def began(self, phase: str, calls_at_end: int) -> None:
         if self._task is None:
             self._task = self._bar.add_task(phase, spend=dollars(0), best="")

@@ -13,11 +13,9 @@ class SelectionSettings(ScoringSettings):
     split: Literal["all", "train", "validation", "test"] = setting(
         "all", "The part of the gold set to score. Keep `test` unseen while you edit a prompt."
     )
-    misses: int = setting(40, "How many misses to print.", ge=0)
 
 
 def select(settings: SelectionSettings, gold: GoldSet) -> list[Publication]:
-    gold.require_gold()
     splits = split(gold.publications, settings.split_seed)
     if settings.split == "all":
         chosen = (splits.limited(settings.limit) if settings.limit else splits).publications

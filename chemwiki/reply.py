@@ -21,6 +21,8 @@ class Extraction:
     has_table: bool = True
     problems: tuple[str, ...] = ()
     """What went wrong in reading, in words for a prompt's author."""
+    prose: str = ""
+    """All that is not a table."""
 
 
 def read_reply(reply: str, profile: Profile) -> Extraction:
@@ -47,7 +49,8 @@ def read_reply(reply: str, profile: Profile) -> Extraction:
             ]
     if not has_table:
         problems.append(_why_no_table(reply, prose[-1]))
-    return Extraction(tuple(rows), _sections("\n".join(prose)), has_table, tuple(problems))
+    text = "\n".join(prose).strip()
+    return Extraction(tuple(rows), _sections(text), has_table, tuple(problems), text)
 
 
 def _blocks(reply: str) -> Iterator[tuple[bool, str]]:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from goldsets.gold import GoldFile, Publication, read_gold_file
 from goldsets.papers import Paper
+from goldsets.registry import name_groups, read_registry
 from goldsets.rows import align, rows_from_json, split_unit, unknown_column_warning
 from topics.errors import InputError, did_you_mean
 from topics.files import fingerprint
@@ -34,10 +35,17 @@ class GoldSet:
         return self.resolved.profile
 
     @property
-    def fingerprint(self) -> str:
-        return fingerprint(
-            [(p.id, p.group, p.rows, p.prose, sorted(p.unlabelled)) for p in self.publications]
-        )
+    def fingerprints(self) -> dict[str, str]:
+        builtin = set(builtin_synonyms())
+        gold = [
+            (p.id, p.group, p.rows, p.prose, sorted(p.unlabelled), p.fixed_part)
+            for p in self.publications
+        ]
+        return {
+            "profile": fingerprint(self.profile.model_dump(exclude_defaults=True)),
+            "gold": fingerprint(gold),
+            "list of names": fingerprint([g for g in self.synonyms if tuple(g) not in builtin]),
+        }
 
     def require_gold(self) -> None:
         if not self.publications:
@@ -48,7 +56,7 @@ class GoldSet:
             )
 
 
-def load_gold_set(topic: str, data: Path) -> GoldSet:
+def load_gold_set(topic: str, data: Path, registry: Path | None = None) -> GoldSet:
     """Papers are not opened here, so scoring works without them."""
     topic, folder = _locate(topic, data)
     paths = sorted(
@@ -74,25 +82,38 @@ def load_gold_set(topic: str, data: Path) -> GoldSet:
         )
         for name, where in unknown.items()
     ]
-    aliases = read_aliases(folder / "aliases.json") if (folder / "aliases.json").exists() else []
     return GoldSet(
         folder,
         resolved,
-        (*builtin_synonyms(), *aliases),
+        _synonyms(folder, registry),
         tuple(publications),
         (*resolved.warnings, *warnings),
     )
 
 
-def require_papers(publications: Sequence[Publication]) -> None:
-    missing = [p for p in publications if not p.paper.path.is_file()]
+def require_papers(publications: Sequence[Publication], *, supplements: bool = False) -> None:
+    missing = [
+        (p.id, paper.path)
+        for p in publications
+        for paper in (p.paper, *(p.supplements if supplements else ()))
+        if not paper.path.is_file()
+    ]
     if missing:
-        listed = "".join(f"\n  {p.id}: {p.paper.path}" for p in missing[:10])
+        listed = "".join(f"\n  {name}: {path}" for name, path in missing[:10])
         more = f"\n  and {len(missing) - 10} more" if missing[10:] else ""
         raise InputError(
-            f"The paper is missing for {len(missing)} of the gold files:{listed}{more}",
-            fix="Save each under that name, or correct `pdf` or `text` in its gold file.",
+            f"Files that the gold names are missing:{listed}{more}",
+            fix="Save each under that name, or correct the path in its gold file.",
         )
+
+
+def _synonyms(folder: Path, registry: Path | None) -> tuple[Sequence[str], ...]:
+    own = (folder / name for name in ("molecules.xml", "molecules.csv"))
+    files = [registry] if registry else [path for path in own if path.exists()]
+    molecules = [molecule for path in files for molecule in read_registry(path)]
+    groups = name_groups(molecules, builtin_synonyms()) if molecules else builtin_synonyms()
+    aliases = folder / "aliases.json"
+    return (*groups, *(read_aliases(aliases) if aliases.exists() else ()))
 
 
 def _locate(topic: str, data: Path) -> tuple[str, Path]:

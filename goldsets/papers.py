@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from goldsets.pdf import PdfText, read_pdf, without_references
 from topics.files import read_text
 
 
@@ -18,24 +19,31 @@ class Paper:
     @property
     def pages(self) -> tuple[str, ...]:
         """The text of each page. A text file is one page."""
-        return self._content[0]
+        return self._content.pages
+
+    @property
+    def scanned(self) -> tuple[int, ...]:
+        return self._content.scanned
 
     @property
     def warnings(self) -> tuple[str, ...]:
         """Where the text may differ from what is printed."""
-        return self._content[1]
+        notes = [(flag.page, flag.message) for flag in self._content.flags]
+        notes += [(page, "there is no text layer, and no OCR read it.") for page in self.scanned]
+        return tuple(f"{self.path}, page {page}: {message}" for page, message in sorted(notes))
 
     @property
     def text(self) -> str:
-        return "\n\n".join(page for page in self.pages if page)
+        return _joined(self.pages)
 
     @cached_property
-    def _content(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        if not self.is_pdf:
-            return (read_text(self.path).strip(),), ()
-        from goldsets.pdf import read_pdf
+    def text_without_references(self) -> str:
+        return _joined(without_references(self.pages))
 
-        pdf = read_pdf(self.path)
-        warnings = [f"{self.path}, page {flag.page}: {flag.message}" for flag in pdf.flags]
-        warnings += [f"{self.path}, page {page}: no text layer." for page in pdf.scanned]
-        return pdf.pages, tuple(warnings)
+    @cached_property
+    def _content(self) -> PdfText:
+        return read_pdf(self.path) if self.is_pdf else PdfText((read_text(self.path).strip(),))
+
+
+def _joined(pages: tuple[str, ...]) -> str:
+    return "\n\n".join(page for page in pages if page)

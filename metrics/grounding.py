@@ -1,7 +1,7 @@
 """Finds a table's values in the paper, across units and notations, without a model."""
 
-import math
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -53,6 +53,7 @@ class PaperIndex:
         self._plain = [plain(passage.text) for passage in self.passages]
         self._lexicon = lexicon
         self._by_column: dict[str, list[tuple[float, int]]] = {}
+        self._by_name: dict[str, list[int]] = {}
 
     def find(self, cell: Cell, column: Column) -> list[int]:
         """The numbers of the passages in which the cell's value stands."""
@@ -62,19 +63,24 @@ class PaperIndex:
             case Amount(dimension=None, low=low, high=high):
                 return sorted(self._with_number(low, column) & self._with_number(high, column))
             case Name() | Ratio() | Amount():
-                names = [cell.text[:200], *self._lexicon.synonyms(read_name(cell.text[:200]))]
-                return sorted({n for name in names for n in self._with_words(name)})
+                text = cell.text[:200]
+                if text not in self._by_name:
+                    names = [text, *self._lexicon.synonyms(read_name(text))]
+                    self._by_name[text] = sorted({n for t in names for n in self._with_words(t)})
+                return self._by_name[text]
         return []
+
+    def has_words(self, name: str) -> bool:
+        return any(True for _ in self._with_words(name))
 
     def _with_number(self, value: float, column: Column) -> set[int]:
         if column.name not in self._by_column:
-            self._by_column[column.name] = list(self._readings(column))
-        margin = _ROUNDING_KELVIN if column.family == "temperature" else 0.0
-        return {
-            passage
-            for reading, passage in self._by_column[column.name]
-            if math.isclose(reading, value, rel_tol=0 if margin else _ROUNDING, abs_tol=margin)
-        }
+            self._by_column[column.name] = sorted(self._readings(column))
+        readings = self._by_column[column.name]
+        margin = _ROUNDING_KELVIN if column.family == "temperature" else _ROUNDING * abs(value)
+        first = bisect_left(readings, (value - margin, 0))
+        last = bisect_left(readings, (value + margin, len(self.passages)))
+        return {passage for _, passage in readings[first:last]}
 
     def _readings(self, column: Column) -> Iterator[tuple[float, int]]:
         """What each printed number could be in the column's unit."""

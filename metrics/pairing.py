@@ -40,7 +40,7 @@ def pair_rows(
         own = [c for c in columns if c.name in (*mixture.members, mixture.ratio)]
         orders = list(permutations(mixture.members))
         by_order = np.stack(
-            [weigh([_reordered(row, mixture, order) for row in extracted], own) for order in orders]
+            [weigh([reordered(row, mixture, order) for row in extracted], own) for order in orders]
         )
         total += by_order.max(axis=0)
         choices.append((mixture, orders, by_order.argmax(axis=0)))
@@ -48,7 +48,7 @@ def pair_rows(
     for i, j in _greedy(total) if rules.matching == "greedy" else _optimal(total, gold, extracted):
         cells = extracted[j]
         for mixture, orders, best in choices:
-            cells = _reordered(cells, mixture, orders[best[i, j]])
+            cells = reordered(cells, mixture, orders[best[i, j]])
         pairs.append(Pair(i, j, cells))
     return pairs
 
@@ -75,7 +75,7 @@ class _Weigher:
         return hits.astype(np.int64) * self._match + uncounted
 
 
-def _reordered(row: Cells, mixture: Mixture, order: Sequence[str]) -> Cells:
+def reordered(row: Cells, mixture: Mixture, order: Sequence[str]) -> Cells:
     if tuple(order) == mixture.members:
         return row
     moved = row | {name: row[source] for name, source in zip(mixture.members, order, strict=True)}

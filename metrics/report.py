@@ -1,12 +1,16 @@
 """What `score` and `evaluate` say about a set of publications."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from goldsets.gold import Publication
 from metrics.cells import UNRESOLVED, ErrorClass, Outcome
+from metrics.grounding import PaperIndex
 from metrics.headroom import Headroom, gain_from_mending, headrooms
+from metrics.noise import Noise, noise
 from metrics.scoring import PaperScore, Scorer
+from metrics.sources import Source, find_sources
 from metrics.summary import Summary, summarize
 from metrics.tables import CellVerdict, Counts
 from topics.names import Lexicon
@@ -41,6 +45,7 @@ class PublicationReport(Tally):
     problems: list[str]
     """What is wrong with the reply apart from its cells: reading, layout, units and sanity."""
     misses: list[Miss]
+    sources: list[Source] = []
 
 
 class ColumnReport(Tally):
@@ -66,16 +71,23 @@ class ScoreReport(Summary):
     columns: list[ColumnReport]
     """Worst first."""
     headroom: list[Headroom]
-    unscored: dict[str, str]
-    warnings: list[str]
+    groundedness: float | None
+    """The share of extracted values that were found in their papers."""
+    noise: Noise | None
+    unscored: dict[str, str] = {}
+    warnings: list[str] = []
+    gate_failures: list[str] | None = None
+    """None if there was no gate."""
 
 
 def build_report(
     scores: Sequence[PaperScore],
     scorer: Scorer,
-    unscored: Mapping[str, str],
-    warnings: Sequence[str],
+    pages_of: Callable[[Publication], Sequence[str] | None] = lambda publication: None,
 ) -> ScoreReport:
+    """`pages_of` gives the text in which a publication's values are looked for."""
+    publications = [_publication(score, scorer, pages_of(score.publication)) for score in scores]
+    located = [source.page is not None for each in publications for source in each.sources]
     profile = scorer.rules.profile
     cells = [cell for score in scores for cell in score.cells]
     rows = [(row, Counts.of(row.cells)) for score in scores for row in score.rows]
@@ -96,11 +108,11 @@ def build_report(
         exact_rows=sum(counts.exact for _, counts in rows) / len(rows) if rows else 1.0,
         critical_f1=critical.f1 if critical.gold or critical.extracted else None,
         unresolved_molecules=sum(cell.verdict is UNRESOLVED for cell in cells),
-        publications=[_publication(score) for score in scores],
+        publications=publications,
+        groundedness=sum(located) / len(located) if located else None,
+        noise=noise(scores),
         columns=column_reports(cells, profile),
         headroom=headrooms(cells),
-        unscored=dict(unscored),
-        warnings=list(warnings),
     )
 
 
@@ -133,7 +145,13 @@ def _tally(counts: Counts) -> Tally:
     )
 
 
-def _publication(score: PaperScore) -> PublicationReport:
+def _publication(
+    score: PaperScore, scorer: Scorer, pages: Sequence[str] | None
+) -> PublicationReport:
+    answer, sources = score.answer, []
+    if pages is not None:
+        index = PaperIndex(pages, scorer.rules.lexicon)
+        sources = find_sources(answer.extraction.rows, answer.origin, index, scorer.rules)
     checks = (score.layout, score.units, score.sanity, score.storable)
     problems = [*score.answer.extraction.problems, *(f for each in checks for f in each.failures)]
     misses = [
@@ -158,4 +176,5 @@ def _publication(score: PaperScore) -> PublicationReport:
         score=score.score,
         problems=list(dict.fromkeys(problems)),
         misses=misses,
+        sources=sources,
     )

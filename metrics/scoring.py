@@ -8,6 +8,7 @@ from goldsets.gold import Publication
 from metrics import measures
 from metrics.cells import ErrorClass, Rules
 from metrics.checks import Checks
+from metrics.prose import Embed, prose_similarity
 from metrics.sanity import sanity
 from metrics.tables import CellVerdict, Counts, RowVerdict, blame, compare_tables, read_rows
 from topics.cells import Origin
@@ -34,7 +35,6 @@ class Answer:
     input_tokens: int | None = None
     output_tokens: int | None = None
     usd: float | None = None
-    prose_similarity: float | None = None
     sample: int = 0
 
 
@@ -48,6 +48,7 @@ class PaperScore:
     storable: Checks
     layout: Checks
     conciseness: Checks
+    prose_similarity: float | None
     objective: Objective
 
     @property
@@ -65,7 +66,7 @@ class PaperScore:
         weighted = (
             (weights.unit, self.units.share),
             (weights.sanity, self.sanity.share),
-            (weights.prose, self.answer.prose_similarity),
+            (weights.prose, self.prose_similarity),
             (weights.conciseness, self.conciseness.share),
         )
         form = 1 - sum(weight * (1 - share) for weight, share in weighted if share is not None)
@@ -78,6 +79,7 @@ class PaperScore:
 class Scorer:
     rules: Rules
     objective: Objective = field(default_factory=Objective)
+    embed: Embed | None = None
 
     def __call__(self, publication: Publication, answer: Answer) -> PaperScore:
         profile, extraction = self.rules.profile, answer.extraction
@@ -97,6 +99,9 @@ class Scorer:
             storable=measures.storable(whole, profile) if answer.origin == "reply" else Checks(),
             layout=measures.layout(extraction, profile),
             conciseness=measures.conciseness(extraction, profile),
+            prose_similarity=prose_similarity(publication.prose, extraction, self.embed)
+            if self.embed
+            else None,
             objective=self.objective,
         )
 

@@ -52,7 +52,7 @@ def summarize(scores: Sequence[PaperScore]) -> Summary:
         storable=pooled(each.storable for each in scores),
         layout=pooled(each.layout for each in scores),
         conciseness=pooled(each.conciseness for each in scores),
-        prose_similarity=_mean(each.answer.prose_similarity for each in scores),
+        prose_similarity=_mean(each.prose_similarity for each in scores),
         input_tokens=input_tokens,
         output_tokens=output_tokens,
         usd_per_publication=_mean(each.answer.usd for each in scores),

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from metrics.cells import BOTH_EMPTY, ErrorClass, Rules, Verdict, agree, judge
+from metrics.cells import BOTH_EMPTY, ErrorClass, Outcome, Rules, Verdict, agree, judge
 from metrics.pairing import Cells, pair_rows
 from topics.cells import EMPTY, Origin, read_cell
 from topics.profile import Column, Row
@@ -24,7 +24,10 @@ class Counts:
 
     @classmethod
     def of(cls, cells: Iterable["CellVerdict"]) -> "Counts":
-        outcomes = [cell.verdict.outcome for cell in cells]
+        return cls.of_outcomes([cell.verdict.outcome for cell in cells])
+
+    @classmethod
+    def of_outcomes(cls, outcomes: Sequence[Outcome]) -> "Counts":
         matched = outcomes.count("match")
         both = matched + outcomes.count("mismatch")
         return cls(matched, both + outcomes.count("missing"), both + outcomes.count("spurious"))
@@ -85,6 +88,10 @@ def compare_tables(
         if i in partner:
             j, cells = partner[i]
             verdicts = _judge_row(gold[i], cells, columns, rules)
+            if origin == "reply":
+                verdicts = [
+                    _with_units(each, rules.profile.by_name[each.column]) for each in verdicts
+                ]
             rows.append(RowVerdict(i, j, _with_shifts(verdicts, gold[i], rules, origin)))
         else:
             verdicts = _judge_row(gold[i], nothing, columns, rules)
@@ -120,6 +127,14 @@ def _judge_row(
         if (verdict := judge(gold[column.name], extracted[column.name], column, rules))
         is not BOTH_EMPTY
     ]
+
+
+def _with_units(cell: CellVerdict, column: Column) -> CellVerdict:
+    """Or a miss could read: expected 298, got 298."""
+    if cell.verdict.outcome != "mismatch" or column.reply_unit == column.unit:
+        return cell
+    reason = f"{cell.verdict.reason}; gold is in {column.unit}, a reply in {column.reply_unit}"
+    return replace(cell, verdict=replace(cell.verdict, reason=reason))
 
 
 def _with_shifts(

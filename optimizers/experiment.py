@@ -2,6 +2,7 @@
 
 import platform
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from importlib import metadata
 from typing import Any
@@ -9,16 +10,14 @@ from typing import Any
 from metrics.statistics import compare
 from metrics.summary import observations, summarize
 from optimizers.folder import RunFolder
-from optimizers.lab import Lab, explain_unscored, nothing_scored
+from optimizers.lab import Lab, TooLittleMoney, explain_unscored, nothing_scored
 from optimizers.observer import Observer
 from optimizers.plan import Plan
 from optimizers.records import Comparison, Manifest, RunResult, SearchOutcome, Trial
-from optimizers.search import Brief, Search, spend
-from optimizers.setup import build_scorer
+from optimizers.search import Brief, Search
 from optimizers.strategies import load_strategy
 from programs.gateway.budget import BudgetSpent
-from programs.gateway.calls import TransientFailure
-from programs.gateway.engine import Halt
+from programs.gateway.calls import Halt, TransientFailure
 from programs.gateway.gateway import Entry
 from programs.page import Page
 from topics.errors import ChempromptError
@@ -30,13 +29,14 @@ _VERSIONED = ("chemprompt", "dspy", "litellm", "optuna", "pint", "pymupdf", "xll
 class Experiment:
     """Construction checks all that can be checked, spends nothing and leaves no folder."""
 
-    def __init__(self, plan: Plan, observer: Observer) -> None:
+    def __init__(self, plan: Plan, observer: Observer, account: str | None = None) -> None:
         self.plan, self.observer = plan, observer
         settings = plan.settings
         self.strategy = load_strategy(settings.optimizer)
         self._max_calls = plan.max_calls(searches=self.strategy.searches)
         self._config_hash = fingerprint(plan.fingerprints)
-        self.lab = Lab(settings, build_scorer(settings, plan.gold), self._config_hash)
+        self._account = account or self._config_hash
+        self.lab = Lab(settings, plan.gold, self._account)
         self.lab.budget.max_calls = self._max_calls
         try:
             proposer_name = settings.proposer_model or settings.model
@@ -56,6 +56,7 @@ class Experiment:
             raise
         self._warnings: list[str] = []
         self._stopped = ""
+        self._limit: str | None = None
         self._search_calls: int | None = None
         self.failure: BaseException | None = None
 
@@ -95,6 +96,7 @@ class Experiment:
             model=backend.name,
             delivery=backend.delivery,
             fingerprints=plan.fingerprints,
+            account=self._account,
             versions=_versions(),
             profile=plan.gold.profile,
         )
@@ -103,12 +105,13 @@ class Experiment:
         self.lab.on_entry = self._on_entry
         self.lab.budget.held_calls = 2 * plan.test_calls_a_page if self.strategy.searches else 0
         self.search = Search(self._brief, self.lab, self.folder.log_file, self._on_trial)
-        for warning in [*plan.warnings, *self.lab.text_warnings(plan.splits.publications)]:
+        for warning in [*plan.warnings, *self.lab.warnings(plan.splits.publications)]:
             self._warn(warning)
         return manifest
 
     def _search(self) -> None:
-        self.observer.began("Searching", self._max_calls)
+        if self.strategy.searches:
+            self.observer.began("Searching", self._max_calls)
         try:
             try:
                 self._stopped = self.strategy.run(self.search)
@@ -116,8 +119,16 @@ class Experiment:
                 raise halt.cause from None
         except BudgetSpent as limit:
             self._stopped = f"the rest of {limit} is needed for the test"
+            self._limit = str(limit)
+            if len(self.search.trials) < 2:
+                self._warn(f"{limit} was too low for any candidate to be tried.")
         self.lab.settle()
         self._search_calls = self.lab.budget.calls
+        if self.strategy.searches and not self.search.examples:
+            self._warn(
+                "No worked example could be cut from the training papers. The gold's names must "
+                "stand in the papers, and Molecule pages need a registry (docs/scoring.md)."
+            )
 
     def _test(self) -> dict[str, Comparison | None]:
         self.lab.budget.held_calls = 0
@@ -127,14 +138,18 @@ class Experiment:
             "Testing", self.lab.budget.calls + len(pages) * self.plan.test_calls_a_page
         )
         test = self._compare(pages, structured=False)
-        if not self.plan.settings.structured:
-            return {"test": test}
-        return {"test": test, "structured_test": self._compare(pages, structured=True)}
+        if self.plan.settings.structured:
+            try:
+                return {"test": test, "structured_test": self._compare(pages, structured=True)}
+            except (TransientFailure, TooLittleMoney) as error:
+                self._warn(f"The test with JSON replies did not take place: {error.cause}")
+        return {"test": test}
 
     def _compare(self, pages: list[Page], *, structured: bool) -> Comparison:
         test = self.plan.splits.test
         measured = self.lab.measure(
-            self.lab.bench(test, structured=structured),
+            # Drawn afresh: a prompt may have been chosen for its luck in an earlier evaluation.
+            replace(self.lab.bench(test, structured=structured), series="test"),
             pages,
             test,
             repeats=self.plan.settings.repeats,
@@ -168,11 +183,12 @@ class Experiment:
             skipped=len(search.skipped),
             calls=self.lab.budget.calls if self._search_calls is None else self._search_calls,
             stopped=self._stopped or ("it failed" if failed else "it was interrupted"),
+            limit=self._limit,
             seed=seed_trial.summary if seed_trial else None,
             winner=search.best.summary if search.best and not failed else None,
         )
         return RunResult(
-            **dict(spend(self.lab.budget)),
+            **dict(self.lab.spend),
             **ending,
             run_dir=str(self.folder.path),
             topic=plan.gold.profile.topic,
@@ -200,7 +216,7 @@ class Experiment:
 
     def _on_entry(self, entry: Entry) -> None:
         self.folder.add_entry(entry)
-        self.observer.called(spend(self.lab.budget))
+        self.observer.called(self.lab.spend)
 
     def _warn(self, warning: str) -> None:
         self._warnings.append(warning)

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -13,9 +14,10 @@ from pydantic import BaseModel
 
 from metrics.summary import Summary
 from optimizers.records import FORMAT_VERSION, Comparison, Manifest, RunResult, Spend, Trial
+from programs.gateway.calls import EMBEDDING
 from programs.gateway.gateway import Entry
 from topics.errors import InputError
-from topics.files import append_line, read_json, read_text, validated, write_text
+from topics.files import append_line, read_bytes, read_json, read_text, validated, write_text
 
 Stored = TypeVar("Stored", bound=BaseModel)
 
@@ -59,7 +61,8 @@ class RunFolder:
         )
 
     def add_entry(self, entry: Entry) -> None:
-        write_text(self.reply(entry), entry.reply.text)
+        if entry.candidate != EMBEDDING:
+            write_text(self.reply(entry), entry.reply.text)
         append_line(self.path / "ledger.jsonl", entry.model_dump_json(exclude={"reply": {"text"}}))
 
     def write_manifest(self, manifest: Manifest) -> None:
@@ -78,6 +81,21 @@ class RunFolder:
         writer.writerows(rows)
         write_text(self.metrics, table.getvalue())
         write_text(self.path / "memory.md", "\n".join(_memory(trials)) + "\n")
+
+    def read_entries(self, candidate: str | None) -> list[Entry]:
+        """The calls that were made with one page, each with its reply."""
+        ledger, entries = self.path / "ledger.jsonl", []
+        for number, line in enumerate(read_text(ledger).split("\n")[:-1], 1):
+            try:
+                content = json.loads(line)
+                entry = Entry.model_validate(content | {"reply": content["reply"] | {"text": ""}})
+            except (ValueError, KeyError, TypeError):
+                raise InputError(f"{ledger}: line {number} is damaged.") from None
+            if entry.candidate == candidate:
+                text = read_bytes(self.reply(entry)).decode(errors="replace")
+                reply = entry.reply.model_copy(update={"text": text})
+                entries.append(entry.model_copy(update={"reply": reply}))
+        return entries
 
     def read_metrics(self) -> list[dict[str, str]]:
         return list(csv.DictReader(io.StringIO(read_text(self.metrics))))

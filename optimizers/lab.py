@@ -3,23 +3,31 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 from goldsets.gold import Publication
-from metrics.scoring import PaperScore, Scorer
+from goldsets.goldset import GoldSet
+from metrics.scoring import PaperScore
+from optimizers.records import Spend
 from optimizers.settings import ModelSettings
+from optimizers.setup import build_scorer, with_embeddings
 from programs.adapter import Bench
+from programs.attachments import Reading
 from programs.extractor import Extractor
 from programs.gateway.budget import Budget, BudgetSpent
-from programs.gateway.calls import Call, Message
-from programs.gateway.engine import Halt, Model
+from programs.gateway.calls import Halt
+from programs.gateway.engine import Model
 from programs.gateway.gateway import Entry, Gateway, Policy
 from programs.gateway.options import open_backend
 from programs.gateway.store import ReplyStore
 from programs.page import Page
 from programs.signature import build_schema
 from topics.errors import InputError
+
+
+class TooLittleMoney(InputError):
+    """The budget does not reach to a single score."""
 
 
 @dataclass(frozen=True)
@@ -31,18 +39,28 @@ class Measured:
 
 
 class Lab:
-    def __init__(self, settings: ModelSettings, scorer: Scorer, account: str) -> None:
+    def __init__(self, settings: ModelSettings, gold: GoldSet, account: str) -> None:
         """Runs with the same `account` share `max_usd`, so a repeat cannot spend it again."""
-        self.settings, self.scorer = settings, scorer
+        self.settings = settings
         self.on_entry: Callable[[Entry], None] = lambda entry: None
         store = ReplyStore(settings.store)
         store.check_writable()
         self.budget = Budget(settings.max_calls, settings.max_usd, store.charged(account))
         policy = Policy(settings.concurrency, settings.retries, account)
         self._gateway = Gateway(store, self.budget, policy, lambda entry: self.on_entry(entry))
-        self._schema = build_schema(scorer.rules.profile)
+        self._schema = build_schema(gold.profile)
+        self._reading = Reading(settings.si, settings.vision, settings.drop_references)
         self._models: dict[str, Model] = {}
+        self.scorer, self._warnings = build_scorer(settings, gold), list[str]()
+        if any(publication.prose for publication in gold.publications):
+            self.scorer, self._warnings = with_embeddings(self.scorer, settings, self._gateway)
         self.model = self.open_model(settings.model)
+
+    @property
+    def spend(self) -> Spend:
+        budget = self.budget
+        usd = budget.usd if budget.price_known else None
+        return Spend(calls=budget.calls, new_calls=budget.bought, usd=usd)
 
     def __enter__(self) -> Self:
         return self
@@ -62,32 +80,23 @@ class Lab:
 
     def open_model(self, name: str) -> Model:
         if name not in self._models:
-            options = self.settings.model_options()
-            if name != options.name:
-                # Another provider's key must not go to the first one's address.
-                same = name.partition("/")[0] == options.name.partition("/")[0] or "/" not in name
-                options = replace(options, name=name, api_base=options.api_base if same else None)
-            backend = open_backend(options)
-            probe = Call((Message("user", ("",)),))
-            if self.settings.max_usd is not None and backend.quote(probe) is None:
-                raise InputError(
-                    f"max_usd cannot be kept, because the price of {name} is not known.",
-                    fix="Give input_cost_per_token and output_cost_per_token in a models= file "
-                    "(docs/providers.md), or limit the run with max_calls alone.",
-                )
+            backend = open_backend(self.settings.model_options(name))
+            self._gateway.require_price(backend)
             self._models[name] = Model(self._gateway, backend)
         return self._models[name]
 
     def bench(self, publications: Sequence[Publication], *, structured: bool) -> Bench:
-        papers = {publication.id: publication.paper for publication in publications}
-        return Bench(self.scorer.rules.profile, self._schema, self.model, papers, structured)
+        papers = {publication.id: self._reading.files(publication) for publication in publications}
+        profile = self.scorer.rules.profile
+        return Bench(profile, self._schema, self.model, papers, structured, reading=self._reading)
 
     def check_papers(self, page: Page, publications: Sequence[Publication]) -> int | None:
         """Refuses papers that the model cannot read. Returns the tokens that `page` may grow by."""
         backend = self.model.backend
-        for publication in publications:
-            paper = publication.paper
-            if not paper.text.strip() and not (paper.is_pdf and backend.delivery.pdf):
+        if self.settings.vision and not backend.delivery.images:
+            raise InputError(f"{backend.name} takes no images.", fix="Leave out vision=.")
+        for paper in (file for p in publications for file in self._reading.files(p)):
+            if not self._reading.parts([paper], backend.delivery):
                 raise InputError(
                     f"{paper.path}: there is no text in it for {backend.name} to read.",
                     fix="For a scanned PDF, install Tesseract or use a model that takes PDFs.",
@@ -106,15 +115,20 @@ class Lab:
             )
         return backend.input_limit - sizes[longest.id]
 
-    def text_warnings(self, publications: Sequence[Publication]) -> list[str]:
-        """Of papers whose extracted text the model will read, though it may be damaged."""
-        damaged = [p.paper for p in publications if p.paper.warnings]
-        if self.model.backend.delivery.pdf or not damaged:
-            return []
-        return [
-            f"The text of {len(damaged)} of the PDFs may differ from what is printed. "
-            f"`chemprompt text {damaged[0].path}` says where."
-        ]
+    def warnings(self, publications: Sequence[Publication]) -> list[str]:
+        files = [file for p in publications for file in self._reading.files(p)]
+        damaged = [] if self.model.backend.delivery.pdf else [f for f in files if f.warnings]
+        warnings = list(self._warnings)
+        for paper in [paper for paper in damaged if paper.scanned]:
+            fate = "sent as images" if self.model.backend.delivery.images else "not read"
+            pages = ", ".join(map(str, paper.scanned))
+            warnings.append(f"{paper.path}: pages without a text layer are {fate}: {pages}.")
+        if damaged:
+            warnings.append(
+                f"The text of {len(damaged)} of the PDFs may differ from what is printed. "
+                f"`chemprompt text {damaged[0].path}` says where."
+            )
+        return warnings
 
     def measure(
         self,
@@ -137,12 +151,12 @@ class Lab:
         def score(n: int, publication: Publication, sample: int) -> PaperScore | None:
             try:
                 prediction = programs[n](paper=publication.id, sample=sample)
+                return self.scorer(publication, prediction.answer)
             except Halt as halt:
                 if not isinstance(halt.cause, tolerated):
                     raise halt.cause from None
                 unscored[publication.id] = halt.cause
                 return None
-            return self.scorer(publication, replace(prediction.answer, sample=sample))
 
         pool = ThreadPoolExecutor(self.model.concurrency)
         try:
@@ -168,7 +182,7 @@ def explain_unscored(measured: Measured) -> dict[str, str]:
 def nothing_scored(measured: Measured) -> Exception:
     cause = next(iter(measured.unscored.values()))
     if isinstance(cause, BudgetSpent):
-        return InputError(
+        return TooLittleMoney(
             f"{cause} is too low for a single paper to be scored.",
             fix="Raise it. Replies that were already bought are not paid for again.",
         )

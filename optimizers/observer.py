@@ -9,6 +9,9 @@ class Observer:
 
     def warned(self, warning: str) -> None: ...
 
+    def preparing(self) -> None:
+        """The model is being loaded, and the papers read. That can take a while."""
+
     def began(self, phase: str, calls_at_end: int) -> None:
         """A phase begins, and the whole job is now expected to end at this many calls."""
 
@@ -22,7 +25,7 @@ class Observer:
 
 
 class Observers(Observer):
-    """Tells several."""
+    """Tells several about a run, once it has been prepared."""
 
     def __init__(self, *observers: Observer) -> None:
         self._observers = observers

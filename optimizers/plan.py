@@ -1,17 +1,18 @@
 """Everything about a run that can be read and checked before a model is opened."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from goldsets.goldset import GoldSet, load_gold_set, require_papers
+from goldsets.goldset import GoldSet, require_papers
 from goldsets.splits import Splits, split
 from metrics.statistics import MIN_GROUPS
 from optimizers.settings import DEFAULT_SEARCH_CALLS, SearchSettings
-from optimizers.setup import load_page, load_variants
+from optimizers.setup import load_gold, load_page, load_variants
 from programs.page import Page
 from topics.errors import InputError
-from topics.files import fingerprint
+from topics.files import fingerprint, read_bytes
 from topics.secrets import redacted
 
 # The seed and one candidate, on two papers.
@@ -40,13 +41,14 @@ class Plan:
             for name, v in values.items()
         }
 
-    @property
+    @cached_property
     def fingerprints(self) -> dict[str, str]:
+        papers = [p.paper.path for p in self.gold.publications if p.paper.path.is_file()]
         settings = {k: v for k, v in self.stored_settings.items() if k not in _NOT_FINGERPRINTED}
         return {
             "settings": fingerprint(settings | {"variants": self.variants}),
-            "profile": fingerprint(self.gold.profile.model_dump(exclude_defaults=True)),
-            "gold": self.gold.fingerprint,
+            **self.gold.fingerprints,
+            "set of papers": fingerprint([fingerprint(read_bytes(path)) for path in papers]),
             "seed page": fingerprint(self.seed.render()),
         }
 
@@ -77,14 +79,18 @@ class Plan:
                 f"The test part has {dois} of the {MIN_GROUPS} DOIs that a verdict needs, so this "
                 "run cannot show a gain."
             )
+        if self.settings.si or self.settings.vision or self.settings.drop_references:
+            warnings.append(
+                "The wiki sends the paper's PDF alone and whole. With si, vision or "
+                "drop_references, the verdict is about another request than the wiki's."
+            )
         if self.variants and self.settings.optimizer != "optuna":
             warnings.append(f"optimizer={self.settings.optimizer} does not use variants=.")
         return warnings
 
 
 def make_plan(settings: SearchSettings) -> Plan:
-    gold = load_gold_set(settings.topic, settings.data)
-    gold.require_gold()
+    gold = load_gold(settings)
     splits = split(gold.publications, settings.split_seed)
     splits = splits.limited(settings.limit) if settings.limit else splits
     if empty := [part for part, members in splits.parts.items() if not members]:
@@ -93,7 +99,7 @@ def make_plan(settings: SearchSettings) -> Plan:
             fix="A run needs papers of at least three DOIs, not all with the same `split`, and a "
             "limit= of at least 3. `chemprompt evaluate` scores a prompt on any number.",
         )
-    require_papers(splits.publications)
+    require_papers(splits.publications, supplements=settings.si)
     seed = load_page(settings.prompt_file, gold.profile)
     _refuse_leaked_examples(seed, splits, settings)
     return Plan(settings, gold, splits, seed, load_variants(settings.variants))
@@ -101,10 +107,8 @@ def make_plan(settings: SearchSettings) -> Plan:
 
 def _refuse_leaked_examples(seed: Page, splits: Splits, settings: SearchSettings) -> None:
     """A page from an earlier run may quote a paper that another split has put into the test."""
-    excerpts = ["".join(example.excerpt.split()) for example in seed.examples]
-    for publication in splits.test if excerpts else ():
-        text = "".join(publication.paper.text.split())
-        if any(excerpt in text for excerpt in excerpts):
+    for publication in splits.test:
+        if seed.quotes(publication.paper):
             raise InputError(
                 f"{settings.prompt_file}: an example comes from the test paper {publication.id}.",
                 fix='Remove the example, or set "split": "train" in that gold file.',

@@ -58,6 +58,8 @@ class SearchOutcome(Record):
     """Candidates that were too long to send."""
     calls: int
     stopped: str
+    limit: str | None
+    """The setting that stopped it, if one did."""
     seed: Summary | None
     winner: Summary | None
     """Both on the validation papers, where the winner's figures flatter it."""
@@ -93,6 +95,8 @@ class Manifest(Record):
     model: str
     delivery: Delivery
     fingerprints: dict[str, str]
-    """Of the settings, profile, gold and seed page."""
+    """Of the settings, and of each input that `resume` needs unchanged."""
+    account: str
+    """What `max_usd` is charged to. A resumed run inherits it."""
     versions: dict[str, str]
     profile: Profile

@@ -12,10 +12,9 @@ from metrics.headroom import headrooms
 from metrics.scoring import PaperScore
 from metrics.summary import summarize
 from optimizers.lab import Lab
-from optimizers.records import Spend, Trial
+from optimizers.records import Trial
 from programs.adapter import Bench
 from programs.examples import cut_example
-from programs.gateway.budget import Budget
 from programs.gateway.engine import Model
 from programs.metric import ExtractionMetric
 from programs.page import Page, WorkedExample
@@ -108,18 +107,13 @@ class Search:
             best=complete and (self.best is None or summary.score > self.best.summary.score),
             publications=len(scores),
             summary=summary,
-            spend=spend(self.lab.budget),
+            spend=self.lab.spend,
             weakness=_weakness(scores),
         )
         self.trials.append(trial)
         if trial.best:
             self.best, self.best_page = trial, page
         self.on_trial(page, trial)
-
-
-def spend(budget: Budget) -> Spend:
-    usd = budget.usd if budget.price_known else None
-    return Spend(calls=budget.calls, new_calls=budget.bought, usd=usd)
 
 
 def _spread(publications: Sequence[Publication], random: Random) -> list[Publication]:

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from optimizers.strategies import strategy_names
-from programs.gateway.options import LOCAL, ModelOptions
+from programs.gateway.options import LOCAL, ModelOptions, is_local
 from topics.errors import InputError, did_you_mean
 from topics.files import user_cache
 
@@ -67,6 +67,26 @@ class ScoringSettings(TopicSettings):
     )
     split_seed: int = setting(0, "Changes the split into train, validation and test.")
     limit: int = setting(0, "Use at most this many publications. 0 uses all.", ge=0)
+    molecules: UserPath | None = setting(
+        None, "The molecule registry. By default the topic's `molecules.xml` or `molecules.csv`."
+    )
+    si: bool = setting(False, "Include each publication's supplementary files.")
+    embeddings: bool = setting(True, "Compare the prose with the gold's, where the gold has some.")
+    embedding_model: str = setting(LOCAL, "`local`, or a litellm embedding model.")
+    w_prose: float = setting(0.1, "Weight of prose similarity in the objective.", ge=0, le=0.25)
+    w_conciseness: float = setting(0.0, "Weight of conciseness in the objective.", ge=0, le=0.25)
+    api_base: str | None = setting(None, "The URL of the model's server.")
+    models: UserPath | None = setting(None, "A litellm `model_list` YAML file.")
+    cache: UserPath | None = setting(
+        None, "The reply store. By default `~/.cache/chemprompt/replies`."
+    )
+
+    @property
+    def store(self) -> Path:
+        return self.cache or user_cache() / "replies"
+
+    def model_options(self, name: str) -> ModelOptions:
+        return ModelOptions(name, self.api_base, self.models)
 
 
 class ModelSettings(ScoringSettings):
@@ -74,14 +94,14 @@ class ModelSettings(ScoringSettings):
         LOCAL,
         "`local`, `local/<hub id or GGUF>`, a litellm `provider/name`, or a name in `models`.",
     )
-    api_base: str | None = setting(None, "The URL of the model's server.")
-    models: UserPath | None = setting(None, "A litellm `model_list` YAML file.")
     api: Literal["auto", "responses", "chat"] = setting(
         "auto", "`auto` is the Responses API for OpenAI and Azure, as in the wiki, and else chat."
     )
     send: Literal["auto", "pdf", "text"] = setting(
         "auto", "How a PDF is sent. `auto` sends the file to a model that takes it."
     )
+    vision: int = setting(0, "Also attach the first so many pages as images.", ge=0, le=50)
+    drop_references: bool = setting(False, "Send the paper as text, without its reference list.")
     structured: bool = setting(False, "Ask for JSON under a schema instead of the wiki's CSV.")
     temperature: float | None = setting(
         None, "By default the provider's own, and 0 for the embedded model.", ge=0, le=2
@@ -101,21 +121,16 @@ class ModelSettings(ScoringSettings):
     concurrency: int = setting(4, "Calls in flight at once.", ge=1, le=256)
     retries: int = setting(4, "Further attempts after a failure that may pass.", ge=0)
     timeout: float = setting(600, "Seconds to wait for a reply.", gt=0)
-    cache: UserPath | None = setting(
-        None, "The reply store. By default `~/.cache/chemprompt/replies`."
-    )
 
-    @property
-    def store(self) -> Path:
-        return self.cache or user_cache() / "replies"
-
-    def model_options(self) -> ModelOptions:
+    def model_options(self, name: str) -> ModelOptions:
         return ModelOptions(
-            name=self.model,
+            name=name,
             api_base=self.api_base,
+            api_base_of=None if is_local(self.model) else self.model,
             model_list=self.models,
             api=self.api,
-            send=self.send,
+            send="text" if self.drop_references else self.send,
+            wants_images=self.vision > 0,
             temperature=self.temperature,
             max_tokens=self.max_tokens,
             reasoning_effort=self.reasoning_effort,

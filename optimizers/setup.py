@@ -1,12 +1,17 @@
 """From settings to the scorer and the pages that they name."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from chemwiki.prompt_page import split_page
-from goldsets.goldset import GoldSet
+from goldsets.goldset import GoldSet, load_gold_set
 from metrics.cells import Rules
 from metrics.scoring import Objective, Scorer
 from optimizers.settings import ScoringSettings
+from programs.gateway.budget import Budget
+from programs.gateway.gateway import Gateway, Policy
+from programs.gateway.options import MissingKey, ModelOptions, is_local
+from programs.gateway.store import ReplyStore
 from programs.page import Page, seed_page
 from topics.errors import InputError
 from topics.files import read_text, read_yaml
@@ -16,12 +21,44 @@ from topics.profile import Profile
 _VARIANT_SUFFIXES = (".txt", ".wiki", ".md")
 
 
+def load_gold(settings: ScoringSettings) -> GoldSet:
+    gold = load_gold_set(settings.topic, settings.data, settings.molecules)
+    gold.require_gold()
+    return gold
+
+
 def build_scorer(settings: ScoringSettings, gold: GoldSet) -> Scorer:
     rules = Rules(gold.profile, Lexicon(gold.synonyms), settings.tolerance, settings.matching)
     objective = Objective(
-        unit=settings.w_unit, sanity=settings.w_sanity, token_penalty=settings.token_penalty
+        unit=settings.w_unit,
+        sanity=settings.w_sanity,
+        prose=settings.w_prose,
+        conciseness=settings.w_conciseness,
+        token_penalty=settings.token_penalty,
     )
     return Scorer(rules, objective)
+
+
+def with_embeddings(
+    scorer: Scorer, settings: ScoringSettings, gateway: Gateway | None = None
+) -> tuple[Scorer, list[str]]:
+    """The scorer, able to compare prose unless that is turned off, and any warnings."""
+    if not settings.embeddings:
+        return scorer, []
+    name, warnings = settings.embedding_model, []
+    if not is_local(name):
+        from programs.hosted.embedder import HostedEmbedder
+
+        usual = settings.model_options(name)  # Of these, only the address is for embeddings.
+        options = ModelOptions(name, usual.api_base, usual.model_list, usual.api_base_of)
+        gateway = gateway or Gateway(ReplyStore(settings.store), Budget(None, None), Policy())
+        try:
+            return replace(scorer, embed=HostedEmbedder(options, gateway)), []
+        except MissingKey as error:
+            warnings.append(f"{error.cause} Prose is compared with the local model instead.")
+    from programs.local.embedder import LocalEmbedder
+
+    return replace(scorer, embed=LocalEmbedder()), warnings
 
 
 def load_page(path: Path | None, profile: Profile) -> Page:

@@ -69,10 +69,15 @@ def draw_examples(
     chosen: list[WorkedExample] = []
     shown: set[object] = set()
     room = _MAX_EXAMPLE_CHARS
+
+    def worth(example: WorkedExample) -> int:
+        # After a long table, a small model goes on writing rows.
+        return len(_features(example, profile) - shown) - max(len(example.rows) - 2, 0)
+
     while len(chosen) < count and (waiting := [e for e in waiting if len(e.excerpt) <= room]):
         if all(_features(example, profile) <= shown for example in waiting):
             shown = set()
-        chosen.append(max(waiting, key=lambda example: len(_features(example, profile) - shown)))
+        chosen.append(max(waiting, key=worth))
         waiting.remove(chosen[-1])
         shown |= _features(chosen[-1], profile)
         room -= len(chosen[-1].excerpt)

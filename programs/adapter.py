@@ -1,6 +1,6 @@
 """The DSPy adapter that sends a page as the wiki would, and reads the reply as the wiki would."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,7 +8,8 @@ import dspy
 
 from chemwiki.prompt_page import split_page
 from goldsets.papers import Paper
-from programs.gateway.calls import Call, Label, Message, Pdf
+from programs.attachments import Reading
+from programs.gateway.calls import Call, Label, Message
 from programs.gateway.engine import Model
 from programs.page import Page, WorkedExample
 from programs.replies import no_answer, read_answer
@@ -23,9 +24,11 @@ class Bench:
     profile: Profile
     schema: Schema
     model: Model
-    papers: Mapping[str, Paper]
+    papers: Mapping[str, Sequence[Paper]]
     """By publication id. A program can read no other paper."""
     structured: bool = False
+    series: str = ""
+    reading: Reading = field(default_factory=Reading)
     example_for: Callable[[str], WorkedExample | None] = field(default=lambda _: None)
     """The worked example that stands in for a paper which an optimizer picks as a demo."""
     admits: Callable[[Page], bool] = field(default=lambda _: True)
@@ -40,9 +43,8 @@ class Bench:
 
     def call(self, page: Page, paper_id: str, sample: int = 0) -> Call:
         parts = split_page(page.render(structured=self.structured))
-        delivery, paper = self.model.backend.delivery, self.papers[paper_id]
-        content = Pdf(paper) if delivery.pdf and paper.is_pdf else paper.text
-        user = Message("user", (content, parts.task))
+        delivery = self.model.backend.delivery
+        user = Message("user", (*self.reading.parts(self.papers[paper_id], delivery), parts.task))
         messages: tuple[Message, ...]
         if delivery.api == "responses":
             messages = (user, Message("developer", (parts.system,)))
@@ -51,6 +53,7 @@ class Bench:
         return Call(
             messages,
             sample=sample,
+            series=self.series,
             schema=self.schema.json_schema if self.structured else None,
             table_of=None if self.structured else self.profile,
             label=Label(page.id + (".json" if self.structured else ""), paper_id),
@@ -87,8 +90,9 @@ class WikiAdapter(dspy.Adapter):
         bench, page = self.bench, self.page(signature, demos)
         answer = no_answer("The prompt is too long for the model, and was not sent.")
         if bench.admits(page):
-            reply = bench.model.ask(bench.call(page, inputs["paper"], lm_kwargs.get("sample", 0)))
-            answer = read_answer(reply, bench.profile, structured=bench.structured)
+            sample = lm_kwargs.get("sample", 0)
+            reply = bench.model.ask(bench.call(page, inputs["paper"], sample))
+            answer = read_answer(reply, bench.profile, structured=bench.structured, sample=sample)
         sections = bench.schema.sections.model_validate(answer.extraction.sections)
         experiments = bench.schema.typed(answer.extraction.rows)
         return [{"sections": sections, "experiments": experiments, "answer": answer}]

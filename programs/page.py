@@ -13,6 +13,7 @@ from chemwiki.prompt_page import (
     split_page,
     without_markers,
 )
+from goldsets.papers import Paper
 from programs import contract
 from topics.files import fingerprint
 from topics.profile import Profile, Row
@@ -20,12 +21,18 @@ from topics.profile import Profile, Row
 Place = Literal["system", "task"]
 
 DEFAULT_TASK = "Extract the experiments of this paper in the reply format."
+GAP = "[…]"
+"""Stands between the pieces of an excerpt."""
 _RULES = "[RULES]"
 _EXAMPLES = "[WORKED EXAMPLES]"
 _EXAMPLES_NOTE = "These come from other papers. Follow their form, and copy none of their values."
 _RULES_BLOCK = re.compile(rf"^{re.escape(_RULES)}((?:\n- .+)+)(?=\n\n|\Z)", re.M)
 _CONTRACT_BLOCK = re.compile(rf"^{re.escape(contract.HEADING)}(?:\n.+)+", re.M)
-_EXAMPLE = r"\n\nExcerpt:\n((?:.+\n)+?)Table:\n```csv\n(.+)\n((?:(?!```).+\n)*)```"
+# An example reads like the real exchange. Small models then copy less from it.
+_EXAMPLE = (
+    rf"\n\nExcerpt:\n((?:.+\n)+)\n{re.escape(DEFAULT_TASK)}\n"
+    r"```csv\n(.+)\n((?:(?!```).+\n)*)```"
+)
 _EXAMPLES_BLOCK = re.compile(
     rf"^{re.escape(_EXAMPLES)}\n{re.escape(_EXAMPLES_NOTE)}(?:{_EXAMPLE})+", re.M
 )
@@ -72,6 +79,12 @@ class Page:
         """What a proposer may rewrite: the page without its contract and examples."""
         return join_page(PromptParts(_blocks(self.role, _rules_block(self.rules)), self.task))
 
+    def quotes(self, paper: Paper) -> bool:
+        """Whether a worked example was cut from `paper`, which therefore cannot judge this page."""
+        excerpts = ["".join(example.excerpt.split()).split(GAP) for example in self.examples]
+        text = "".join(paper.text.split()) if excerpts else ""
+        return any(all(piece in text for piece in pieces) for pieces in excerpts)
+
     def with_instructions(self, text: str) -> "Page":
         """Text without the wiki's markers becomes the system part."""
         marked = SYSTEM_MARKER in text or TASK_MARKER in text
@@ -111,7 +124,7 @@ class Page:
                 lines = [contract.header(self.profile), *(",".join(row.values()) for row in rows)]
                 table = "\n".join(["```csv", *lines, "```"])
             excerpt = "\n".join(filter(None, map(_one_line, example.excerpt.splitlines())))
-            blocks.append(f"Excerpt:\n{excerpt}\nTable:\n{table}")
+            blocks.append(f"Excerpt:\n{excerpt}\n\n{DEFAULT_TASK}\n{table}")
         return "\n\n".join(blocks)
 
 

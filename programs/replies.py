@@ -16,11 +16,13 @@ _ENDINGS = {
 }
 
 
-def read_answer(reply: Reply, profile: Profile, *, structured: bool = False) -> Answer:
+def read_answer(
+    reply: Reply, profile: Profile, *, structured: bool = False, sample: int = 0
+) -> Answer:
     extraction = (_read_json if structured else read_reply)(reply.text, profile)
     if reply.ending in _ENDINGS:
         extraction = replace(extraction, problems=(_ENDINGS[reply.ending], *extraction.problems))
-    return Answer(extraction, "reply", reply.input_tokens, reply.output_tokens, reply.usd)
+    return Answer(extraction, "reply", reply.input_tokens, reply.output_tokens, reply.usd, sample)
 
 
 def no_answer(why: str) -> Answer:
@@ -41,4 +43,5 @@ def _read_json(text: str, profile: Profile) -> Extraction:
         if isinstance(row, dict)
     )
     sections = content["sections"] if isinstance(content.get("sections"), dict) else {}
-    return Extraction(rows, {name: cell_text(prose) for name, prose in sections.items()})
+    texts = {name: cell_text(prose) for name, prose in sections.items()}
+    return Extraction(rows, texts, prose="\n".join(texts.values()))

@@ -3,7 +3,8 @@
 import shlex
 
 from metrics.statistics import MIN_GROUPS, Difference
-from optimizers.records import Comparison, RunResult, Trial
+from metrics.summary import Summary
+from optimizers.records import Comparison, RunResult, Spend, Trial
 from reports.tables import Block, Heading, Table, Verbatim, counted, dollars, figure, span
 
 _MEASURES = {
@@ -13,6 +14,7 @@ _MEASURES = {
     "sanity": "Sanity",
     "storable": "Storable",
     "layout": "Layout",
+    "prose_similarity": "Prose similarity",
 }
 
 
@@ -23,8 +25,7 @@ def run_summary(result: RunResult) -> list[Block]:
         f"The search tried {counted(search.candidates, 'candidate')} in "
         f"{counted(search.calls, 'call')}, and stopped because {search.stopped}."
         + (f" {search.skipped} more were too long for the model." if search.skipped else ""),
-        f"In all: {counted(result.calls, 'call')}, {result.new_calls} of them new, "
-        f"{dollars(result.usd)}.",
+        spend_sentence(result),
     ]
     if result.structured_test:
         blocks += _test(
@@ -67,31 +68,41 @@ def difference_sentence(test: Difference, second: str, first: str) -> str:
     return f"There is no evidence that {second} differs from {first}: {gain} could be chance."
 
 
+def spend_sentence(spend: Spend) -> str:
+    calls = f"{counted(spend.calls, 'call')}, {spend.new_calls} of them new"
+    return f"In all: {calls}, {dollars(spend.usd)}."
+
+
 def _test(test: Comparison, title: str) -> list[Block]:
-    seed, winner = test.seed, test.winner
+    size = counted(len(test.publications), "unseen publication")
+    return [
+        Heading(f"{title}: {size}, {counted(test.dois, 'DOI')}"),
+        *difference_blocks(test, {"Seed": test.seed, "Winner": test.winner}),
+    ]
+
+
+def difference_blocks(test: Difference, sides: dict[str, Summary]) -> list[Block]:
+    first, second = sides.values()
     enough = test.dois >= MIN_GROUPS
     rows = [
         (label, figure(a), figure(b), f"{b - a:+.3f}", span(interval, "+.3f") if enough else "–")
         for label, a, b, interval in (
-            ("Score", seed.score, winner.score, test.interval),
-            ("F1", seed.f1, winner.f1, test.f1_interval),
+            ("Score", first.score, second.score, test.interval),
+            ("F1", first.f1, second.f1, test.f1_interval),
         )
     ]
     if enough:
-        rows.append(("  95% interval", span(seed.f1_interval), span(winner.f1_interval), "", ""))
+        rows.append(("  95% interval", span(first.f1_interval), span(second.f1_interval), "", ""))
     for name, label in _MEASURES.items():
-        a, b = getattr(seed, name), getattr(winner, name)
+        a, b = getattr(first, name), getattr(second, name)
         if a is not None or b is not None:
             rows.append((label, figure(a), figure(b), "", ""))
     tokens = [
-        figure((s.input_tokens or 0) + (s.output_tokens or 0), ",.0f") for s in (seed, winner)
+        figure((s.input_tokens or 0) + (s.output_tokens or 0), ",.0f") for s in (first, second)
     ]
-    rows.append(("Tokens a paper", tokens[0], tokens[1], "", ""))
-    size = counted(len(test.publications), "unseen publication")
-    blocks: list[Block] = [
-        Heading(f"{title}: {size}, {counted(test.dois, 'DOI')}"),
-        Table(("", "Seed", "Winner", "Difference", "95% interval"), rows),
-    ]
+    if first.input_tokens is not None or second.input_tokens is not None:
+        rows.append(("Tokens a paper", tokens[0], tokens[1], "", ""))
+    blocks: list[Block] = [Table(("", *sides, "Difference", "95% interval"), rows)]
     if test.smallest_detectable_gain:
         blocks.append(
             f"This test could have shown a gain of {test.smallest_detectable_gain:.3f} or more."
@@ -113,11 +124,20 @@ def _next_step(result: RunResult) -> list[Block]:
             "Write the winner into your wiki's wikischema folder:",
             Verbatim(f"chemprompt export run={folder} wiki=wikischema"),
         ]
-    strategy = " optimizer=optuna" if result.optimizer == "baseline" else ""
-    more = 2 * result.calls + (150 if strategy else 0)
+    if result.optimizer == "baseline":
+        return [
+            "Search for a better prompt:",
+            Verbatim(f"chemprompt run resume={folder} optimizer=optuna"),
+        ]
+    if result.test and result.test.dois >= MIN_GROUPS and (limit := result.search.limit):
+        more = 2 * result.calls if limit == "max_calls" else "<the new total>"
+        return [
+            "Keep the seed for now. A larger budget widens the search:",
+            Verbatim(f"chemprompt run resume={folder} {limit}={more}"),
+        ]
     return [
-        "Keep the seed. More gold papers sharpen the test, and more calls widen the search:",
-        Verbatim(f"chemprompt run resume={folder}{strategy} max_calls={more}"),
+        "Keep the seed for now. More gold papers sharpen the test. To see where the seed fails:",
+        Verbatim(f"less {shlex.quote(f'{result.run_dir}/memory.md')}"),
     ]
 
 
@@ -125,5 +145,5 @@ def trial_line(trial: Trial) -> str:
     fate = "best" if trial.best else "" if trial.complete else "pruned"
     return (
         f"{trial.iteration:3}  score {trial.summary.score:.3f}  F1 {trial.summary.f1:.3f}  "
-        f"{trial.publications:3} papers  {fate:6}  {trial.note}"
+        f"{counted(trial.publications, 'paper'):>10}  {fate:6}  {trial.note}"
     )

@@ -19,6 +19,7 @@ _MEASURES = {
     "storable": "Storable",
     "layout": "Layout",
     "conciseness": "Conciseness",
+    "groundedness": "Values found in the paper",
     "prose_similarity": "Prose similarity",
     "f1_per_ktoken": "F1 per 1k tokens",
     "score": "Score (the objective)",
@@ -66,16 +67,26 @@ def _totals(report: ScoreReport) -> list[Block]:
         Heading(f"{report.topic}{source}: {counted(size, 'publication')}"),
         Table(("Measure", "Value"), rows),
     ]
+    if noise := report.noise:
+        blocks.append(
+            f"Noise over {len(noise.f1_by_repeat)} repeats: F1 from {min(noise.f1_by_repeat):.3f} "
+            f"to {max(noise.f1_by_repeat):.3f}, with a standard deviation of {noise.f1_sd:.3f}. "
+            f"For one publication that is {noise.median_publication_sd:.3f} at the median, and "
+            f"{noise.worst_publication_sd:.3f} at worst ({noise.worst_publication}). "
+            f"{noise.replies_without_rows:.0%} of the replies had no readable row."
+        )
     if report.unresolved_molecules:
         blocks.append(
             f"Not counted: {counted(report.unresolved_molecules, 'gold cell')} with a Molecule "
-            "page whose names are not known. docs/scoring.md says how to supply them."
+            "page whose names are not known. Supply them with molecules= (docs/scoring.md)."
         )
     if report.unscored:
         name, cause = next(iter(report.unscored.items()))
         blocks.append(
             f"Not scored: {counted(len(report.unscored), 'publication')}. {name}: {cause}"
         )
+    if report.gate_failures is not None:
+        blocks.append(f"Gate: {'failed' if report.gate_failures else 'passed'}.")
     return blocks
 
 

@@ -1,4 +1,4 @@
-"""An OpenAI-protocol server on loopback: Responses and Chat Completions."""
+"""An OpenAI-protocol server on loopback: Responses, Chat Completions and embeddings."""
 
 import base64
 import json
@@ -51,7 +51,8 @@ class ModelServer:
 
     def __init__(self, respond=lambda request: ""):
         self.respond = respond
-        self.requests = []
+        self.embed = lambda text: [text.count(letter) for letter in "aeiostw0123456789"]
+        self.requests, self.embedded = [], []
         self.most_in_flight = 0
         self._in_flight = 0
         self._lock = threading.Lock()
@@ -82,7 +83,22 @@ class ModelServer:
         self._server.shutdown()
         self._server.server_close()
 
+    def _embeddings(self, request):
+        self.embedded.append(request)
+        vectors = [self.embed(text) for text in request.body["input"]]
+        if isinstance(vectors[0], Failure):
+            return vectors[0].status, {}, {"error": {"message": vectors[0].message}}
+        data = [{"object": "embedding", "index": n, "embedding": v} for n, v in enumerate(vectors)]
+        usage = {"prompt_tokens": 50, "total_tokens": 50}
+        return (
+            200,
+            {},
+            {"object": "list", "model": request.body["model"], "data": data, "usage": usage},
+        )
+
     def _handle(self, request):
+        if request.path.endswith("/embeddings"):
+            return self._embeddings(request)
         with self._lock:
             self.requests.append(request)
             self._in_flight += 1

@@ -26,8 +26,10 @@ _OPENING = re.compile(
 )
 _RANGE_LINK = re.compile(r" ?(?:-|~|\.\.\.?|to |(?P<and>and )) ?")
 _TRAILING_ERROR = re.compile(r" ?(?:±|\+/-) ?[\d.]+")
+# Not a single small letter, which is a footnote's mark.
+_BRACKETED = re.compile(r" ?[(\[](?![a-z][)\]])([^()\[\]]+)[)\]]")
 _UNIT_END = re.compile(r"(?=[ ,;()\[\]*†±-])|$")
-_ASIDE = r"$|[*†‡]|\^[a-z]|\.$| ?[(\[@]|[,;] ?[^\W\d]"
+_ASIDE = r"$|[*†‡]+(?: [^\W\d]|$)|\^[a-z]|\.$| ?[(\[@](?![x×] ?10)|[,;] ?[^\W\d]"
 # After a unit any word opens a remark. After a bare number it could be a unit that we do not know.
 _REMARK_AFTER_UNIT = re.compile(rf"{_ASIDE}| (?!(?:and|or|to) [-~]?\d)[^\W\d]")
 _REMARK_AFTER_NUMBER = re.compile(
@@ -93,6 +95,7 @@ def read_amount(text: str, scale: Scale) -> Amount | None:
     if shape == "value" and (ends := _range(text, first, scale, bool(opening["between"]))):
         return scale.amount("range", ends)
     unit, end = unit_at(text, first.end, scale)
+    unit = unit or _bracketed_unit(text, end, scale)
     if error := _TRAILING_ERROR.match(text, end):  # 5 mM ± 1 mM
         _, end = unit_at(text, error.end(), scale)
     return scale.amount(shape, [(first.value, unit)]) if _ends_here(text, end, unit) else None
@@ -116,6 +119,12 @@ def _leading_unit(text: str, scale: Scale) -> tuple[Unit | None, int]:
         if unit := parse_unit(spelling, scale.family):
             return unit, end
     return None, 0
+
+
+def _bracketed_unit(text: str, position: int, scale: Scale) -> Unit | None:
+    """In "50 (mM)" the brackets hold no remark."""
+    bracketed = _BRACKETED.match(text, position) if scale.target else None
+    return parse_unit(bracketed[1], scale.family) if bracketed else None
 
 
 def _range(

@@ -11,7 +11,8 @@ SUMMARIES = {
     "run": "Search for a better prompt, and test it against the seed",
     "export": "Write a run's winner into the wiki's prompt page",
     "evaluate": "Score one prompt with a model",
-    "score": "Score saved extractions without a model",
+    "score": "Score saved extractions, or a stored run, without a model",
+    "compare": "Hold two prompts or two runs against each other",
     "topic": "Show a topic's profile and where each part came from",
     "text": "Print a paper as a model would read it",
 }

@@ -13,7 +13,7 @@ from optimizers.settings import Settings, UserPath, setting
 from programs.page import page_id
 from reports.run_summary import verdict_sentence
 from reports.tables import Block, Verbatim
-from topics.errors import CheckFailed
+from topics.errors import CheckFailed, InputError
 from topics.files import read_text, write_text
 
 
@@ -33,6 +33,7 @@ class Export(Record):
 
 
 def export(settings: ExportSettings, observer: Observer) -> Outcome[Export]:
+    check_wiki_folder(settings.wiki)
     folder = RunFolder(settings.run)
     result = folder.read_result()
     page = _winner(folder, result)
@@ -60,6 +61,16 @@ def export(settings: ExportSettings, observer: Observer) -> Outcome[Export]:
         path=str(target), written=not refusal, verdict=result.verdict, diff=diff, warnings=warnings
     )
     return Outcome(written, blocks, refusal)
+
+
+def check_wiki_folder(wiki: Path) -> None:
+    fix = "wiki= is the wikischema folder, which holds MediaWiki/."
+    if any(path.is_file() for path in (wiki / "MediaWiki", wiki, *wiki.parents)):
+        raise InputError(f"{wiki}: this is no folder that can hold the page.", fix=fix)
+    if wiki.name == "MediaWiki" and not (wiki / "MediaWiki").is_dir():
+        raise InputError(f"{wiki}: this is one level too deep.", fix=fix)
+    if (wiki / "wikischema" / "MediaWiki").is_dir() and not (wiki / "MediaWiki").is_dir():
+        raise InputError(f"{wiki}: this is one level above {wiki / 'wikischema'}.", fix=fix)
 
 
 def _winner(folder: RunFolder, result: RunResult) -> str:

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from chemprompt.command import Command, Outcome
-from chemprompt.commands.export import ExportSettings, export
+from chemprompt.commands.export import ExportSettings, check_wiki_folder, export
 from optimizers.folder import RunFolder
 from optimizers.observer import Observer, Observers
 from optimizers.plan import Plan, make_plan
@@ -28,14 +28,17 @@ class RunSettings(SearchSettings):
 
 def run(settings: RunSettings, observer: Observer) -> Outcome[RunResult]:
     plan = make_plan(settings)
-    _check_unchanged(plan, settings.resume)
+    account = _inherited_account(plan, settings.resume) if settings.resume else None
     if settings.export_prompt and not settings.wiki and not _USUAL_WIKI.is_dir():
         raise InputError("--export-prompt has no folder to write to.", fix="Add wiki=<wikischema>.")
+    if settings.export_prompt:
+        check_wiki_folder(settings.wiki or _USUAL_WIKI)
+    observer.preparing()
     from optimizers.experiment import Experiment
     from reports.recorder import Recorder
 
     recorder = Recorder()
-    experiment = Experiment(plan, Observers(observer, recorder))
+    experiment = Experiment(plan, Observers(observer, recorder), account)
     result = experiment.run()
     folder, failure = experiment.folder, experiment.failure
     recorder.finish(folder, result)
@@ -56,14 +59,16 @@ def _resumed_settings(values: dict[str, Any]) -> dict[str, Any]:
     return RunFolder(Path(values["resume"]).expanduser()).read_manifest().settings
 
 
-def _check_unchanged(plan: Plan, resumed: Path | None) -> None:
-    before = RunFolder(resumed).read_manifest().fingerprints if resumed else {}
+def _inherited_account(plan: Plan, resumed: Path) -> str:
+    """Refuses a run whose inputs have changed."""
+    manifest = RunFolder(resumed).read_manifest()
     for part, now in plan.fingerprints.items():
-        if part != "settings" and before.get(part, now) != now:
+        if part != "settings" and manifest.fingerprints.get(part, now) != now:
             raise InputError(
                 f"{resumed}: the {part} has changed since that run.",
                 fix="Start a new run. It reuses every stored reply that still applies.",
             )
+    return manifest.account
 
 
 COMMAND = Command(

@@ -1,53 +1,54 @@
 """`chemprompt score`."""
 
+from typing import Any, Literal
+
+from chemprompt.answers import run_answers, saved_answers, settings_of_run
 from chemprompt.command import Command, Outcome
-from chemprompt.selection import SelectionSettings, select
-from goldsets.goldset import load_gold_set
-from goldsets.saved import find_saved, read_saved
-from metrics.report import ScoreReport, build_report
-from metrics.scoring import Answer
+from chemprompt.reporting import ReportSettings, gated, make_report, read_thresholds
+from chemprompt.selection import select
+from metrics.report import ScoreReport
 from optimizers.observer import Observer
 from optimizers.settings import UserPath, setting
-from optimizers.setup import build_scorer
+from optimizers.setup import build_scorer, load_gold, with_embeddings
 from reports.score_summary import score_summary
-from topics.errors import InputError, did_you_mean
+from topics.errors import InputError
 
 
-class ScoreSettings(SelectionSettings):
-    extracted: UserPath = setting(
-        ..., "A folder with `<gold file's stem>` as `.json`, `.csv` or `.txt` (a raw reply)."
+class ScoreSettings(ReportSettings):
+    extracted: UserPath | None = setting(
+        None, "A folder with `<gold file's stem>` as `.json`, `.csv` or `.txt` (a raw reply)."
     )
+    run: UserPath | None = setting(
+        None, "Instead of `extracted`: score this run's test again. Its settings are the defaults."
+    )
+    page: Literal["winner", "seed"] = setting("winner", "Whose replies in `run` to score.")
 
 
 def score(settings: ScoreSettings, observer: Observer) -> Outcome[ScoreReport]:
-    gold = load_gold_set(settings.topic, settings.data)
-    publications, files = select(settings, gold), find_saved(settings.extracted)
-    scorer = build_scorer(settings, gold)
-    known = {publication.id for publication in gold.publications}
-    warnings = list(gold.warnings) + [
-        f"{path} has no gold file. {did_you_mean(stem, known - files.keys())}".strip()
-        for stem, path in files.items()
-        if stem not in known
-    ]
-    scores, unscored = [], {}
-    for publication in publications:
-        if publication.id not in files:
-            unscored[publication.id] = f"there is no file for it in {settings.extracted}"
-            continue
-        saved = read_saved(files[publication.id], gold.profile)
-        warnings += saved.warnings
-        scores.append(scorer(publication, Answer(saved.extraction, saved.origin)))
-    if not scores:
-        raise InputError(
-            f"{settings.extracted}: no file there is named after a gold file.",
-            fix=f"Name each after its gold file, such as {publications[0].id}.csv.",
-        )
+    gold = load_gold(settings)
+    publications, thresholds = select(settings, gold), read_thresholds(settings, gold)
+    if settings.run and not settings.extracted:
+        answers = run_answers(settings.run, publications, gold, settings.page)
+    elif settings.extracted and not settings.run:
+        answers = saved_answers(settings.extracted, publications, gold)
+    else:
+        raise InputError("Either extracted= or run= is required.", fix=f"For example: {_EXAMPLE}")
+    scorer, notes = build_scorer(settings, gold), list[str]()
+    if answers.has_prose:
+        scorer, notes = with_embeddings(scorer, settings)
+    warnings = [*gold.warnings, *answers.warnings, *notes]
     for warning in warnings:
         observer.warned(warning)
-    report = build_report(scores, scorer, unscored, warnings)
-    return Outcome(report, score_summary(report, settings.misses))
+    report = make_report(answers.scored(scorer), scorer, settings, observer)
+    known = {"model": answers.model, "unscored": answers.unscored}
+    report = report.model_copy(update=known | {"warnings": warnings + report.warnings})
+    report, failure = gated(report, thresholds)
+    return Outcome(report, score_summary(report, settings.misses), failure)
 
 
-COMMAND = Command(
-    ScoreSettings, score, "chemprompt score topic=<Topic> extracted=<folder>", "topic"
-)
+def _stored(values: dict[str, Any]) -> dict[str, Any]:
+    return settings_of_run(values["run"]) if "run" in values else {}
+
+
+_EXAMPLE = "chemprompt score topic=<Topic> extracted=<folder>"
+COMMAND = Command(ScoreSettings, score, _EXAMPLE, "topic", _stored)

@@ -10,6 +10,7 @@ from reports.tables import Verbatim
 
 class TextSettings(Settings):
     file: UserPath = setting(..., "A PDF or a text file.")
+    drop_references: bool = setting(False, "Leave out the reference list.")
 
 
 class PaperText(Record):
@@ -22,8 +23,9 @@ def text(settings: TextSettings, observer: Observer) -> Outcome[PaperText]:
     paper = Paper(settings.file)
     for warning in paper.warnings:
         observer.warned(warning)
-    result = PaperText(text=paper.text, pages=paper.pages, warnings=paper.warnings)
-    return Outcome(result, [Verbatim(paper.text)])
+    whole = paper.text_without_references if settings.drop_references else paper.text
+    result = PaperText(text=whole, pages=paper.pages, warnings=paper.warnings)
+    return Outcome(result, [Verbatim(whole)])
 
 
 COMMAND = Command(TextSettings, text, "chemprompt text paper.pdf", "file")

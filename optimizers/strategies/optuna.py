@@ -12,6 +12,7 @@ from optuna.trial import TrialState
 from metrics.scoring import PaperScore
 from optimizers.search import Search
 from optimizers.variants import draw_examples, instruction_variants
+from programs.gateway.budget import BudgetSpent
 from programs.page import Page, Place
 
 _EXAMPLE_COUNTS = (0, 3, 6, 9)
@@ -89,7 +90,7 @@ class Optuna:
                 study.enqueue_trial(asdict(point))
                 search.record(page, _race(study, space, page, search), space.describe(point))
                 best = point if search.best_page is page else best
-        return "the calls that are left cannot measure another candidate"
+        raise BudgetSpent("max_calls")
 
 
 def _new_study(seed: int) -> optuna.Study:

@@ -71,13 +71,13 @@ class Budget:
 
     def pay(self, reply: Reply) -> None:
         with self._changed:
-            self.bought += 1
             self.usd += reply.usd or 0.0
             self.price_known &= reply.usd is not None
 
-    def count(self, reply: Reply) -> None:
+    def count(self, reply: Reply, *, bought: bool) -> None:
         with self._changed:
             self.calls += 1
+            self.bought += bought
             self._costs.append(reply.usd or 0.0)
             self._longest_reply = max(self._longest_reply, reply.output_tokens)
 

@@ -1,5 +1,7 @@
 """What passes through the gateway, and what a backend must offer."""
 
+import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
@@ -9,6 +11,7 @@ from topics.files import fingerprint, read_bytes
 from topics.profile import Frozen, Profile
 
 PROPOSER = "proposer"
+EMBEDDING = "embedding"
 
 
 @dataclass(frozen=True)
@@ -18,7 +21,15 @@ class Pdf:
     paper: Paper
 
 
-Part = str | Pdf
+@dataclass(frozen=True)
+class PageImage:
+    paper: Paper
+    page: int
+
+
+Pause = Callable[[float], None]
+"""Waits for so many seconds, or raises if the run ends meanwhile."""
+Part = str | Pdf | PageImage
 
 
 @dataclass(frozen=True)
@@ -43,7 +54,8 @@ class Label:
 class Call:
     messages: tuple[Message, ...]
     sample: int = 0
-    """Calls that differ in this alone are separate draws."""
+    series: str = ""
+    """Calls that differ only in these two are separate draws."""
     schema: dict[str, Any] | None = None
     table_of: Profile | None = None
     """The profile that the reply should follow, for a backend that can constrain its decoding."""
@@ -55,11 +67,14 @@ class Call:
             [m.role, [p if isinstance(p, str) else _digest(p) for p in m.parts]]
             for m in self.messages
         ]
-        return fingerprint([endpoint, messages, self.schema, self.temperature, self.sample])
+        return fingerprint(
+            [endpoint, messages, self.schema, self.temperature, self.series, self.sample]
+        )
 
 
-def _digest(part: Pdf) -> dict[str, str]:
-    return {"pdf": fingerprint(read_bytes(part.paper.path))}
+def _digest(part: Pdf | PageImage) -> dict[str, object]:
+    page = {"page": part.page} if isinstance(part, PageImage) else {}
+    return {"pdf": fingerprint(read_bytes(part.paper.path)), **page}
 
 
 class Reply(Frozen):
@@ -78,6 +93,7 @@ class Delivery(Frozen):
 
     api: Literal["responses", "chat", "embedded"]
     pdf: bool
+    images: bool = False
 
 
 @dataclass(frozen=True)
@@ -97,6 +113,14 @@ class TransientFailure(ProviderError):
         self.retry_after = retry_after
 
 
+class Halt(BaseException):
+    """Carries a failure out through DSPy, which scores an `Exception` as zero and goes on."""
+
+    def __init__(self, cause: Exception) -> None:
+        super().__init__(cause)
+        self.cause = cause
+
+
 class Backend(Protocol):
     name: str
     delivery: Delivery
@@ -112,7 +136,7 @@ class Backend(Protocol):
     def quote(self, call: Call) -> Quote | None:
         """None if the price is not known."""
 
-    def answer(self, call: Call, output_cap: int | None = None) -> Reply:
+    def answer(self, call: Call, output_cap: int | None = None, pause: Pause = time.sleep) -> Reply:
         """One attempt. Raises `TransientFailure` or another `ProviderError`."""
 
     def close(self) -> None: ...

@@ -7,16 +7,8 @@ from dataclasses import replace
 import dspy
 from dspy import lm15
 
-from programs.gateway.calls import Backend, Call, Message, Reply
+from programs.gateway.calls import Backend, Call, Halt, Message, Reply
 from programs.gateway.gateway import Gateway
-
-
-class Halt(BaseException):
-    """Carries a failure out through DSPy, which scores an `Exception` as zero and goes on."""
-
-    def __init__(self, cause: Exception) -> None:
-        super().__init__(cause)
-        self.cause = cause
 
 
 class Model:

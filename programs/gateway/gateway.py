@@ -5,12 +5,13 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import nullcontext
 from dataclasses import dataclass
 
 from programs.gateway.budget import Budget, BudgetSpent
-from programs.gateway.calls import Backend, Call, Reply, TransientFailure
+from programs.gateway.calls import EMBEDDING, Backend, Call, Message, Reply, TransientFailure
 from programs.gateway.store import ReplyStore
-from topics.errors import ProviderError
+from topics.errors import InputError, ProviderError
 from topics.profile import Frozen
 
 _LONGEST_WAIT = 120.0
@@ -45,7 +46,11 @@ class Closed(Exception):
 
 class Gateway:
     def __init__(
-        self, store: ReplyStore, budget: Budget, policy: Policy, ledger: Callable[[Entry], None]
+        self,
+        store: ReplyStore,
+        budget: Budget,
+        policy: Policy,
+        ledger: Callable[[Entry], None] = lambda entry: None,
     ) -> None:
         self.budget, self.policy = budget, policy
         self._store, self._ledger = store, ledger
@@ -66,6 +71,15 @@ class Gateway:
                 asked = self._asked[key] = self._workers.submit(self._answer, backend, call, key)
         return asked.result()
 
+    def require_price(self, backend: Backend) -> None:
+        probe = Call((Message("user", ("",)),))
+        if self.budget.max_usd is not None and backend.quote(probe) is None:
+            raise InputError(
+                f"max_usd cannot be kept, because the price of {backend.name} is not known.",
+                fix="Give input_cost_per_token and output_cost_per_token in a models= file "
+                "(docs/providers.md), or limit the run with max_calls alone.",
+            )
+
     def close(self) -> None:
         """Starts no more calls, and waits for those in flight, so that their replies are stored."""
         self._closed.set()
@@ -80,7 +94,8 @@ class Gateway:
     def _answer(self, backend: Backend, call: Call, key: str) -> Reply:
         self._check_open()
         started, attempts = time.monotonic(), 0
-        with self.budget.admit():
+        is_answer = call.label.candidate != EMBEDDING  # Embeddings cost money, but not calls.
+        with self.budget.admit() if is_answer else nullcontext():
             reply = self._store.get(key)
             if reply is None:
                 reply, attempts = self._buy(backend, call, key)
@@ -96,7 +111,8 @@ class Gateway:
             reply=reply,
         )
         with self._lock:
-            self.budget.count(reply)
+            if is_answer:
+                self.budget.count(reply, bought=bool(attempts))
             self._ledger(entry)
         return reply
 
@@ -120,7 +136,7 @@ class Gateway:
             self._check_open()
             attempt += 1
             try:
-                return backend.answer(call, cap), attempt
+                return backend.answer(call, cap, self._pause), attempt
             except TransientFailure as failure:
                 if attempt > self.policy.retries:
                     cause = f"{failure.cause} (attempt {attempt} of {attempt})"
@@ -128,10 +144,14 @@ class Gateway:
                 pause = failure.retry_after
                 if pause is None:
                     pause = 2 ** (attempt - 1) * random.uniform(0.5, 1.0)
-                self._closed.wait(min(pause, _LONGEST_WAIT))
+                self._pause(min(pause, _LONGEST_WAIT))
             except ProviderError as failure:
                 self._failure = failure  # It would meet every other call too.
                 raise
+
+    def _pause(self, seconds: float) -> None:
+        self._closed.wait(seconds)
+        self._check_open()
 
     def _check_open(self) -> None:
         if self._failure:

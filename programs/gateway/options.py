@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from programs.gateway.calls import Backend
+from topics.errors import InputError
 
 LOCAL = "local"
 
@@ -14,12 +15,19 @@ class ModelOptions:
     name: str = LOCAL
     api_base: str | None = None
     model_list: Path | None = None
+    api_base_of: str | None = None
+    """The model that `api_base` was given for. It applies only to models of that provider."""
     api: Literal["auto", "responses", "chat"] = "auto"
     send: Literal["auto", "pdf", "text"] = "auto"
+    wants_images: bool = False
     temperature: float | None = None
     max_tokens: int | None = None
     reasoning_effort: str | None = None
     timeout: float = 600
+
+
+class MissingKey(InputError):
+    """A hosted model was chosen, and no key for it was found."""
 
 
 def is_local(name: str) -> bool:

@@ -6,7 +6,16 @@ from typing import Any
 
 import litellm
 
-from programs.gateway.calls import Call, Delivery, Pdf, Quote, Reply, TransientFailure
+from programs.gateway.calls import (
+    Call,
+    Delivery,
+    PageImage,
+    Pause,
+    Pdf,
+    Quote,
+    Reply,
+    TransientFailure,
+)
 from programs.gateway.options import ModelOptions
 from programs.hosted.deployment import Deployment, find_deployments
 from programs.hosted.failures import classify
@@ -52,7 +61,9 @@ class HostedBackend:
         if any(None in pair for pair in prices):
             return None
         pages = sum(
-            len(p.paper.pages) for m in call.messages for p in m.parts if isinstance(p, Pdf)
+            len(part.paper.pages) if isinstance(part, Pdf) else isinstance(part, PageImage)
+            for message in call.messages
+            for part in message.parts
         )
         tokens = _characters(call) / _FEWEST_CHARS_A_TOKEN + pages * _MOST_TOKENS_A_PAGE_IMAGE
         limits = [
@@ -67,17 +78,16 @@ class HostedBackend:
             max_output_tokens=max(filter(None, limits)) if all(limits) else None,
         )
 
-    def answer(self, call: Call, output_cap: int | None = None) -> Reply:
-        chosen, pause = self._pacer.book(self.count_tokens(call))
-        time.sleep(pause)
+    def answer(self, call: Call, output_cap: int | None = None, pause: Pause = time.sleep) -> Reply:
+        chosen, seconds = self._pacer.book(self.count_tokens(call))
+        pause(seconds)
         deployment = self._deployments[chosen]
         params = {"timeout": self._options.timeout} | deployment.params
         params |= self._sampling(deployment, call) | {"max_retries": 0, "num_retries": 0}
         if output_cap:
             params["max_tokens"] = output_cap
-        send = send_responses if self.delivery.api == "responses" else send_chat
         try:
-            received = send(call, params)
+            received = self.send(call, params)
         except ChempromptError:
             raise
         except Exception as error:
@@ -87,6 +97,9 @@ class HostedBackend:
                 self._pacer.failed(chosen)
             raise failure from None
         return self._priced(received, call, deployment)
+
+    def send(self, call: Call, params: dict[str, Any]) -> Received:
+        return (send_responses if self.delivery.api == "responses" else send_chat)(call, params)
 
     def close(self) -> None:
         """litellm keeps its connections for the life of the process."""
@@ -133,15 +146,22 @@ def _delivery(options: ModelOptions, deployments: list[Deployment]) -> Delivery:
     as_wiki = all(each.provider in _RESPONSES_PROVIDERS for each in deployments)
     responses = as_wiki if options.api == "auto" else options.api == "responses"
 
+    def sees(deployment: Deployment) -> bool:
+        # A model that litellm does not know is taken at the word of the API or of the user.
+        presumed = "litellm_provider" not in deployment.info and (responses or options.wants_images)
+        return bool(deployment.info.get("supports_vision", presumed))
+
     def takes_pdf(deployment: Deployment) -> bool:
         # The Responses API reads a PDF with any model that sees images.
-        sees = deployment.info.get("supports_vision", "litellm_provider" not in deployment.info)
-        return bool(deployment.info.get("supports_pdf_input", responses and sees))
+        return bool(deployment.info.get("supports_pdf_input", responses and sees(deployment)))
 
-    pdf = all(map(takes_pdf, deployments)) if options.send == "auto" else options.send == "pdf"
-    return Delivery(api="responses" if responses else "chat", pdf=pdf)
+    return Delivery(
+        api="responses" if responses else "chat",
+        pdf=all(map(takes_pdf, deployments)) if options.send == "auto" else options.send == "pdf",
+        images=all(map(sees, deployments)),
+    )
 
 
 def _characters(call: Call) -> int:
-    parts = [part for message in call.messages for part in message.parts]
+    parts = [p for message in call.messages for p in message.parts if not isinstance(p, PageImage)]
     return sum(len(part if isinstance(part, str) else part.paper.text) for part in parts)

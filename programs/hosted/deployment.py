@@ -9,7 +9,7 @@ from typing import Any
 
 import litellm
 
-from programs.gateway.options import ModelOptions
+from programs.gateway.options import MissingKey, ModelOptions
 from programs.hosted.model_list import Listed, listed_deployments
 from topics.errors import InputError
 from topics.files import read_text
@@ -54,22 +54,34 @@ class Deployment:
 
 
 def find_deployments(options: ModelOptions) -> list[Deployment]:
-    entries = listed_deployments(options.model_list, options.name) if options.model_list else []
-    direct = Listed(model_name=options.name, litellm_params={"model": options.name})
-    return [_deployment(entry, options.api_base) for entry in entries or [direct]]
+    # Another provider's key must not go to the address that was given for the main model.
+    addressed = set(map(_provider, _entries(options.api_base_of or options.name, options)))
+    return [
+        _deployment(entry, options.api_base if _provider(entry) in addressed else None)
+        for entry in _entries(options.name, options)
+    ]
 
 
-def _deployment(entry: Listed, api_base: str | None) -> Deployment:
-    params = dict(entry.litellm_params)
-    model = params["model"]
+def _entries(name: str, options: ModelOptions) -> list[Listed]:
+    listed = listed_deployments(options.model_list, name) if options.model_list else []
+    return listed or [Listed(model_name=name, litellm_params={"model": name})]
+
+
+def _provider(entry: Listed) -> str:
+    model, named = entry.litellm_params["model"], entry.litellm_params.get("custom_llm_provider")
     try:
-        provider = litellm.get_llm_provider(model, params.get("custom_llm_provider"))[1]
+        return str(litellm.get_llm_provider(model, named)[1])
     except litellm.BadRequestError:
         raise InputError(
             f"The provider of the model {model} is not known.",
             fix="Write it as provider/name, such as openai/gpt-5.1 or ollama_chat/qwen3. "
             "model=local needs no provider. See docs/providers.md.",
         ) from None
+
+
+def _deployment(entry: Listed, api_base: str | None) -> Deployment:
+    params, provider = dict(entry.litellm_params), _provider(entry)
+    model = params["model"]
     # Made explicit, so that the store tells one server's replies from another's.
     names = (f"{provider.upper().removesuffix('_CHAT')}_{end}" for end in ("BASE_URL", "API_BASE"))
     if (
@@ -111,7 +123,7 @@ def _credentials(params: dict[str, Any], provider: str) -> dict[str, str]:
             key = key or read_text(Path(KEY_FILE).expanduser()).strip()
         if key:
             return {"api_key": key}
-        raise InputError(
+        raise MissingKey(
             f"There is no key for {params['model']}.",
             fix=f"Set OPENAI_API_KEY, or save the key in {KEY_FILE}. For a server that needs no "
             "key, write the model as hosted_vllm/<name>. model=local needs neither.",
@@ -119,7 +131,7 @@ def _credentials(params: dict[str, Any], provider: str) -> dict[str, str]:
     missing = litellm.validate_environment(f"{provider}/any")["missing_keys"]
     wanted = [name for name in missing if name.endswith("_API_KEY")]
     if wanted and not any(map(os.getenv, wanted)):
-        raise InputError(
+        raise MissingKey(
             f"There is no key for {params['model']}.",
             fix=f"Set {' or '.join(wanted)}. model=local needs no key.",
         )

@@ -6,7 +6,8 @@ from typing import Any, Literal
 
 import litellm
 
-from programs.gateway.calls import Call, Part, Pdf
+from goldsets.pdf import page_image
+from programs.gateway.calls import Call, PageImage, Part, Pdf
 from topics.files import read_bytes
 
 
@@ -90,13 +91,22 @@ def _file(part: Pdf) -> dict[str, str]:
     return {"filename": part.paper.path.name, "file_data": f"data:application/pdf;base64,{content}"}
 
 
+def _image(part: PageImage) -> str:
+    content = base64.b64encode(page_image(part.paper.path, part.page)).decode()
+    return f"data:image/png;base64,{content}"
+
+
 def _input(part: Part) -> dict[str, Any]:
     if isinstance(part, str):
         return {"type": "input_text", "text": part}
+    if isinstance(part, PageImage):
+        return {"type": "input_image", "image_url": _image(part), "detail": "high"}
     return {"type": "input_file", **_file(part)}
 
 
 def _part(part: Part) -> dict[str, Any]:
     if isinstance(part, str):
         return {"type": "text", "text": part}
+    if isinstance(part, PageImage):
+        return {"type": "image_url", "image_url": {"url": _image(part)}}
     return {"type": "file", "file": _file(part)}

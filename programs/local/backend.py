@@ -1,9 +1,10 @@
 """The embedded model as a backend of the gateway."""
 
 import importlib.util
+import time
 from typing import Any
 
-from programs.gateway.calls import Call, Delivery, Quote, Reply
+from programs.gateway.calls import Call, Delivery, Pause, Quote, Reply
 from programs.gateway.options import ModelOptions
 from programs.local.grammar import Grammar, reply_grammar
 from programs.local.weights import gguf_file, is_file, model_source
@@ -15,7 +16,7 @@ _PROPOSAL_TOKENS = 200
 
 class LocalBackend:
     def __init__(self, options: ModelOptions) -> None:
-        if not all(map(importlib.util.find_spec, ("xllamacpp", "gguf", "huggingface_hub"))):
+        if not all(map(importlib.util.find_spec, ("xllamacpp", "gguf"))):
             raise InputError(
                 "model=local needs the extra `local`, which is not installed.",
                 fix='In the chemprompt checkout, run: pip install ".[local]"',
@@ -43,7 +44,7 @@ class LocalBackend:
     def quote(self, call: Call) -> Quote:
         return Quote(0.0, 0.0, None)
 
-    def answer(self, call: Call, output_cap: int | None = None) -> Reply:
+    def answer(self, call: Call, output_cap: int | None = None, pause: Pause = time.sleep) -> Reply:
         body = {"prompt": self._prompt(call), "cache_prompt": True} | self._decoding(call)
         result = self._server.request("/completion", body)
         return Reply(

@@ -92,7 +92,7 @@ def test_settings_come_from_flags_keys_and_a_file(study, cli):
     ("words", "message"),
     [
         (["scroe"], "Did you mean score?"),
-        (["score", "topic=Demo_host_guest"], "extracted= is required"),
+        (["score", "topic=Demo_host_guest"], "extracted= or run= is required"),
         (["topic", "--topic"], "--topic needs a value"),
         (["text", "a.pdf", "b.pdf"], "b.pdf has no key"),
         (["export", "run=.", "wiki=w"], "there is no result.json"),

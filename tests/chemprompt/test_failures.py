@@ -65,6 +65,8 @@ def test_a_paper_that_is_too_long(study, cli):
         ({"prompt_file": "absent.wiki"}, ["absent.wiki"]),
         ({"limit": 2}, ["no paper for the test part"]),
         ({"export_prompt": True}, ["wiki="]),
+        ({"export_prompt": True, "wiki": "data/Binding/profile.json"}, ["no folder"]),
+        ({"export_prompt": True, "wiki": "wikischema/MediaWiki"}, ["too deep"]),
     ],
 )
 def test_a_bad_setting(study, cli, changes, words):
@@ -107,13 +109,51 @@ def test_a_key_refused_in_mid_run_names_no_winner(study, cli, optimizer, good_ca
     assert resumed["new_calls"] == finished_run.calls - finished.json["new_calls"]
 
 
-def test_resume_refuses_changed_gold(study, cli):
+@pytest.mark.parametrize(
+    ("part", "change"),
+    [
+        ("gold", lambda study: study.add(0, "test")),
+        ("list of names", lambda study: (study.folder / "aliases.json").write_text('{"a": "b"}')),
+        ("set of papers", lambda study: (study.folder / "texts/p00.txt").write_text("Other text.")),
+    ],
+)
+def test_resume_refuses_changed_inputs(study, cli, part, change):
     folder = chemprompt.run(**study.settings(optimizer="baseline")).run_dir
-    study.add(50, "train")
+    change(study)
 
     finished = cli("run", resume=folder)
 
-    assert (finished.status, "the gold has changed" in finished.err) == (2, True)
+    assert (finished.status, f"the {part} has changed" in finished.err) == (2, True)
+
+
+def test_a_resumed_run_shares_max_usd_with_the_first(study):
+    first = chemprompt.run(**study.settings(max_usd=0.2))
+
+    second = chemprompt.run(resume=first.run_dir, max_calls=160)
+    assert first.usd + second.usd <= 0.2
+
+    third = chemprompt.run(resume=first.run_dir, max_usd=0.4)
+    assert third.search.calls > first.search.calls
+
+
+def test_a_failure_of_the_json_test_leaves_the_verdict_of_the_csv_page(study):
+    def no_json_in_the_test(request):
+        fails = "text" in request.body and study.paper_in(request) % 3 == 2
+        return Failure(503) if fails else study.respond(request)
+
+    study.server.respond = no_json_in_the_test
+
+    result = chemprompt.run(**study.settings(structured=True, retries=0))
+
+    assert (result.verdict, result.structured_test) == ("better", None)
+    assert "JSON replies did not take place" in result.warnings[0]
+
+
+def test_an_evaluation_that_runs_out_of_money_does_not_look_complete(study, cli):
+    finished = cli("evaluate", "--json", **study.settings(max_usd=0.012))
+
+    assert finished.status == 1
+    assert len(finished.json["publications"]) + len(finished.json["unscored"]) == 24
 
 
 @pytest.mark.parametrize("optimizer", ["optuna", "mipro"])

@@ -177,7 +177,7 @@ def test_the_run_folder_holds_everything_but_the_key(study, cli):
     assert len(list((folder / "replies").rglob("*.txt"))) == calls
     assert len((folder / "ledger.jsonl").read_text().splitlines()) == calls
     manifest = json.loads((folder / "manifest.json").read_text())
-    assert manifest["delivery"] == {"api": "responses", "pdf": True}
+    assert manifest["delivery"] == {"api": "responses", "pdf": True, "images": True}
     assert study.server.requests[0].authorization == "Bearer sk-not-a-real-key-12345"
     assert not [path for path in files if b"not-a-real-key" in path.read_bytes()]
 
@@ -218,3 +218,9 @@ def test_a_test_paper_that_the_provider_fails_on_is_left_out_for_both(study):
 
     assert list(result.test.unscored) == ["p02"]
     assert (result.test.dois, result.test.winner.f1) == (7, 1)
+
+
+def test_the_test_does_not_reuse_the_replies_of_an_evaluation(study):
+    chemprompt.evaluate(**study.settings())
+
+    assert chemprompt.run(**study.settings(optimizer="baseline")).new_calls == 8

@@ -98,9 +98,10 @@ def test_an_unreadable_reply_scores_zero_and_says_why():
 def test_the_objective():
     table = "```csv\ncatalyst,cat conc,PS conc,irr time\nFeTPP,50,2 mg,-1\n```"
     extraction = score_reply(GOLD, prose(PHOTO) + table).answer.extraction
-    answer = Answer(extraction, input_tokens=1500, output_tokens=500, prose_similarity=0.9)
+    answer = Answer(extraction, input_tokens=1500, output_tokens=500)
 
     score = Scorer(Rules(PHOTO), Objective(token_penalty=0.01))(publication(GOLD), answer)
+    score = replace(score, prose_similarity=0.9)
 
     assert (score.units.share, score.sanity.share) == pytest.approx((2 / 3, 1 / 2))
     assert score.score == pytest.approx(2 / 3 * (1 - 0.1 / 3 - 0.1 / 2 - 0.1 * 0.1) - 0.02)

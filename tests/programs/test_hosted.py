@@ -1,5 +1,7 @@
 """Real litellm against a server on loopback."""
 
+import json
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -9,9 +11,10 @@ import pytest
 from goldsets.papers import Paper
 from programs.gateway.budget import Budget, BudgetSpent
 from programs.gateway.calls import Call, Label, Message, Pdf, TransientFailure
-from programs.gateway.gateway import Gateway, Policy
+from programs.gateway.gateway import Closed, Gateway, Policy
 from programs.gateway.options import ModelOptions, open_backend
 from programs.gateway.store import ReplyStore
+from programs.hosted.deployment import find_deployments
 from programs.hosted.pacing import Pacer
 from tests.model_server import Answer, Failure, ModelServer
 from topics.errors import InputError, ProviderError
@@ -228,3 +231,28 @@ def test_each_example_in_the_docs_opens(monkeypatch, name, api, pdf):
 
     assert (model.delivery.api, model.delivery.pdf) == (api, pdf)
     assert model.quote(call()) is not None
+
+
+@pytest.mark.parametrize(
+    ("main", "name", "gets_it"),
+    [("gpt-4o", "openai/gpt-4o-mini", True), ("openai/gpt-4o", "claude-sonnet-4-5", False)],
+)
+def test_api_base_is_only_for_the_main_models_provider(server, monkeypatch, main, name, gets_it):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "another-providers-key")
+
+    [deployment] = find_deployments(ModelOptions(name, server.url, api_base_of=main))
+
+    assert (deployment.params.get("api_base") == server.url) == gets_it
+
+
+def test_a_call_that_waits_for_its_rate_limit_is_not_sent_after_the_run_ends(server):
+    entry = {"model_name": "slow", "litellm_params": {"model": "openai/gpt-4o", "rpm": 1}}
+    Path("m.yaml").write_text(json.dumps({"model_list": [entry]}))
+    door, model = gateway(), backend(server, "slow", model_list=Path("m.yaml"))
+    door.ask(model, call("first"))
+
+    threading.Timer(0.3, door.close).start()
+
+    with pytest.raises(Closed):
+        door.ask(model, call("second"))
+    assert len(server.requests) == 1

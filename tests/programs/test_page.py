@@ -1,5 +1,3 @@
-from pathlib import Path
-
 import dspy
 import pytest
 from hypothesis import given
@@ -9,14 +7,22 @@ from chemwiki.prompt_page import split_page
 from metrics.cells import Rules
 from metrics.scoring import Scorer
 from programs.contract import contract
-from programs.examples import MAX_EXCERPT_CHARS, cut_example
 from programs.metric import ExtractionMetric
-from programs.page import Page, WorkedExample, seed_page
+from programs.page import DEFAULT_TASK, Page, WorkedExample, seed_page
 from programs.signature import build_schema, untyped
-from tests.builders import ELECTRO, HOST_GUEST, LEXICON, PHOTO, prose, publication, score_reply
+from tests.builders import ELECTRO, HOST_GUEST, PHOTO, prose, publication, score_reply
 from topics.profile import Column, Profile
 
-AWKWARD = ["[TASK]", "[SYSTEM-LIKE INSTRUCTIONS]", "```", "[RULES]", "Table:", "\n", "\n\n", " "]
+AWKWARD = [
+    "[TASK]",
+    "[SYSTEM-LIKE INSTRUCTIONS]",
+    "```",
+    "[RULES]",
+    DEFAULT_TASK,
+    "\n",
+    "\n\n",
+    " ",
+]
 TEXT = st.lists(st.sampled_from([*AWKWARD, "- a", "CB[7]", "µ"]), max_size=6).map(
     lambda pieces: "x" + "".join(pieces)
 )
@@ -94,28 +100,3 @@ def test_the_metric_gives_a_score_with_feedback():
     assert result.score == 0.5
     assert "60 times too large" in result.feedback
     assert metric(example, None).score == 0
-
-
-def test_an_example_is_a_short_excerpt_with_only_the_rows_that_it_supports():
-    filler = "Nothing of note happened here. " * 60
-    passage = "At 298 K, CB[7] (50 µM) binds 1,6-diaminohexane with Ka = 2.1 × 10^7 M^-1."
-    Path("a.txt").write_text(f"{filler}{passage} {filler}Then urea gave 12 M^-1.")
-    shared = {"host": "CB[7]", "temperature": "298.15", "technique": "ITC"}
-    rows = [
-        shared | {"host conc": "5e-5", "guest": "1,6-diaminohexane", "ka": "21000000"},
-        shared | {"guest": "urea", "ka": "12"},
-    ]
-
-    example = cut_example(publication(rows, paper=Path("a.txt")), Rules(HOST_GUEST, LEXICON))
-
-    assert example.excerpt == passage
-    assert len(filler) > MAX_EXCERPT_CHARS
-    assert example.rows == (
-        {
-            "host": "CB[7]",
-            "host conc": "50",
-            "guest": "1 6-diaminohexane",
-            "ka": "2.1e7",
-            "temperature": "25",
-        },
-    )

@@ -1,0 +1,98 @@
+"""Times the scorer on generated tables.
+
+python -m benchmarks.scorer_speed
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from random import Random
+
+from benchmarks.plain_scorer import plain_counts
+from chemwiki.reply import Extraction
+from goldsets.gold import Publication
+from goldsets.papers import Paper
+from metrics.cells import Rules
+from metrics.scoring import Answer, Scorer
+from topics.names import Lexicon, builtin_synonyms
+from topics.profile import Column, Profile, Row
+from topics.resolve import resolve, topic_layers
+
+TOPIC = "Photocatalytic_CO2_conversion"
+COLUMNS = resolve(TOPIC, topic_layers(TOPIC, None)).profile.columns[:25]
+NAMES = ["MeCN", "water", "DMF", "TEOA", "BIH", *(f"[Fe(L{n})Cl]" for n in range(40))]
+
+
+def cell(column: Column, random: Random) -> str:
+    if column.kind == "ratio":
+        return f"{random.randint(1, 9)}:1"
+    if column.numeric:
+        unit = f" {column.unit}" if column.unit and random.random() < 0.2 else ""
+        return f"{10 ** random.uniform(-1, 3):.3g}{unit}"
+    return random.choice(column.allowed or NAMES)
+
+
+def tables(rows: int, random: Random, filled: float) -> tuple[list[Row], list[Row]]:
+    """Gold, and the same rows shuffled with a fifth of their cells drawn anew."""
+    gold = [
+        {c.name: cell(c, random) for c in COLUMNS if random.random() < filled} for _ in range(rows)
+    ]
+    extracted = [
+        row | {c.name: cell(c, random) for c in COLUMNS if random.random() < 0.2} for row in gold
+    ]
+    return gold, random.sample(extracted, rows)
+
+
+def one_large_table() -> None:
+    # No interchangeable columns, which would make the plain version six times slower still.
+    rules = Rules(Profile(topic=TOPIC, columns=COLUMNS), Lexicon(builtin_synonyms()))
+
+    def timed(gold: list[Row], extracted: list[Row]) -> tuple[float, object]:
+        start = time.perf_counter()
+        publication = Publication("p", "", tuple(gold), Paper(Path()))
+        counts = Scorer(rules)(publication, Answer(Extraction(tuple(extracted)), "saved")).counts
+        return time.perf_counter() - start, counts
+
+    timed(*tables(10, Random(1), 1.0))  # Loads pint and SciPy.
+    gold, extracted = tables(400, Random(0), 1.0)
+    fast, counts = timed(gold, extracted)
+    start = time.perf_counter()
+    agrees = plain_counts(gold, extracted, rules) == counts
+    plain = time.perf_counter() - start
+    print(
+        f"400 × 400 rows, 25 columns: {fast:.2f} s, plain {plain:.1f} s, {plain / fast:.0f} times"
+    )
+    if not agrees:
+        sys.exit("The two scorers disagree.")
+
+
+def many_papers() -> None:
+    random = Random(0)
+    with tempfile.TemporaryDirectory() as folder:
+        gold_folder, saved, rows = Path(folder, TOPIC, "gold"), Path(folder, "saved"), 0
+        gold_folder.mkdir(parents=True)
+        saved.mkdir()
+        for number in range(500):
+            size = min(max(round(random.lognormvariate(2.3, 0.6)), 1), 51)  # Median 10.
+            gold, extracted = tables(size, random, 0.5)
+            (gold_folder / f"{number}.json").write_text(json.dumps({"experiments": gold}))
+            (saved / f"{number}.json").write_text(json.dumps(extracted))
+            rows += size
+        start = time.perf_counter()
+        command = ["-m", "chemprompt", "score", TOPIC, f"data={folder}", f"extracted={saved}"]
+        process = subprocess.Popen([sys.executable, *command], stdout=subprocess.DEVNULL)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+    if status:
+        sys.exit("chemprompt score failed.")
+    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    print(f"500 papers, {rows} rows, the whole command: {seconds:.1f} s, {megabytes:.0f} MB")
+
+
+if __name__ == "__main__":
+    many_papers()
+    one_large_table()

@@ -1,0 +1,104 @@
+"""Extractions that exist already, in a folder of files or in a stored run, and their scoring."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from goldsets.gold import Publication
+from goldsets.goldset import GoldSet
+from goldsets.saved import find_saved, read_saved
+from metrics.scoring import Answer, PaperScore, Scorer
+from optimizers.folder import RunFolder
+from optimizers.settings import ScoringSettings
+from programs.gateway.calls import Halt
+from programs.replies import read_answer
+from topics.errors import InputError, did_you_mean
+from topics.profile import loose_name
+
+
+@dataclass
+class Answers:
+    found: list[tuple[Publication, Answer]] = field(default_factory=list)
+    unscored: dict[str, str] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+    model: str | None = None
+
+    @property
+    def has_prose(self) -> bool:
+        return any(p.prose and a.extraction.sections is not None for p, a in self.found)
+
+    def scored(self, scorer: Scorer) -> list[PaperScore]:
+        try:
+            return [scorer(publication, answer) for publication, answer in self.found]
+        except Halt as halt:
+            raise halt.cause from None
+
+
+def is_run(path: Path) -> bool:
+    return (path / "manifest.json").is_file()
+
+
+def settings_of_run(path: Any) -> dict[str, Any]:
+    """How a run scored, so that scoring it again differs only in what the user changes."""
+    stored = RunFolder(Path(path).expanduser()).read_manifest().settings
+    # The run's own papers are scored, so its limit has been applied already.
+    return {k: v for k, v in stored.items() if k in ScoringSettings.model_fields and k != "limit"}
+
+
+def saved_answers(folder: Path, publications: Sequence[Publication], gold: GoldSet) -> Answers:
+    files, answers = find_saved(folder), Answers()
+    unclaimed = {publication.id for publication in gold.publications} - files.keys()
+    for stem in sorted(files.keys() - {publication.id for publication in gold.publications}):
+        answers.warnings.append(
+            f"{files[stem]} has no gold file. {did_you_mean(stem, unclaimed)}".strip()
+        )
+    for publication in publications:
+        if publication.id not in files:
+            answers.unscored[publication.id] = f"there is no file for it in {folder}"
+            continue
+        saved = read_saved(files[publication.id], gold.profile)
+        answers.warnings += saved.warnings
+        answers.found.append((publication, Answer(saved.extraction, saved.origin)))
+    if not answers.found:
+        raise InputError(
+            f"{folder}: no file there is named after a gold file.",
+            fix=f"Name each after its gold file, such as {publications[0].id}.csv.",
+        )
+    return answers
+
+
+def run_answers(
+    path: Path,
+    publications: Sequence[Publication],
+    gold: GoldSet,
+    page: Literal["winner", "seed"] = "winner",
+) -> Answers:
+    """The replies of the run's final test, read again under today's profile."""
+    folder = RunFolder(path)
+    result = folder.read_result()
+    if loose_name(result.topic) != loose_name(gold.profile.topic):
+        raise InputError(f"{path}: this is a run of {result.topic}, not of {gold.profile.topic}.")
+    if result.test is None:
+        raise InputError(
+            f"{path}: the run ended before its test, so it has no replies to score.",
+            fix=f"Finish it with: chemprompt run resume={path}",
+        )
+    answers = Answers(model=result.model)
+    wanted = {p.id: p for p in publications if p.id in result.test.publications}
+    entries = folder.read_entries(result.seed if page == "seed" else result.winner)
+    for entry in sorted(entries, key=lambda entry: (entry.publication, entry.sample)):
+        if entry.publication in wanted:
+            answer = read_answer(entry.reply, gold.profile, sample=entry.sample)
+            answers.found.append((wanted[entry.publication], answer))
+    if not answers.found:
+        raise InputError(f"{path}: none of its test papers is among the chosen gold files.")
+    for name in set(result.test.publications) - {p.id for p in gold.publications}:
+        answers.unscored[name] = "its gold file is gone"
+    for name in wanted.keys() - {publication.id for publication, _ in answers.found}:
+        answers.unscored[name] = "its reply is missing from the run's ledger"
+    before = folder.read_manifest().fingerprints
+    for part, now in gold.fingerprints.items():
+        if before.get(part, now) != now:
+            answers.warnings.append(f"The {part} has changed since {path}. Today's is used.")
+    return answers

@@ -1,0 +1,86 @@
+"""Has a model answer for some pages, as `evaluate` and `compare` do."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from goldsets.gold import Publication
+from goldsets.goldset import GoldSet, require_papers
+from metrics.scoring import PaperScore, Scorer
+from optimizers.observer import Observer
+from optimizers.records import Spend
+from optimizers.settings import ModelSettings
+from programs.gateway.budget import BudgetSpent
+from programs.gateway.calls import TransientFailure
+from programs.page import Page
+from topics.errors import CheckFailed, ChempromptError, InputError
+from topics.files import fingerprint
+
+
+@dataclass(frozen=True)
+class Asked:
+    scores: list[list[PaperScore]]
+    """For each page, on the same publications."""
+    unscored: dict[str, str]
+    warnings: list[str]
+    scorer: Scorer
+    model: str
+    spend: Spend
+    failure: ChempromptError | None
+
+
+def ask(
+    pages: Sequence[Page],
+    publications: Sequence[Publication],
+    gold: GoldSet,
+    settings: ModelSettings,
+    observer: Observer,
+) -> Asked:
+    require_papers(publications, supplements=settings.si)
+    quoted = [p.id for p in publications if any(page.quotes(p.paper) for page in pages)]
+    publications = [publication for publication in publications if publication.id not in quoted]
+    if not publications:
+        raise InputError(
+            "Every chosen paper is a worked example of the prompt.", fix="Use split=test."
+        )
+    calls = len({page.id for page in pages}) * len(publications) * settings.repeats
+    if settings.max_calls is not None and settings.max_calls < calls:
+        raise InputError(
+            f"max_calls={settings.max_calls} is too few: this needs {calls} calls.",
+            fix="Raise it, or use fewer papers with limit= or split=.",
+        )
+    observer.preparing()
+    from optimizers.lab import Lab, explain_unscored, nothing_scored
+
+    account = fingerprint([settings.model_dump(), [page.id for page in pages]])
+    with Lab(settings, gold, account) as lab:
+        for page in pages:
+            lab.check_papers(page, publications)
+        warnings = [*gold.warnings, *lab.warnings(publications)]
+        if quoted:
+            warnings.append(
+                f"Left out, since the prompt's examples quote them: {', '.join(quoted)}."
+            )
+        for warning in warnings:
+            observer.warned(warning)
+        lab.on_entry = lambda entry: observer.called(lab.spend)
+        observer.began("Evaluating", calls)
+        try:
+            measured = lab.measure(
+                lab.bench(publications, structured=settings.structured),
+                pages,
+                publications,
+                repeats=settings.repeats,
+                tolerated=(TransientFailure, BudgetSpent),
+            )
+        except KeyboardInterrupt:
+            observer.stopping()
+            raise
+    if not measured.scores[0]:
+        raise nothing_scored(measured)
+    failure = None
+    if measured.unscored:
+        causes = measured.unscored.values()
+        cut_short = CheckFailed(f"max_usd ran out, so {len(causes)} publications were not scored.")
+        failure = next((e for e in causes if isinstance(e, TransientFailure)), cut_short)
+    unscored, model = explain_unscored(measured), lab.model.backend.name
+    return Asked(measured.scores, unscored, warnings, lab.scorer, model, lab.spend, failure)

@@ -1,0 +1,95 @@
+"""The report that `score` and `evaluate` share, and the gate on it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from chemprompt.answers import is_run, run_answers
+from chemprompt.selection import SelectionSettings
+from goldsets.gold import Publication
+from goldsets.goldset import GoldSet
+from metrics.gate import Thresholds, gate_failures
+from metrics.report import PublicationReport, ScoreReport, build_report
+from metrics.scoring import PaperScore, Scorer
+from optimizers.observer import Observer
+from optimizers.records import Record
+from optimizers.settings import UserPath, setting
+from optimizers.setup import build_scorer
+from topics.errors import CheckFailed, InputError
+from topics.files import read_json, validated
+
+
+class ReportSettings(SelectionSettings):
+    grounding: bool = setting(True, "Look for each value in its paper, where the paper is there.")
+    misses: int = setting(40, "How many misses to print.", ge=0)
+    min_f1: float | None = setting(None, "Gate: the least F1.", ge=0, le=1)
+    min_critical_f1: float | None = setting(
+        None, "Gate: the least F1 of each critical column.", ge=0, le=1
+    )
+    min_exact: float | None = setting(
+        None, "Gate: the least share of publications without an error.", ge=0, le=1
+    )
+    no_worse_than: UserPath | None = setting(
+        None, "Gate: a run's folder, or the saved `--json` of `score` or `evaluate`."
+    )
+    max_drop: float = setting(0.0, "How far F1 may fall below `no_worse_than`.", ge=0, le=1)
+
+
+class _StoredReport(Record):
+    topic: str
+    publications: list[PublicationReport]
+
+
+def read_thresholds(settings: ReportSettings, gold: GoldSet) -> Thresholds | None:
+    """None if no gate was asked for. Read before any call, so that a slip here costs nothing."""
+    if settings.min_critical_f1 is not None and not any(c.critical for c in gold.profile.columns):
+        raise InputError(
+            f"min_critical_f1 has nothing to check: {gold.profile.topic} has no critical column.",
+            fix='Mark some in profile.json: "columns": {"<name>": {"critical": true}}.',
+        )
+    path = settings.no_worse_than
+    reference = _reference(path, settings, gold) if path else None
+    asked = (settings.min_f1, settings.min_critical_f1, settings.min_exact, reference)
+    return Thresholds(*asked, settings.max_drop) if any(a is not None for a in asked) else None
+
+
+def make_report(
+    scores: Sequence[PaperScore], scorer: Scorer, settings: ReportSettings, observer: Observer
+) -> ScoreReport:
+    problems: dict[str, None] = {}
+
+    def pages_of(publication: Publication) -> list[str] | None:
+        files = (publication.paper, *(publication.supplements if settings.si else ()))
+        if not settings.grounding or not publication.paper.path.is_file():
+            return None
+        try:
+            return [page for paper in files for page in paper.pages]
+        except InputError as error:
+            problems[f"{error.cause} Its values were not looked for."] = None
+            return None
+
+    report = build_report(scores, scorer, pages_of)
+    for problem in problems:
+        observer.warned(problem)
+    return report.model_copy(update={"warnings": list(problems)})
+
+
+def gated(
+    report: ScoreReport, thresholds: Thresholds | None
+) -> tuple[ScoreReport, CheckFailed | None]:
+    if thresholds is None:
+        return report, None
+    failures = list(gate_failures(report, thresholds))
+    failed = CheckFailed("\n  ".join(["The gate failed:", *failures])) if failures else None
+    return report.model_copy(update={"gate_failures": failures}), failed
+
+
+def _reference(path: Path, settings: ReportSettings, gold: GoldSet) -> list[PublicationReport]:
+    if is_run(path):
+        scorer = build_scorer(settings, gold)
+        scores = run_answers(path, gold.publications, gold).scored(scorer)
+        return build_report(scores, scorer).publications
+    fix = "Give a run's folder, or a file with the output of `score --json` or `evaluate --json`."
+    stored = validated(_StoredReport, read_json(path), path, fix=fix)
+    if stored.topic != gold.profile.topic or not stored.publications:
+        raise InputError(f"{path}: this is no result for {gold.profile.topic}.", fix=fix)
+    return stored.publications

@@ -1,0 +1,36 @@
+"""What a model is given of a publication: files or text, and pictures of pages."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from goldsets.gold import Publication
+from goldsets.papers import Paper
+from programs.gateway.calls import Delivery, PageImage, Part, Pdf
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The defaults are what the wiki does."""
+
+    supplements: bool = False
+    vision: int = 0
+    drop_references: bool = False
+
+    def files(self, publication: Publication) -> tuple[Paper, ...]:
+        return (publication.paper, *(publication.supplements if self.supplements else ()))
+
+    def parts(self, files: Sequence[Paper], delivery: Delivery) -> list[Part]:
+        parts: list[Part] = []
+        for number, paper in enumerate(files):
+            pictured = set()
+            if paper.is_pdf and delivery.pdf:
+                parts.append(Pdf(paper))
+            else:
+                text = paper.text_without_references if self.drop_references else paper.text
+                title = f"Supplementary information {number}:\n" if number else ""
+                parts += [title + text] if text else []
+                pictured |= set(paper.scanned if delivery.images else ())
+            if paper.is_pdf and self.vision and not number:
+                pictured |= set(range(1, min(self.vision, len(paper.pages)) + 1))
+            parts += [PageImage(paper, page) for page in sorted(pictured)]
+        return parts

@@ -1,0 +1,50 @@
+"""Embeddings through litellm. They pass the gateway, so they are stored and paid for once."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import litellm
+import numpy as np
+from numpy.typing import NDArray
+
+from programs.gateway.calls import EMBEDDING, Call, Halt, Label, Message, Quote
+from programs.gateway.gateway import Gateway
+from programs.gateway.options import ModelOptions
+from programs.hosted.backend import HostedBackend
+from programs.hosted.protocols import Received
+
+# Within the 8,192 tokens of OpenAI's models, even for text that is dense with formulas.
+_LONGEST_TEXT = 16_000
+
+
+class _EmbeddingBackend(HostedBackend):
+    """Its reply is the vectors, as JSON."""
+
+    def endpoint(self, call: Call) -> object:
+        return [EMBEDDING, super().endpoint(call)]
+
+    def quote(self, call: Call) -> Quote | None:
+        quote = super().quote(call)
+        return quote and replace(quote, usd_per_output_token=0.0, max_output_tokens=1)
+
+    def send(self, call: Call, params: dict[str, Any]) -> Received:
+        response = litellm.embedding(input=list(call.messages[0].parts), **params)
+        vectors = [item["embedding"] for item in sorted(response.data, key=lambda i: i["index"])]
+        tokens = getattr(response.usage, "prompt_tokens", 0) or self.count_tokens(call)
+        return Received(json.dumps(vectors), "stop", tokens, 0, None)
+
+
+class HostedEmbedder:
+    def __init__(self, options: ModelOptions, gateway: Gateway) -> None:
+        self._backend, self._gateway = _EmbeddingBackend(options), gateway
+        gateway.require_price(self._backend)
+
+    def __call__(self, texts: Sequence[str]) -> NDArray[np.float64]:
+        message = Message("user", tuple(text[:_LONGEST_TEXT] for text in texts))
+        try:
+            reply = self._gateway.ask(self._backend, Call((message,), label=Label(EMBEDDING)))
+        except Exception as error:
+            raise Halt(error) from None  # This runs inside the metric, and must not become a score.
+        return np.array(json.loads(reply.text), dtype=np.float64)
