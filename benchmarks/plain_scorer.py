@@ -5,7 +5,7 @@ from itertools import permutations, product
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from metrics.cells import Rules, judge
+from metrics.cells import Rules, outcome
 from metrics.pairing import Cells, reordered
 from metrics.tables import Counts, read_rows
 from topics.cells import EMPTY
@@ -50,5 +50,5 @@ def _best_order(gold: Cells, extracted: Cells, rules: Rules) -> Counts:
 
 def _row_counts(gold: Cells, extracted: Cells, rules: Rules) -> Counts:
     return Counts.of_outcomes(
-        [judge(gold[c.name], extracted[c.name], c, rules).outcome for c in rules.profile.columns]
+        [outcome(gold[c.name], extracted[c.name], c, rules) for c in rules.profile.columns]
     )

@@ -24,6 +24,7 @@ from topics.resolve import resolve, topic_layers
 
 TOPIC = "Photocatalytic_CO2_conversion"
 COLUMNS = resolve(TOPIC, topic_layers(TOPIC, None)).profile.columns[:25]
+SYNONYMS = {"MeCN": "acetonitrile", "water": "H2O"}
 NAMES = ["MeCN", "water", "DMF", "TEOA", "BIH", *(f"[Fe(L{n})Cl]" for n in range(40))]
 
 
@@ -37,12 +38,15 @@ def cell(column: Column, random: Random) -> str:
 
 
 def tables(rows: int, random: Random, filled: float) -> tuple[list[Row], list[Row]]:
-    """Gold, and the same rows shuffled with a fifth of their cells drawn anew."""
+    """Gold, and the same rows shuffled, with a fifth of the cells drawn anew and some synonyms."""
     gold = [
         {c.name: cell(c, random) for c in COLUMNS if random.random() < filled} for _ in range(rows)
     ]
     extracted = [
         row | {c.name: cell(c, random) for c in COLUMNS if random.random() < 0.2} for row in gold
+    ]
+    extracted = [
+        {name: SYNONYMS.get(text, text) for name, text in row.items()} for row in extracted
     ]
     return gold, random.sample(extracted, rows)
 

@@ -107,7 +107,11 @@ def _decimal_marks(numbers: Sequence[str]) -> set[str]:
     return {
         mark
         for mark in ".,"
-        if any(_HAS_MARK[mark].search(_GROUPED_OR_DECIMAL[mark].sub("", t[:100])) for t in numbers)
+        if any(
+            _HAS_MARK[mark].search(_GROUPED_OR_DECIMAL[mark].sub("", t[:100]))
+            for t in numbers
+            if mark in t
+        )
     }
 
 

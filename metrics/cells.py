@@ -60,27 +60,38 @@ class Verdict:
     error: ErrorClass | None = None
 
 
-BOTH_EMPTY = Verdict("ignored", "both cells are empty")
+_BOTH_EMPTY = Verdict("ignored", "both cells are empty")
 UNRESOLVED = Verdict("ignored", "the gold names a Molecule page whose names are not known")
 _SAME_TEXT = Verdict("match", "the same, apart from spelling")
-_SYNONYM = Verdict("match", "another name of the same thing")
+SYNONYM = Verdict("match", "another name of the same thing")
 _CLOSE = Verdict("match", "equal within the tolerance")
 _OMITTED = Verdict("missing", "the cell was left empty", ErrorClass.OMITTED_CELL)
 _SPURIOUS = Verdict("spurious", "the gold has no value here", ErrorClass.SPURIOUS_CELL)
 
 
-def judge(gold: Cell, extracted: Cell, column: Column, rules: Rules) -> Verdict:
+def outcome(gold: Cell, extracted: Cell, column: Column, rules: Rules) -> Outcome:
     a, b = gold.value, extracted.value
-    if rules.is_unresolved(a) and not is_page(b):
-        return UNRESOLVED
     if a is None:
-        return BOTH_EMPTY if b is None else _SPURIOUS
+        return "ignored" if b is None else "spurious"
+    if rules.is_unresolved(a) and not is_page(b):
+        return "ignored"
     if b is None:
-        return _OMITTED
-    if not agree(a, b, column, rules):
+        return "missing"
+    return "match" if a == b or agree(a, b, column, rules) else "mismatch"
+
+
+def judge(gold: Cell, extracted: Cell, column: Column, rules: Rules) -> Verdict:
+    """The outcome, with its reason."""
+    a, b = gold.value, extracted.value
+    found = outcome(gold, extracted, column, rules)
+    if found == "ignored":
+        return UNRESOLVED if a else _BOTH_EMPTY
+    if a is None or b is None:
+        return _OMITTED if a else _SPURIOUS
+    if found == "mismatch":
         return Verdict("mismatch", *_diagnose(a, b, column, rules))
     if isinstance(a, Name) and isinstance(b, Name):
-        return _SAME_TEXT if a.same_spelling(b) else _SYNONYM
+        return _SAME_TEXT if a.same_spelling(b) else SYNONYM
     return _CLOSE
 
 

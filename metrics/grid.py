@@ -18,7 +18,9 @@ def matches(gold: Sequence[Cell], extracted: Sequence[Cell], column: Column, rul
     """For each pair of cells, whether `cells.judge` would say match."""
     left, left_places = _distinct(gold)
     right, right_places = _distinct(extracted)
-    grid = _close_numbers(left, right, column, rules)
+    grid = np.zeros((len(left), len(right)), dtype=bool)
+    if column.kind not in ("text", "molecule"):
+        grid |= _close_numbers(left, right, column, rules)
     candidates: dict[Hashable, list[int]] = defaultdict(list)
     for j, value in enumerate(right):
         for bucket in _buckets(value, rules, as_gold=False):
@@ -44,9 +46,10 @@ def excused(
 
 
 def _distinct(cells: Sequence[Cell]) -> tuple[list[Value | None], list[int]]:
-    places: dict[Value | None, int] = {}
-    indices = [places.setdefault(cell.value, len(places)) for cell in cells]
-    return list(places), indices
+    """Within one column of one table, the same text is the same value."""
+    values = {cell.text: cell.value for cell in cells}
+    places = {text: place for place, text in enumerate(values)}
+    return list(values.values()), [places[cell.text] for cell in cells]
 
 
 def _plain_number(value: Value | None) -> float:

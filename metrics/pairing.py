@@ -39,11 +39,10 @@ def pair_rows(
     for mixture in mixtures:
         own = [c for c in columns if c.name in (*mixture.members, mixture.ratio)]
         orders = list(permutations(mixture.members))
-        by_order = np.stack(
-            [weigh([reordered(row, mixture, order) for row in extracted], own) for order in orders]
-        )
-        total += by_order.max(axis=0)
-        choices.append((mixture, orders, by_order.argmax(axis=0)))
+        variants = [reordered(row, mixture, order) for order in orders for row in extracted]
+        by_order = weigh(variants, own).reshape(len(gold), len(orders), len(extracted))
+        total += by_order.max(axis=1)
+        choices.append((mixture, orders, by_order.argmax(axis=1)))
     pairs = []
     for i, j in _greedy(total) if rules.matching == "greedy" else _optimal(total, gold, extracted):
         cells = extracted[j]

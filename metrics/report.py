@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from goldsets.gold import Publication
-from metrics.cells import UNRESOLVED, ErrorClass, Outcome
+from metrics.cells import SYNONYM, UNRESOLVED, ErrorClass, Outcome
 from metrics.grounding import PaperIndex
 from metrics.headroom import Headroom, gain_from_mending, headrooms
 from metrics.noise import Noise, noise
@@ -102,7 +102,7 @@ def build_report(
     return ScoreReport(
         **dict(summarize(scores)),
         topic=profile.topic,
-        f1_before_names=sum((literal.count(s.publication, s.answer) for s in scores), Counts()).f1,
+        f1_before_names=sum((_without_names(score, literal) for score in scores), Counts()).f1,
         row_f1=found.f1,
         exact_publications=sum(score.counts.exact for score in scores) / len(scores),
         exact_rows=sum(counts.exact for _, counts in rows) / len(rows) if rows else 1.0,
@@ -132,6 +132,11 @@ def column_reports(cells: Sequence[CellVerdict], profile: Profile) -> list[Colum
         for name, own in by_column.items()
     ]
     return sorted(reports, key=lambda column: (column.f1, -column.headroom, column.name))
+
+
+def _without_names(score: PaperScore, literal: Scorer) -> Counts:
+    used_names = any(c.verdict is SYNONYM or "molecule:" in c.expected.lower() for c in score.cells)
+    return literal.count(score.publication, score.answer) if used_names else score.counts
 
 
 def _tally(counts: Counts) -> Tally:

@@ -1,5 +1,6 @@
 """Scores one publication: every measure, and the objective that joins them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -8,10 +9,20 @@ from goldsets.gold import Publication
 from metrics import measures
 from metrics.cells import ErrorClass, Rules
 from metrics.checks import Checks
+from metrics.pairing import Cells
 from metrics.prose import Embed, prose_similarity
 from metrics.sanity import sanity
-from metrics.tables import CellVerdict, Counts, RowVerdict, blame, compare_tables, read_rows
+from metrics.tables import (
+    CellVerdict,
+    Counts,
+    RowVerdict,
+    blame,
+    compare_tables,
+    count_cells,
+    read_rows,
+)
 from topics.cells import Origin
+from topics.profile import Column, Profile, Row
 
 
 @dataclass(frozen=True)
@@ -51,7 +62,7 @@ class PaperScore:
     prose_similarity: float | None
     objective: Objective
 
-    @property
+    @cached_property
     def cells(self) -> list[CellVerdict]:
         return [cell for row in self.rows for cell in row.cells]
 
@@ -84,8 +95,8 @@ class Scorer:
     def __call__(self, publication: Publication, answer: Answer) -> PaperScore:
         profile, extraction = self.rules.profile, answer.extraction
         # A column without gold is not counted in F1, but its units and sanity still are.
-        whole = read_rows(extraction.rows, profile.columns, answer.origin)
-        rows = self._compare(publication, answer)
+        whole = read_rows(extraction.rows, _used(profile, extraction.rows), answer.origin)
+        rows = compare_tables(*self._tables(publication, answer), self.rules, answer.origin)
         if not extraction.has_table:
             error, reason = ErrorClass.UNREADABLE_REPLY, "the reply has no table that can be read"
             rows = tuple(replace(row, cells=blame(row.cells, error, reason)) for row in rows)
@@ -106,11 +117,21 @@ class Scorer:
         )
 
     def count(self, publication: Publication, answer: Answer) -> Counts:
-        return Counts.of(cell for row in self._compare(publication, answer) for cell in row.cells)
+        return count_cells(*self._tables(publication, answer), self.rules)
 
-    def _compare(self, publication: Publication, answer: Answer) -> tuple[RowVerdict, ...]:
-        columns = self.rules.profile.columns
+    def _tables(
+        self, publication: Publication, answer: Answer
+    ) -> tuple[list[Cells], list[Cells], list[Column]]:
+        columns = _used(self.rules.profile, (*publication.rows, *answer.extraction.rows))
         scored = [c for c in columns if c.scored and c.name not in publication.unlabelled]
         gold = read_rows(publication.rows, scored, "saved")
         extracted = read_rows(answer.extraction.rows, scored, answer.origin)
-        return compare_tables(gold, extracted, scored, self.rules, answer.origin)
+        return gold, extracted, scored
+
+
+def _used(profile: Profile, rows: Sequence[Row]) -> list[Column]:
+    """Most of a wide topic's columns are in no row of a given paper."""
+    names = {name for row in rows for name in row}
+    for mixture in profile.mixtures:
+        names |= set(mixture.members) if not names.isdisjoint(mixture.members) else set()
+    return [column for column in profile.columns if column.name in names]

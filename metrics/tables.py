@@ -1,9 +1,9 @@
 """A verdict for every cell of an extracted table against its gold."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from metrics.cells import BOTH_EMPTY, ErrorClass, Outcome, Rules, Verdict, agree, judge
+from metrics.cells import ErrorClass, Outcome, Rules, Verdict, agree, judge, outcome
 from metrics.pairing import Cells, pair_rows
 from topics.cells import EMPTY, Origin, read_cell
 from topics.profile import Column, Row
@@ -68,7 +68,12 @@ class RowVerdict:
 
 
 def read_rows(rows: Sequence[Row], columns: Sequence[Column], origin: Origin) -> list[Cells]:
-    return [{c.name: read_cell(row.get(c.name, ""), c, origin) for c in columns} for row in rows]
+    by_name = {column.name: column for column in columns}
+    empty = dict.fromkeys(by_name, EMPTY)
+    return [
+        empty | {n: read_cell(text, by_name[n], origin) for n, text in row.items() if n in by_name}
+        for row in rows
+    ]
 
 
 def compare_tables(
@@ -78,30 +83,47 @@ def compare_tables(
     rules: Rules,
     origin: Origin = "saved",
 ) -> tuple[RowVerdict, ...]:
+    rows = []
+    for i, j, expected, got in _side_by_side(gold, extracted, columns, rules):
+        verdicts = _judge_row(expected, got, columns, rules)
+        if j is None:
+            cells = blame(verdicts, ErrorClass.MISSING_ROW, "no row answers this experiment")
+        elif i is None:
+            cells = blame(verdicts, ErrorClass.EXTRA_ROW, "the gold has no such experiment")
+        else:
+            if origin == "reply":
+                verdicts = [_with_units(v, rules.profile.by_name[v.column]) for v in verdicts]
+            cells = _with_shifts(verdicts, expected, rules, origin)
+        rows.append(RowVerdict(i, j, cells))
+    return tuple(rows)
+
+
+def count_cells(
+    gold: Sequence[Cells], extracted: Sequence[Cells], columns: Sequence[Column], rules: Rules
+) -> Counts:
+    """The counts of `compare_tables`, without the cost of its reasons."""
+    return Counts.of_outcomes(
+        [
+            outcome(expected[column.name], got[column.name], column, rules)
+            for _, _, expected, got in _side_by_side(gold, extracted, columns, rules)
+            for column in columns
+        ]
+    )
+
+
+def _side_by_side(
+    gold: Sequence[Cells], extracted: Sequence[Cells], columns: Sequence[Column], rules: Rules
+) -> Iterator[tuple[int | None, int | None, Cells, Cells]]:
     """Gold rows in their order, then the extracted rows that answer none. Empty rows are none."""
     left, right = _filled(gold), _filled(extracted)
     pairs = pair_rows([gold[i] for i in left], [extracted[j] for j in right], columns, rules)
     partner = {left[pair.gold]: (right[pair.extracted], pair.cells) for pair in pairs}
     nothing = dict.fromkeys((column.name for column in columns), EMPTY)
-    rows = []
     for i in left:
-        if i in partner:
-            j, cells = partner[i]
-            verdicts = _judge_row(gold[i], cells, columns, rules)
-            if origin == "reply":
-                verdicts = [
-                    _with_units(each, rules.profile.by_name[each.column]) for each in verdicts
-                ]
-            rows.append(RowVerdict(i, j, _with_shifts(verdicts, gold[i], rules, origin)))
-        else:
-            verdicts = _judge_row(gold[i], nothing, columns, rules)
-            blamed = blame(verdicts, ErrorClass.MISSING_ROW, "no row answers this experiment")
-            rows.append(RowVerdict(i, None, blamed))
-    for j in sorted(set(right) - {j for j, _ in partner.values()}):
-        verdicts = _judge_row(nothing, extracted[j], columns, rules)
-        blamed = blame(verdicts, ErrorClass.EXTRA_ROW, "the gold has no such experiment")
-        rows.append(RowVerdict(None, j, blamed))
-    return tuple(rows)
+        j, cells = partner.get(i, (None, nothing))
+        yield i, j, gold[i], cells
+    for extra in sorted(set(right) - {j for j, _ in partner.values()}):
+        yield None, extra, nothing, extracted[extra]
 
 
 def blame(cells: Iterable[CellVerdict], error: ErrorClass, reason: str) -> tuple[CellVerdict, ...]:
@@ -121,11 +143,11 @@ def _filled(rows: Sequence[Cells]) -> list[int]:
 def _judge_row(
     gold: Cells, extracted: Cells, columns: Sequence[Column], rules: Rules
 ) -> list[CellVerdict]:
+    pairs = ((column, gold[column.name], extracted[column.name]) for column in columns)
     return [
-        CellVerdict(column.name, gold[column.name].text, extracted[column.name].text, verdict)
-        for column in columns
-        if (verdict := judge(gold[column.name], extracted[column.name], column, rules))
-        is not BOTH_EMPTY
+        CellVerdict(column.name, a.text, b.text, judge(a, b, column, rules))
+        for column, a, b in pairs
+        if a.value or b.value
     ]
 
 
@@ -142,15 +164,17 @@ def _with_shifts(
 ) -> tuple[CellVerdict, ...]:
     """Marks the misses whose gold value stands, as a miss too, in another column of the row."""
     misses = [n for n, cell in enumerate(cells) if cell.verdict.error]
+    filled = [n for n in misses if cells[n].got]
+    # Without a tolerance, or any two numbers of the same size would look like a shift.
+    exactly = Rules(rules.profile, rules.lexicon, tolerance=0.0)
     for n in misses:
         column = rules.profile.by_name[cells[n].column]
         expected = gold[column.name].value
         if expected is None or cells[n].verdict.error == ErrorClass.WRONG_SCALE:
             continue
-        for other in misses:
+        for other in filled:
             value = read_cell(cells[other].got, column, origin).value if other != n else None
-            # Without a tolerance, or any two numbers of the same size would look like a shift.
-            if value and agree(expected, value, column, replace(rules, tolerance=0.0)):
+            if value and agree(expected, value, column, exactly):
                 reason = f"the value stands under {cells[other].column}"
                 [cells[n]] = blame([cells[n]], ErrorClass.SHIFTED_COLUMN, reason)
                 if cells[other].verdict.outcome == "spurious":

@@ -51,22 +51,19 @@ EMPTY = Cell("", None)
 
 def read_cell(text: str, column: Column, origin: Origin = "saved") -> Cell:
     """What `text` means in `column`. What is no number or ratio is kept as a name."""
+    if not text:
+        return EMPTY
     if len(text) > _LONGEST_READ:
         text = text.strip()
         return Cell(text, Name(text, "") if text else None)
-    if not text:
-        return EMPTY
-    return _read(text, column.kind, scale_of(column, origin), column.allowed)
-
-
-def scale_of(column: Column, origin: Origin = "saved") -> Scale:
-    return Scale(
-        column.unit, column.reply_unit if origin == "reply" else column.unit, column.family
-    )
+    bare = column.reply_unit if origin == "reply" else column.unit
+    return _read(text, column.kind, (column.unit, bare, column.family), column.allowed)
 
 
 @lru_cache(maxsize=65536)
-def _read(text: str, kind: str, scale: Scale, allowed: tuple[str, ...]) -> Cell:
+def _read(
+    text: str, kind: str, units: tuple[str | None, str | None, str | None], allowed: tuple[str, ...]
+) -> Cell:
     clean = plain(text)
     numeric = kind in ("quantity", "number")
     if _EMPTY.fullmatch(clean):
@@ -77,7 +74,7 @@ def _read(text: str, kind: str, scale: Scale, allowed: tuple[str, ...]) -> Cell:
     if kind == "ratio":
         value = _read_ratio(clean)
     if numeric or (kind == "ratio" and not value):
-        value = read_amount(clean, scale)
+        value = read_amount(clean, Scale(*units))
     return Cell(text, value or read_name(text))
 
 

@@ -38,7 +38,9 @@ class Name:
         return self.key.startswith("molecule:")
 
     def same_spelling(self, other: "Name") -> bool:
-        return self.key == other.key and all(
+        if self.key != other.key:
+            return False
+        return self.formula_case == other.formula_case or all(
             a == b or _ANY_CASE in (a, b)
             for a, b in zip(self.formula_case, other.formula_case, strict=False)
         )
@@ -63,11 +65,19 @@ class Lexicon:
         self._entries: dict[str, list[tuple[Name, int]]] = defaultdict(list)
         self._joined_to: list[int] = []
         self._groups: list[Sequence[str]] = []
+        self._identities: dict[Name, int | None] = {}
         for group in groups:
             self._add(group)
 
     def identity(self, name: Name) -> int | None:
         """The same number for all names of one thing. None for a name that is not known."""
+        if name.key not in self._entries:
+            return None
+        if name not in self._identities:
+            self._identities[name] = self._look_up(name)
+        return self._identities[name]
+
+    def _look_up(self, name: Name) -> int | None:
         found = {self._root(n) for known, n in self._entries.get(name.key, ()) if known == name}
         found = found or {
             self._root(n)

@@ -10,6 +10,7 @@ from benchmarks.plain_scorer import plain_counts
 from metrics.cells import Rules
 from metrics.feedback import feedback
 from metrics.grounding import PaperIndex
+from metrics.scoring import Scorer
 from metrics.sources import find_sources
 from tests.builders import HOST_GUEST, LEXICON, PHOTO, score_reply, score_rows
 from topics.cells import read_cell
@@ -65,7 +66,10 @@ def test_the_order_of_rows_changes_nothing(gold, extracted, random):
 @settings(max_examples=300)
 @given(TABLES, TABLES)
 def test_the_fast_path_equals_the_plain_one(gold, extracted):
-    assert counts(gold, extracted) == plain_counts(gold, extracted, Rules(PROFILE, LEXICON))
+    rules, score = Rules(PROFILE, LEXICON), score_rows(gold, extracted, PROFILE)
+
+    assert score.counts == plain_counts(gold, extracted, rules)
+    assert score.counts == Scorer(rules).count(score.publication, score.answer)
 
 
 @settings(max_examples=500)
