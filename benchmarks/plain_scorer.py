@@ -9,7 +9,7 @@ from metrics.cells import Rules, outcome
 from metrics.pairing import Cells, reordered
 from metrics.tables import Counts, read_rows
 from topics.cells import EMPTY
-from topics.profile import Row
+from topics.profile import Mixture, Row
 
 
 def plain_counts(gold_rows: list[Row], extracted_rows: list[Row], rules: Rules) -> Counts:
@@ -44,8 +44,19 @@ def _best_order(gold: Cells, extracted: Cells, rules: Rules) -> Counts:
         row = extracted
         for mixture, order in zip(mixtures, orders, strict=True):
             row = reordered(row, mixture, order)
-        options.append(_row_counts(gold, row, rules))
+        if all(
+            _is_justified(gold, row, *pair, rules) for pair in zip(mixtures, orders, strict=True)
+        ):
+            options.append(_row_counts(gold, row, rules))
     return max(options, key=lambda counts: (counts.true_positives, -_size(counts)))
+
+
+def _is_justified(
+    gold: Cells, row: Cells, mixture: Mixture, order: tuple[str, ...], rules: Rules
+) -> bool:
+    moved = [name for name, source in zip(mixture.members, order, strict=True) if name != source]
+    columns = rules.profile.by_name
+    return not moved or any(outcome(gold[n], row[n], columns[n], rules) == "match" for n in moved)
 
 
 def _row_counts(gold: Cells, extracted: Cells, rules: Rules) -> Counts:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from chemprompt.answers import is_run, run_answers
+from chemprompt.answers import is_run, run_answers, saved_answers
 from chemprompt.selection import SelectionSettings
 from goldsets.gold import Publication
 from goldsets.goldset import GoldSet
@@ -29,13 +29,13 @@ class ReportSettings(SelectionSettings):
         None, "Gate: the least share of publications without an error.", ge=0, le=1
     )
     no_worse_than: UserPath | None = setting(
-        None, "Gate: a run's folder, or the saved `--json` of `score` or `evaluate`."
+        None, "Gate: a run, a folder of extractions, or the saved `--json` of a report."
     )
     max_drop: float = setting(0.0, "How far F1 may fall below `no_worse_than`.", ge=0, le=1)
 
 
 class _StoredReport(Record):
-    topic: str
+    scored_under: dict[str, str]
     publications: list[PublicationReport]
 
 
@@ -47,13 +47,19 @@ def read_thresholds(settings: ReportSettings, gold: GoldSet) -> Thresholds | Non
             fix='Mark some in profile.json: "columns": {"<name>": {"critical": true}}.',
         )
     path = settings.no_worse_than
+    if settings.max_drop and not path:
+        raise InputError("max_drop has nothing to be held against.", fix="Add no_worse_than=.")
     reference = _reference(path, settings, gold) if path else None
     asked = (settings.min_f1, settings.min_critical_f1, settings.min_exact, reference)
     return Thresholds(*asked, settings.max_drop) if any(a is not None for a in asked) else None
 
 
 def make_report(
-    scores: Sequence[PaperScore], scorer: Scorer, settings: ReportSettings, observer: Observer
+    scores: Sequence[PaperScore],
+    scorer: Scorer,
+    gold: GoldSet,
+    settings: ReportSettings,
+    observer: Observer,
 ) -> ScoreReport:
     problems: dict[str, None] = {}
 
@@ -70,7 +76,9 @@ def make_report(
     report = build_report(scores, scorer, pages_of)
     for problem in problems:
         observer.warned(problem)
-    return report.model_copy(update={"warnings": list(problems)})
+    return report.model_copy(
+        update={"warnings": list(problems), "scored_under": _rules(settings, gold)}
+    )
 
 
 def gated(
@@ -84,12 +92,20 @@ def gated(
 
 
 def _reference(path: Path, settings: ReportSettings, gold: GoldSet) -> list[PublicationReport]:
-    if is_run(path):
+    if path.is_dir():
+        read = run_answers if is_run(path) else saved_answers
         scorer = build_scorer(settings, gold)
-        scores = run_answers(path, gold.publications, gold).scored(scorer)
-        return build_report(scores, scorer).publications
+        return build_report(read(path, gold.publications, gold).scored(scorer), scorer).publications
     fix = "Give a run's folder, or a file with the output of `score --json` or `evaluate --json`."
     stored = validated(_StoredReport, read_json(path), path, fix=fix)
-    if stored.topic != gold.profile.topic or not stored.publications:
-        raise InputError(f"{path}: this is no result for {gold.profile.topic}.", fix=fix)
+    for part, now in _rules(settings, gold).items():
+        if stored.scored_under.get(part, now) != now:
+            raise InputError(
+                f"{path}: it was scored with another {part}, so its F1 cannot be compared.",
+                fix="Save it again, or give a folder, which is scored anew each time.",
+            )
     return stored.publications
+
+
+def _rules(settings: ReportSettings, gold: GoldSet) -> dict[str, str]:
+    return {"tolerance": str(settings.tolerance), "matching": settings.matching} | gold.fingerprints

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from goldsets.gold import GoldFile, Publication, read_gold_file
 from goldsets.papers import Paper
-from goldsets.registry import name_groups, read_registry
+from goldsets.registry import name_groups, read_registry, with_aliases
 from goldsets.rows import align, rows_from_json, split_unit, unknown_column_warning
 from topics.errors import InputError, did_you_mean
 from topics.files import fingerprint
@@ -113,7 +113,7 @@ def _synonyms(folder: Path, registry: Path | None) -> tuple[Sequence[str], ...]:
     molecules = [molecule for path in files for molecule in read_registry(path)]
     groups = name_groups(molecules, builtin_synonyms()) if molecules else builtin_synonyms()
     aliases = folder / "aliases.json"
-    return (*groups, *(read_aliases(aliases) if aliases.exists() else ()))
+    return tuple(with_aliases(groups, read_aliases(aliases)) if aliases.exists() else groups)
 
 
 def _locate(topic: str, data: Path) -> tuple[str, Path]:

@@ -12,9 +12,9 @@ from topics.names import Lexicon, Name, read_name
 from topics.profile import Row
 
 _HEADERS = {
-    "page": r"(?:molecule|page)?(?:id)?|title",
-    "names": r"names?|abbrev(?:iation)?|(?:trivial|iupac|common)(?:name)?",
-    "synonyms": r"synonyms?|alias(?:es)?",
+    "page": r"(?:molecule|page|wiki)?(?:id)?|title|pagename",
+    "synonyms": r"synonyms?|alias(?:es)?|(?:other|alternative)names?",
+    "names": r"\w*names?|abbrev(?:iation)?s?|trivial|iupac|compound",
     "cas": r"cas(?:rn|no|number)?",
     "inchikey": r"inchikey",
 }
@@ -64,7 +64,7 @@ def name_groups(
         best = min(rank for rank, _ in claims[name])
         if {other for rank, other in claims[name] if rank == best} == {compound}:
             groups[compound].append(text)
-    named = [group for group in groups.values() if not all(read_name(t).is_page for t in group)]
+    named = [group for group in groups.values() if not all(map(_is_identifier, group))]
     return [*named, *_without_clashes(builtin, named)]
 
 
@@ -99,6 +99,23 @@ def _without_clashes(
             sure = next((known[text] for text in unexplained), None)
         kept.append([text for text in group if known.get(text, sure) == sure])
     return kept
+
+
+def with_aliases(
+    groups: Sequence[Sequence[str]], aliases: Sequence[Sequence[str]]
+) -> list[Sequence[str]]:
+    """An alias takes over an abbreviation: TEA for triethanolamine is no longer triethylamine."""
+    lexicon, taken = Lexicon(groups), set()
+    for group in aliases:
+        known = {text: lexicon.identity(read_name(text)) for text in group}
+        meant = {n for text, n in known.items() if not _ABBREVIATION.fullmatch(text)} - {None}
+        taken |= {t for t, n in known.items() if meant and n not in meant and n is not None}
+    return [*([text for text in group if text not in taken] for group in groups), *aliases]
+
+
+def _is_identifier(text: str) -> bool:
+    """No model writes these, so a page that has nothing else is still without a name."""
+    return read_name(text).is_page or bool(_CAS.fullmatch(text) or _INCHIKEY.fullmatch(text))
 
 
 def _is_spelt_out(name: str) -> bool:

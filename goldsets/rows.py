@@ -18,7 +18,10 @@ _GROUPED_OR_DECIMAL = {
     mark: re.compile(rf"(?<![\d.,])[1-9]\d{{0,2}}{re.escape(mark)}\d{{3}}(?![\d.,])")
     for mark in ".,"
 }
-_HAS_MARK = {mark: re.compile(rf"(?<![\d.,])\d*{re.escape(mark)}\d+(?![\d.,])") for mark in ".,"}
+_HAS_MARK = {
+    ".": re.compile(r"(?<![\d.,])\d*(?:,\d{3})*\.\d+(?![\d.,])"),
+    ",": re.compile(r"(?<![\d.,])\d*(?:\.\d{3})*,\d+(?![\d.,])"),
+}
 
 
 @dataclass(frozen=True)
@@ -118,8 +121,10 @@ def _decimal_marks(numbers: Sequence[str]) -> set[str]:
 def _settle_marks(text: str, marks: set[str], place: str, from_spreadsheet: bool) -> str:
     """1,200 is twelve hundred, unless the rest of the file writes decimal commas."""
     commas_only = marks == {","}
-    unclear = _GROUPED_OR_DECIMAL["." if commas_only else ","].search(text)
-    if unclear and (commas_only or (from_spreadsheet and marks != {"."})):
+    doubtful = "." * (commas_only or (from_spreadsheet and "," in marks))
+    doubtful += "," * (from_spreadsheet and len(marks) != 1)
+    found = (_GROUPED_OR_DECIMAL[mark].search(text) for mark in doubtful)
+    if unclear := next(filter(None, found), None):
         whole, fraction = re.split("[.,]", unclear[0])
         raise InputError(
             f"{place}: {unclear[0]} could mean {whole}{fraction} or {whole} and {fraction} "

@@ -10,6 +10,7 @@ from topics.cells import Origin
 from topics.errors import InputError
 from topics.files import read_json, read_text
 from topics.profile import Profile, Row
+from topics.units import parse_unit
 
 SUFFIXES = (".json", ".csv", ".tsv", ".txt")
 
@@ -45,7 +46,7 @@ def read_saved(path: Path, profile: Profile) -> SavedExtraction:
         rows, separator = _json_rows(path), ","
     else:
         sheet = read_sheet(path, lambda name: bool(read_heading(name, profile)), [*profile.by_name])
-        rows, separator = sheet.rows, sheet.separator
+        rows, separator = _with_units_row(sheet.rows, profile), sheet.separator
     aligned, unknown = align(rows, profile, path, from_spreadsheet=separator != ",")
     warnings = tuple(unknown_column_warning(str(path), name, profile) for name in unknown)
     extraction = Extraction(aligned)
@@ -60,3 +61,19 @@ def _json_rows(path: Path) -> list[Row]:
         by_key = {key.casefold(): value for key, value in content.items()}
         content = by_key.get("experiments", by_key.get("rows"))
     return rows_from_json(content, path)
+
+
+def _with_units_row(rows: list[Row], profile: Profile) -> list[Row]:
+    """A first row of nothing but units belongs to the header."""
+    units = {name: text.strip("[]()") for name, text in (rows[0] if rows else {}).items()}
+    units = {name: text for name, text in units.items() if text.strip("-–—")}
+    columns = [profile.find_column(name) for name in units]
+    if not units or not all(
+        column and column.numeric and parse_unit(text, column.family)
+        for column, text in zip(columns, units.values(), strict=True)
+    ):
+        return rows
+    return [
+        {f"{name} [{units[name]}]" if name in units else name: text for name, text in row.items()}
+        for row in rows[1:]
+    ]

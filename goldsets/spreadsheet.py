@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,7 +23,7 @@ class Sheet:
 
 def read_sheet(path: Path, is_column: Callable[[str], bool], example: Sequence[str]) -> Sheet:
     """The header is the line that names most columns, under the separator that shows most."""
-    text = read_text(path)
+    text = re.sub(r"(?m)^```\w*$", "", read_text(path))  # As pasted from a chat.
     if not text.strip():
         return Sheet([])
     readings = {separator: _records(text, separator) for separator in ",;\t"}

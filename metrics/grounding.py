@@ -4,20 +4,23 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
 
-from topics.amounts import ROOM_TEMPERATURE, Amount, Scale, unit_at
-from topics.cells import Cell, Ratio
+from topics.amounts import ROOM_TEMPERATURE, ROOM_TEMPERATURE_C, Amount, Scale, unit_at
+from topics.cells import Cell, Ratio, ratio_at
 from topics.names import Lexicon, Name, read_name
 from topics.numbers import NUMBER, number_from
 from topics.profile import Column
 from topics.typography import plain
-from topics.units import Unit, unit_or_opaque
+from topics.units import Unit, known_unit, unit_or_opaque
 
 _PASSAGE = re.compile(r"\S.*?(?:(?<!\bFig)(?<!\bca)(?<!\bvs)(?<!\bal)[.!?](?= +[A-Z])|$)", re.M)
 _UNIT_START = re.compile(r"[(\[/,|] ?| in ")
+_HEADER_FACTOR = re.compile(r"[x×]? ?10\^(-?\d{1,2})")
+_RATIO_START = re.compile(r"(?<![\d.:/])\d[\d.,]{0,9} ?[:/] ?\d")
+_NUMBERED_THING = re.compile(r"\b(?:fig(?:ure)?s?|tables?|schemes?|refs?|entry|eqn?)\.? $", re.I)
 _NO_SCALE = Scale(None, None)
 # Gold and models round what they convert: 298 K is 25 °C.
 _ROUNDING = 0.006
@@ -59,10 +62,12 @@ class PaperIndex:
         """The numbers of the passages in which the cell's value stands."""
         match cell.value:
             case Amount(shape="room"):
-                return [n for n, text in enumerate(self._plain) if ROOM_TEMPERATURE.search(text)]
+                return sorted(self._room_temperature)
             case Amount(dimension=None, low=low, high=high):
                 return sorted(self._with_number(low, column) & self._with_number(high, column))
-            case Name() | Ratio() | Amount():
+            case Ratio(parts):
+                return [n for n, printed in self._ratios if _in_proportion(parts, printed.parts)]
+            case Name() | Amount():
                 text = cell.text[:200]
                 if text not in self._by_name:
                     names = [text, *self._lexicon.synonyms(read_name(text))]
@@ -85,6 +90,10 @@ class PaperIndex:
     def _readings(self, column: Column) -> Iterator[tuple[float, int]]:
         """What each printed number could be in the column's unit."""
         target = unit_or_opaque(column.unit, column.family) if column.unit else None
+        if target and column.family == "temperature":
+            for celsius in ROOM_TEMPERATURE_C:
+                value = known_unit("°C").convert(celsius, target)
+                yield from ((value, passage) for passage in self._room_temperature)
         for number in self._numbers:
             if target is None or number.unit is None:
                 yield number.value, number.passage
@@ -97,12 +106,27 @@ class PaperIndex:
                     yield unit.convert(number.value, target), number.passage
 
     @cached_property
+    def _room_temperature(self) -> set[int]:
+        return {n for n, text in enumerate(self._plain) if ROOM_TEMPERATURE.search(text)}
+
+    @cached_property
+    def _ratios(self) -> list[tuple[int, Ratio]]:
+        starts = (
+            (n, text, m.start())
+            for n, text in enumerate(self._plain)
+            for m in _RATIO_START.finditer(text)
+        )
+        return [(n, ratio) for n, text, start in starts if (ratio := ratio_at(text, start)[0])]
+
+    @cached_property
     def _numbers(self) -> list[_Printed]:
         found = []
         for n, text in enumerate(self._plain):
             for match in NUMBER.finditer(text):
                 number, before = number_from(match), text[match.start() - 1 : match.start()]
                 if not number or (before.isalpha() and not match["sign"]) or before == "^":
+                    continue
+                if _NUMBERED_THING.search(text, max(match.start() - 12, 0), match.start()):
                     continue
                 unit = unit_at(text, number.end, _NO_SCALE)[0]
                 found.append(_Printed(number.value, unit, n))
@@ -122,18 +146,22 @@ class PaperIndex:
         for passage, text in zip(self.passages, self._plain, strict=True):
             for opening in _UNIT_START.finditer(text):
                 rest = re.split(r"[)\]|]", text[opening.end() : opening.end() + 20])[0]
-                if unit := unit_at(rest, 0, _NO_SCALE)[0]:
-                    units[passage.page].add(unit)
+                factor = _HEADER_FACTOR.match(rest)  # As in Ka (10^4 M^-1).
+                if unit := unit_at(rest, factor.end() if factor else 0, _NO_SCALE)[0]:
+                    scale = 10.0 ** int(factor[1]) if factor else 1.0
+                    units[passage.page].add(replace(unit, factor=unit.factor * scale))
         return units
 
     def _with_words(self, name: str) -> Iterator[int]:
         """Passages with the same letters and digits, starting and ending where words do."""
         wanted = "".join(_words(plain(name)))
+        # In a formula the case counts: Co is not found in "CO", nor In in "in".
+        formula = plain(name) if read_name(name).formula_case == plain(name) else ""
         for n, (joined, edges) in enumerate(self._joined_words if wanted else ()):
             start = joined.find(wanted)
             while start >= 0 and not (start in edges and start + len(wanted) in edges):
                 start = joined.find(wanted, start + 1)
-            if start >= 0:
+            if start >= 0 and (not formula or formula in self._plain[n]):
                 yield n
 
     @cached_property
@@ -144,3 +172,10 @@ class PaperIndex:
 
 def _words(text: str) -> list[str]:
     return re.findall(r"[^\W_]+", text.lower())
+
+
+def _in_proportion(a: Sequence[float], b: Sequence[float]) -> bool:
+    shares = zip(a, b, strict=False)
+    return len(a) == len(b) and all(
+        abs(x / sum(a) - y / sum(b)) <= _ROUNDING * x / sum(a) for x, y in shares
+    )

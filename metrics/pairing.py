@@ -39,8 +39,7 @@ def pair_rows(
     for mixture in mixtures:
         own = [c for c in columns if c.name in (*mixture.members, mixture.ratio)]
         orders = list(permutations(mixture.members))
-        variants = [reordered(row, mixture, order) for order in orders for row in extracted]
-        by_order = weigh(variants, own).reshape(len(gold), len(orders), len(extracted))
+        by_order = _weigh_orders(weigh, extracted, mixture, orders, own)
         total += by_order.max(axis=1)
         choices.append((mixture, orders, by_order.argmax(axis=1)))
     pairs = []
@@ -74,14 +73,37 @@ class _Weigher:
         return hits.astype(np.int64) * self._match + uncounted
 
 
+def _weigh_orders(
+    weigh: _Weigher,
+    extracted: Sequence[Cells],
+    mixture: Mixture,
+    orders: Sequence[Sequence[str]],
+    columns: Sequence[Column],
+) -> Weights:
+    """By gold row, order and extracted row.
+
+    Another order than the written one needs a moved member that matches. Otherwise any ratio
+    could be turned round.
+    """
+    variants = [reordered(row, mixture, order) for order in orders for row in extracted]
+    shape = (-1, len(orders), len(extracted))
+    weights = {column.name: weigh(variants, [column]).reshape(shape) for column in columns}
+    total = np.sum(list(weights.values()), axis=0)
+    justified = np.zeros(total.shape, dtype=bool)
+    justified[:, 0] = True
+    for place, name in enumerate(mixture.members):
+        moved = np.array([order[place] != name for order in orders])
+        justified |= (weights[name] > 1) & moved[:, None]
+    return np.where(justified, total, total.min() - 1)
+
+
 def reordered(row: Cells, mixture: Mixture, order: Sequence[str]) -> Cells:
     if tuple(order) == mixture.members:
         return row
     moved = row | {name: row[source] for name, source in zip(mixture.members, order, strict=True)}
-    filled = [name for name in mixture.members if row[name].value]
     ratio = row.get(mixture.ratio or "")
-    if ratio and isinstance(ratio.value, Ratio) and len(ratio.value.parts) == len(filled):
-        share = dict(zip(filled, ratio.value.parts, strict=True))
+    if ratio and isinstance(ratio.value, Ratio) and len(ratio.value.parts) <= len(order):
+        share = dict(zip(mixture.members, ratio.value.parts, strict=False))
         parts = tuple(share[name] for name in order if name in share)
         text = ratio.text if parts == ratio.value.parts else ":".join(f"{p:g}" for p in parts)
         moved[mixture.ratio or ""] = Cell(text, Ratio(parts))

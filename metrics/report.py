@@ -11,9 +11,9 @@ from metrics.headroom import Headroom, gain_from_mending, headrooms
 from metrics.noise import Noise, noise
 from metrics.scoring import PaperScore, Scorer
 from metrics.sources import Source, find_sources
+from metrics.suggestions import AliasSuggestion, suggest_aliases
 from metrics.summary import Summary, summarize
 from metrics.tables import CellVerdict, Counts
-from topics.names import Lexicon
 from topics.profile import Frozen, Profile
 
 
@@ -74,6 +74,9 @@ class ScoreReport(Summary):
     groundedness: float | None
     """The share of extracted values that were found in their papers."""
     noise: Noise | None
+    alias_suggestions: list[AliasSuggestion]
+    scored_under: dict[str, str] = {}
+    """Two reports can be held against each other only if these are equal."""
     unscored: dict[str, str] = {}
     warnings: list[str] = []
     gate_failures: list[str] | None = None
@@ -97,7 +100,9 @@ def build_report(
         sum(row.gold_row is not None for row, _ in rows),
         sum(row.extracted_row is not None for row, _ in rows),
     )
-    literal = replace(scorer, rules=replace(scorer.rules, lexicon=Lexicon()))
+    literal = replace(
+        scorer, rules=replace(scorer.rules, lexicon=scorer.rules.lexicon.of_pages_alone())
+    )
     critical = Counts.of(cell for cell in cells if profile.by_name[cell.column].critical)
     return ScoreReport(
         **dict(summarize(scores)),
@@ -111,6 +116,7 @@ def build_report(
         publications=publications,
         groundedness=sum(located) / len(located) if located else None,
         noise=noise(scores),
+        alias_suggestions=suggest_aliases(cells),
         columns=column_reports(cells, profile),
         headroom=headrooms(cells),
     )
@@ -135,7 +141,7 @@ def column_reports(cells: Sequence[CellVerdict], profile: Profile) -> list[Colum
 
 
 def _without_names(score: PaperScore, literal: Scorer) -> Counts:
-    used_names = any(c.verdict is SYNONYM or "molecule:" in c.expected.lower() for c in score.cells)
+    used_names = any(c.verdict is SYNONYM for c in score.cells)
     return literal.count(score.publication, score.answer) if used_names else score.counts
 
 

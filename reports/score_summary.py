@@ -25,7 +25,7 @@ _MEASURES = {
     "score": "Score (the objective)",
 }
 _TALLY = ("Matches", "Gold", "Extracted", "Precision", "Recall", "F1")
-_HEADROOMS = 6
+_HEADROOMS = 5
 
 
 def score_summary(report: ScoreReport, misses: int) -> list[Block]:
@@ -42,10 +42,18 @@ def score_summary(report: ScoreReport, misses: int) -> list[Block]:
         Heading(f"Columns, worst first{marked}"),
         Table(("Column", *_TALLY, "Headroom"), columns),
     ]
-    if largest := [each for each in report.headroom if each.column][:_HEADROOMS]:
-        rows = [(h.error, h.column or "", str(h.cells), f"+{h.gain:.3f}") for h in largest]
+    by_class = [each for each in report.headroom if not each.column]
+    by_column = [each for each in report.headroom if each.column]
+    if largest := by_class[:_HEADROOMS] + by_column[:_HEADROOMS]:
+        rows = [(h.error, h.column or "(all)", str(h.cells), f"+{h.gain:.3f}") for h in largest]
         blocks.append(Heading("Headroom: how far F1 would rise if only these were mended"))
         blocks.append(Table(("Error", "Column", "Cells", "F1"), rows, text_columns=2))
+    if report.alias_suggestions:
+        pairs = [
+            (shown(s.gold), shown(s.extracted), str(s.cells)) for s in report.alias_suggestions
+        ]
+        blocks.append(Heading("Similar names. Add to aliases.json only those that are one thing"))
+        blocks.append(Table(("Gold", "Extracted", "Cells"), pairs[:_HEADROOMS], text_columns=2))
     return blocks + _totals(report)
 
 
@@ -81,10 +89,11 @@ def _totals(report: ScoreReport) -> list[Block]:
             "page whose names are not known. Supply them with molecules= (docs/scoring.md)."
         )
     if report.unscored:
-        name, cause = next(iter(report.unscored.items()))
-        blocks.append(
-            f"Not scored: {counted(len(report.unscored), 'publication')}. {name}: {cause}"
-        )
+        blocks.append(f"Not scored: {counted(len(report.unscored), 'publication')}.")
+        names_by_cause: dict[str, list[str]] = {}
+        for name, cause in report.unscored.items():
+            names_by_cause.setdefault(cause, []).append(name)
+        blocks += [f"  {', '.join(names)}: {cause}" for cause, names in names_by_cause.items()]
     if report.gate_failures is not None:
         blocks.append(f"Gate: {'failed' if report.gate_failures else 'passed'}.")
     return blocks
@@ -100,7 +109,7 @@ def _misses(papers: list[PublicationReport], limit: int) -> list[Block]:
         if lines and room > 0:
             text += [_name(paper), *(f"  {line}" for line in lines[:room])]
             room -= len(lines)
-    blocks: list[Block] = [Heading("Misses"), Verbatim("\n".join(text))]
+    blocks: list[Block] = [Heading("Misses, and problems of form"), Verbatim("\n".join(text))]
     if total > limit:
         blocks.append(f"{total - limit} more. misses={total} shows all, as does --json.")
     return blocks
@@ -113,7 +122,7 @@ def _lines(misses: list[Miss]) -> list[str]:
         by_row.setdefault((miss.gold_row, miss.extracted_row), []).append(miss)
     lines = []
     for (gold_row, extracted_row), own in by_row.items():
-        row = shown(", ".join(miss.expected or miss.got for miss in own), 80)
+        row = shown(", ".join(f"{m.column}={m.expected or m.got}" for m in own), 110)
         if gold_row is None:
             lines.append(f"expected no further row, got {row}: {own[0].reason}")
         elif extracted_row is None:

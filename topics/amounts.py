@@ -15,16 +15,23 @@ ROOM_TEMPERATURE_C = (20.0, 25.0)
 ROOM_TEMPERATURE = re.compile(
     r"\b(?:r\.? ?t\b\.?|(?:room|ambient)[ -]temp(?:erature|\.)?|ambient\b(?: conditions)?)", re.I
 )
-_ABOUT = r"(?:~|about|approx(?:imately|\.)?|around|roughly|nearly|circa|ca\.?|c\.)"
+LABEL = r"(?:(?:[^\W\d][\w/ ]{0,15})?=[ ]?)?"
+"""As in "Ka = 5"."""
+ABOUT = r"(?:~|about|approx(?:imately|\.)?|around|roughly|nearly|circa|ca\.?|c\.)"
 _OPENING = re.compile(
-    rf"""(?:λ\w*[ ]?)?(?:=[ ]?)?
+    rf"""{LABEL}(?:(?:λ\w*|pH|TO[NF]|at(?![ ](?:least|most)))[ ]?)?
     (?: (?P<above>>=?|≥|≫|above|over|(?:more|greater|higher)[ ]than|at[ ]least)
       | (?P<below><=?|≤|≪|below|under|(?:less|lower)[ ]than|at[ ]most|up[ ]to)
       | (?P<between>between|from) )?
-    [ ]?(?:{_ABOUT}[ ]?)?""",
+    [ ]?(?:{ABOUT}[ ]?)?""",
     re.VERBOSE | re.I,
 )
-_RANGE_LINK = re.compile(r" ?(?:-|~|\.\.\.?|to |(?P<and>and )) ?")
+_RANGE_LINK = re.compile(r" ?(?:--(?=\d)|-|~|\.\.\.?|to |[<≤] ?λ\w* ?[<≤]|(?P<and>and )) ?")
+_TRAILING_BOUND = re.compile(
+    r" (?:or|and) (?:(?P<above>more|above|higher|longer|greater)|less|below|lower|shorter)\b"
+)
+_BEFORE_UNIT = re.compile(r"-(?=[^\W\d])| ?\[[a-z]\]|\^[a-z]\b")
+_WRAPPED = re.compile(r"\(([^()]+)\)(.*)")
 _TRAILING_ERROR = re.compile(r" ?(?:±|\+/-) ?[\d.]+")
 # Not a single small letter, which is a footnote's mark.
 _BRACKETED = re.compile(r" ?[(\[](?![a-z][)\]])([^()\[\]]+)[)\]]")
@@ -71,7 +78,7 @@ class Scale:
             return None
         values, dimension = [value for value, _ in ends], None
         # A column without a unit may hold percentages, with or without the sign.
-        if units[0] and (target or units[0] != known_unit("%")):
+        if units[0] and (target or self.family == "count" or units[0] != known_unit("%")):
             if not target or target.dimension != units[0].dimension:
                 dimension = units[0].dimension
                 target = Unit(dimension)
@@ -83,22 +90,47 @@ def read_amount(text: str, scale: Scale) -> Amount | None:
     """The amount that `text` is as a whole, or None. `text` is `typography.plain`."""
     if len(text) > _LONGEST_AMOUNT:
         return None
-    if scale.family == "temperature" and (room := ROOM_TEMPERATURE.match(text)):
-        if not _REMARK_AFTER_NUMBER.match(text, room.end()):
+    opening = _OPENING.match(text)
+    start = opening.end() if opening else 0
+    if scale.family == "temperature" and (room := ROOM_TEMPERATURE.match(text, start)):
+        if not _REMARK_AFTER_NUMBER.match(text, room.end()) and text[room.end()] != ",":
             return None
         return scale.amount("room", [(end, known_unit("°C")) for end in ROOM_TEMPERATURE_C])
-    opening = _OPENING.match(text)
-    first = number_at(text, opening.end()) if opening else None
+    first = number_at(text, start)
     if not opening or not first:
-        return None
+        wrapped = _WRAPPED.fullmatch(text)
+        return read_amount(wrapped[1] + wrapped[2], scale) if wrapped else None
     shape: Shape = "above" if opening["above"] else "below" if opening["below"] else "value"
     if shape == "value" and (ends := _range(text, first, scale, bool(opening["between"]))):
         return scale.amount("range", ends)
-    unit, end = unit_at(text, first.end, scale)
+    return _single(text, first, shape, scale)
+
+
+def _single(text: str, number: Number, shape: Shape, scale: Scale) -> Amount | None:
+    value, (unit, end) = number.value, unit_at(text, number.end, scale)
+    if unit is None and (mark := _BEFORE_UNIT.match(text, end)):  # 450-nm and 50[a] mM
+        unit, after = unit_at(text, mark.end(), scale)
+        end = after if unit else end
     unit = unit or _bracketed_unit(text, end, scale)
     if error := _TRAILING_ERROR.match(text, end):  # 5 mM ± 1 mM
         _, end = unit_at(text, error.end(), scale)
-    return scale.amount(shape, [(first.value, unit)]) if _ends_here(text, end, unit) else None
+    if bound := _TRAILING_BOUND.match(text, end):
+        return scale.amount("above" if bound["above"] else "below", [(value, unit)])
+    if _ends_here(text, end, unit):
+        return scale.amount(shape, [(value, unit)])
+    separator = text[end : end + 2] if text[end : end + 2] in (", ", "; ") else " "
+    second = number_at(text, end + len(separator)) if text.startswith(separator, end) else None
+    other, end = unit_at(text, second.end, scale) if second else (None, end)
+    amount = scale.amount(shape, [(value, unit)])
+    if not second or not other or not _ends_here(text, end, other):
+        return None
+    if separator == " ":  # 1 h 30 min
+        if not unit or scale.family != "time" or other.dimension != unit.dimension:
+            return None
+        return scale.amount(shape, [(value + other.convert(second.value, unit), unit)])
+    # A second quantity is a remark if it measures something else: 50 µM, 1 equiv.
+    remark = scale.amount("value", [(second.value, other)])
+    return amount if amount and remark and remark.dimension != amount.dimension else None
 
 
 def unit_at(text: str, position: int, scale: Scale) -> tuple[Unit | None, int]:
@@ -140,7 +172,7 @@ def _range(
         return None
     start = first.value
     if first.exponent is None and second.exponent is not None and first_unit is None:
-        shared = float(f"{start:f}e{second.exponent}")  # 1-2 × 10^5, but not 500-2 × 10^5
+        shared = float(f"{start:f}e{int(second.exponent)}")  # 1-2 × 10^5, but not 500-2 × 10^5
         start = shared if abs(shared) <= abs(second.value) else start
     return [(start, first_unit or second_unit), (second.value, second_unit or first_unit)]
 

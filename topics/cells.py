@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
-from topics.amounts import Amount, Scale, read_amount
+from topics.amounts import ABOUT, LABEL, Amount, Scale, read_amount
 from topics.names import Name, read_name
+from topics.numbers import number_at
 from topics.profile import Column
 from topics.typography import plain
 
@@ -14,20 +15,19 @@ from topics.typography import plain
 Origin = Literal["saved", "reply"]
 
 _EMPTY = re.compile(
-    r"""[(\[]?(?: [-?/_.\s]* | n/?a | n\.[ ]?[adrs]\.? | n/[dr] | nd | nr | none | null | nil | nan
-      | unknown | unspecified | unreported | unavailable | missing | empty | blank
-      | no[ ](?:data|value|information)
-      | (?:not|none)[ ](?:explicitly[ ])?(?:reported|stated|given|specified|available|applicable
-          |determined|detected|measured|mentioned|provided|found|known|used)\b[^\d]* )\.?[)\]]?""",
+    r"""$ | [(\[]?(?: [-?/_.][-?/_.\s]* | \#?n/?a | n\.[ ]?[adrs]\.? | n/[dr] | nd | nr
+      | none | null | nil | nan
+      | un(?:known|specified|reported|available|determined|detected|stated|clear)
+      | missing | empty | blank | no[ ](?:data|value|information|additives?|cofactor)
+      | (?:not|none)[ _](?:explicitly[ ])?(?:\w+(?:ed|able)|given|shown|known|found|present)\b.*
+    )\.?[)\]]? (?: [ ][(\[][^()\[\]]*[)\]] | \[[a-z]\] | [*†‡]+ | \^[a-z] )?""",
     re.VERBOSE | re.I,
 )
 # These are elements, though in another case they say that a cell is empty.
 _ELEMENTS_LIKE_EMPTY = frozenset({"Na", "Nd"})
-_PART = r"\d*[.,]?\d+"
-_RATIO = re.compile(
-    rf"(?:~|ca\.? |about )?(?P<parts>{_PART}%?(?: ?(?:[:/]|to) ?{_PART}%?)+)"
-    r"(?:$|,? ?[(\[]|,? [^\W\d])"
-)
+_RATIO_OPENING = re.compile(rf"{LABEL}(?:{ABOUT} ?)?\(?", re.I)
+_RATIO_LINK = re.compile(r"(?: ?%)? ?(?:[:/]|to) ?")
+_AFTER_RATIO = re.compile(r"(?: ?%)?(?:$|[.)*]$|[,;]? ?(?:[(\[]|(?!or\b|and\b)[^\W\d]))")
 _LONGEST_READ = 2000
 
 
@@ -67,7 +67,7 @@ def _read(
     clean = plain(text)
     numeric = kind in ("quantity", "number")
     if _EMPTY.fullmatch(clean):
-        is_element = clean in _ELEMENTS_LIKE_EMPTY and not numeric
+        is_element = clean.partition(" ")[0] in _ELEMENTS_LIKE_EMPTY and not numeric
         if not is_element and clean.casefold() not in map(str.casefold, allowed):
             return Cell(text, None)
     value: Value | None = None
@@ -78,12 +78,22 @@ def _read(
     return Cell(text, value or read_name(text))
 
 
+def ratio_at(text: str, position: int) -> tuple[Ratio | None, int]:
+    """The ratio that starts at `position`, and where it ends."""
+    parts = []
+    while (number := number_at(text, position)) and 0 <= number.value < 1e15:
+        parts.append(number.value)
+        link = _RATIO_LINK.match(text, number.end)
+        if not link or not number_at(text, link.end()):
+            return Ratio(tuple(parts)) if len(parts) > 1 and any(parts) else None, number.end
+        position = link.end()
+    return None, position
+
+
 def _read_ratio(text: str) -> Ratio | None:
-    match = _RATIO.match(text)
-    if not match:
-        return None
-    parts = tuple(float(part.replace(",", ".")) for part in re.findall(_PART, match["parts"]))
-    return Ratio(parts) if 0 < sum(parts) < 1e15 else None
+    opening = _RATIO_OPENING.match(text)
+    ratio, end = ratio_at(text, opening.end() if opening else 0)
+    return ratio if _AFTER_RATIO.match(text, end) else None
 
 
 def as_reply(text: str, column: Column) -> str:

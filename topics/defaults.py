@@ -22,6 +22,7 @@ def default_attributes(column: Column, stated: set[str], values: Sequence[str]) 
     found: dict[str, Any] = {}
     unit = column.unit or column.wiki_unit
     family = column.family or (family_of(unit) if unit else None)
+    family = family or ("count" if not unit and _COUNT.search(loose_name(column.name)) else None)
     if "kind" not in stated:
         found["kind"] = "quantity" if unit else _kind(column, values)
     if unit and not column.unit:

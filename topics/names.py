@@ -22,6 +22,8 @@ _GREEK_WORD = re.compile(rf"\b(?:{'|'.join(_GREEK)})(?![a-z])", re.I)
 _MINUS_SIGN = re.compile(r"(?<=\()-(?=\))|(?<=\S)-$|^-(?=\d)")
 _BETWEEN_DIGITS = re.compile(r"(?<=\d)[ ,-]+(?=\d)(?!\d[+−]$)")
 _MOLECULE_PAGE = re.compile(r"(?:\[\[)?molecule: ?(\d+)(?:\]\])?", re.I)
+_STATE = re.compile(r"(?<=.) ?\((?:g|l|s|aq\.?)\)$")
+_LONGEST_NAME = 200
 _ANY_CASE = "?"
 
 
@@ -51,6 +53,7 @@ def read_name(text: str) -> Name:
     if page := _MOLECULE_PAGE.fullmatch(text):
         return Name(f"molecule:{page[1]}", "")
     text = _GREEK_WORD.sub(lambda word: _GREEK.get(word[0].lower(), word[0]), text.rstrip("."))
+    text = _STATE.sub("", text).replace("·", ".")
     # A dash goes unless it is a sign, as in (-)-camphor and Cl-, or parts two numbers.
     text = _BETWEEN_DIGITS.sub(";", _MINUS_SIGN.sub("−", text))
     pieces = re.findall(r"[A-Za-z]+|[^-A-Za-z ,_^()\[\]{}]", text)
@@ -71,11 +74,24 @@ class Lexicon:
 
     def identity(self, name: Name) -> int | None:
         """The same number for all names of one thing. None for a name that is not known."""
-        if name.key not in self._entries:
-            return None
         if name not in self._identities:
-            self._identities[name] = self._look_up(name)
+            known = name.key in self._entries
+            self._identities[name] = self._look_up(name) if known else self._named_twice(name)
         return self._identities[name]
+
+    def of_pages_alone(self) -> "Lexicon":
+        """Knows the same Molecule pages, and no name of anything."""
+        return Lexicon([key] for key in self._entries if Name(key, "").is_page)
+
+    def _named_twice(self, name: Name) -> int | None:
+        """As in "acetonitrile (MeCN)". The halves must differ, or COCO would be CO."""
+        key, case = name.key, name.formula_case
+        for cut in range(2, len(key) - 1) if len(key) < _LONGEST_NAME else ():
+            if key[:cut] != key[cut:] and key[:cut] in self._entries and key[cut:] in self._entries:
+                first = self._look_up(Name(key[:cut], case[:cut]))
+                if first == self._look_up(Name(key[cut:], case[cut:])):
+                    return first
+        return None
 
     def _look_up(self, name: Name) -> int | None:
         found = {self._root(n) for known, n in self._entries.get(name.key, ()) if known == name}
@@ -126,6 +142,7 @@ def read_aliases(path: Path) -> list[list[str]]:
     """The groups of an aliases.json: each key with the name, or list of names, that it equals."""
     content = read_json(path)
     if isinstance(content, dict):
+        _refuse_shared_aliases(content, path)
         content = [
             [name, *(others if isinstance(others, list) else [others])]
             for name, others in content.items()
@@ -140,3 +157,16 @@ def read_aliases(path: Path) -> list[list[str]]:
             fix='Write it as {"acetonitrile": ["MeCN", "ACN"], ...}.',
         )
     return content
+
+
+def _refuse_shared_aliases(content: dict[str, object], path: Path) -> None:
+    """A paper's label, such as "cat 1", under two compounds would make them one."""
+    owners: dict[Name, str] = {}
+    for name, others in content.items():
+        for alias in others if isinstance(others, list) else ():
+            first = owners.setdefault(read_name(str(alias)), name)
+            if first != name:
+                raise InputError(
+                    f"{path}: {alias} is listed under both {first} and {name}.",
+                    fix="If they are one thing, give them one entry. If not, remove that name.",
+                )

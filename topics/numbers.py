@@ -9,14 +9,17 @@ _DIGITS = r"""
   | [1-9]\d{0,2}(?:[, ']\d{3})+(?:\.\d+|,\d{1,2})?(?!\d)    # 1,200 and 12 000.5
   | \d+[.,]\d+ | \.\d+ | \d+
 """
-_ERROR = r"[ ]?(?:±|\+/?-)[ ]?\d*[.,]?\d+(?:[eE][-+]?\d{1,3}|,\d{3})?|\(\d{1,3}\)"
+_SPREAD = r"\d*[.,]?\d+(?:[eE][-+]?\d{1,3}|,\d{3})?(?:[ ]?%)?"
+_ERROR = rf"[ ]?(?:(?:±|\+/?-)[ ]?{_SPREAD}|\((?:±|\+/?-)?[ ]?{_SPREAD}\))"
 _EXPONENT = r"[-+]?[ ]?\d{1,3}(?!\.?\d)"
 NUMBER = re.compile(
     rf"""
-    (?P<bracket>\()? (?P<sign>[-+][ ]?)?
+    (?P<outer_sign>-(?=\())? (?P<bracket>\()? (?P<sign>[-+][ ]?)?
     (?:
-        10(?: [ ]?(?:\^|\*\*)[ ]?(?P<power_bracket>\()?(?P<power>{_EXPONENT})(?(power_bracket)\))
-            | (?P<flat_power>-[1-9])(?![.,]?\d) )            # no range runs from 10 down to 5
+        10(?: [ ]?(?:\^|\*\*)[ ]?(?P<power_bracket>\()?(?P<power>[-+]?\d{{1,2}}\.\d+|{_EXPONENT})
+              (?(power_bracket)\))
+            | (?P<flat_power>-[1-9](?![.,]?\d)               # no range runs from 10 down to 5,
+                | -1\d(?=[ ]?(?:M\b|mol\b))) )                # nor from 10 to 12 molar
       | (?P<digits>{_DIGITS}) (?P<error>{_ERROR})? (?(bracket)\))
         (?: [ ]?[eE](?P<e>[-+]?\d{{1,3}})(?!\d)
           | [ ]?[x×X*·][ ]?10[ ]?(?:\^|\*\*)?[ ]?
@@ -31,7 +34,7 @@ NUMBER = re.compile(
 @dataclass(frozen=True, slots=True)
 class Number:
     value: float
-    exponent: int | None
+    exponent: float | None
     """The power of ten that was written, if any. It is already part of `value`."""
     end: int
 
@@ -43,11 +46,12 @@ def number_at(text: str, position: int = 0) -> Number | None:
 
 def number_from(match: re.Match[str]) -> Number | None:
     written = match["power"] or match["flat_power"] or match["e"] or match["times"]
-    exponent = int(written.replace(" ", "")) if written else None
-    value = float(f"{_decimal(match['digits'] or '1')}e{exponent or 0}")
+    exponent = float(written.replace(" ", "")) if written else None
+    whole, fraction = divmod(exponent or 0.0, 1)
+    value = float(f"{_decimal(match['digits'] or '1')}e{int(whole)}") * 10**fraction
     if not math.isfinite(value):
         return None
-    negative = (match["sign"] or "").startswith("-")
+    negative = (match["outer_sign"] or match["sign"] or "").startswith("-")
     return Number(-value if negative else value, exponent, match.end())
 
 

@@ -14,6 +14,7 @@ _LOOKALIKES = str.maketrans(
     | dict.fromkeys("∼˜≈≃", "~")
     | dict.fromkeys("’′", "'")
     | dict.fromkeys("\u00ad\u200b\u200c\u200d\u2060\ufeff$", "")
+    | {raised: f"^{letter}" for raised, letter in zip("ᵃᵇᶜᵈᵉᶠ", "abcdef", strict=True)}
     | {"∶": ":", "∕": "/", "⁄": "/", "⩽": "≤", "⩾": "≥", "✕": "×", "⨯": "×"}
 )
 _LATEX = {
@@ -23,6 +24,7 @@ _LATEX = {
 }  # fmt: skip
 _LATEX_COMMAND = re.compile(r"\\([A-Za-z]+|[,; %])")
 _TAG = re.compile(r"</?(?:sup|sub|b|i|em|strong|span|math|chem|nowiki)\b[^<>]{0,80}>", re.I)
+_ITALICS = re.compile(r"(?<!\w)\*([^*\s][^*]{0,40})\*(?!\w)")
 _EMPHASIS = re.compile(r"'{3,}|`|(?<!\d)\*\*|\*\*(?![-+]?\d)")
 
 
@@ -30,12 +32,12 @@ def plain(text: str) -> str:
     """`text` without markup, with ASCII dashes, single spaces, and a caret before exponents."""
     if "&" in text:
         text = html.unescape(text)
-    if "\\" in text or "^{" in text or "_{" in text:
+    if "\\" in text or "^{" in text or "_{" in text or "{,}" in text:
         text = _LATEX_COMMAND.sub(lambda command: _LATEX.get(command[1], command[0]), text)
         text = text.replace("_{", "").replace("{", "").replace("}", "").replace("^°", "°")
     if "<" in text:
         text = _TAG.sub("", re.sub("<sup>", "^", text, flags=re.I))
-    text = _EMPHASIS.sub("", text)
+    text = _ITALICS.sub(r"\1", _EMPHASIS.sub("", text))
     if not text.isascii():
         # Before NFKC, which would turn 10⁹ into 109.
         text = _RAISED_RUN.sub(lambda run: "^" + run[0].translate(_LOWER_RAISED), text)

@@ -59,12 +59,17 @@ _WORDS = {
 # Each of these is a dimension of its own, so that 5 mol% is neither 5 % nor 0.05 mol.
 _OWN_DIMENSIONS = ("share", "mole_share", "mass_share", "volume_share", "equivalents", "millionths")
 
-_RESPELLINGS = [
+_LETTERS = {"micro": "μ", "milli": "m", "nano": "n"}
+_RESPELLINGS: list[tuple[re.Pattern[str], Any]] = [
     (re.compile(r"\b(mol|wt|vol)\.?[ -]?%"), r"\1%"),
     (re.compile(r"(?:°|\^?o|deg(?:rees?|\.)?) ?(?:C\b|[Cc]elsius)"), "°C"),
     (re.compile(r"μ (?=[A-Za-z])"), "μ"),
+    (re.compile(r"^per cent$"), "%"),
     (re.compile(r"\bper "), "/"),
-    (re.compile(r"^(?:TO[NF] ?|1 ?(?=/))"), ""),
+    (re.compile(r"^(?:TO[NF] ?|turnovers? ?|1 ?(?=/))"), ""),
+    (re.compile(r"\b(micro|milli|nano)(?=M\b|mol\b|L\b)"), lambda m: _LETTERS[m[1]]),
+    (re.compile(r"(?<=V)[_/ ]?(?:RHE|SHE|NHE|SCE|Ag/AgCl|Fc.*)$"), ""),
+    (re.compile(r"^\((\w+)/(\w+)\)\^?-1$"), r"\2/\1"),
     (re.compile(r"\^ ?\(([-+]?\d)\)"), r"^\1"),
     (re.compile(r"(?<=[A-Za-z]) (?=\^?-\d\b)"), ""),
 ]

@@ -29,7 +29,7 @@ def evaluate(settings: EvaluateSettings, observer: Observer) -> Outcome[Evaluati
     publications, thresholds = select(settings, gold), read_thresholds(settings, gold)
     page = load_page(settings.prompt_file, gold.profile)
     asked = ask([page], publications, gold, settings, observer)
-    report = make_report(asked.scores[0], asked.scorer, settings, observer)
+    report = make_report(asked.scores[0], asked.scorer, gold, settings, observer)
     known = {"model": asked.model, "unscored": asked.unscored}
     report = report.model_copy(update=known | {"warnings": asked.warnings + report.warnings})
     report, failure = gated(report, thresholds)

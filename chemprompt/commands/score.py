@@ -39,7 +39,7 @@ def score(settings: ScoreSettings, observer: Observer) -> Outcome[ScoreReport]:
     warnings = [*gold.warnings, *answers.warnings, *notes]
     for warning in warnings:
         observer.warned(warning)
-    report = make_report(answers.scored(scorer), scorer, settings, observer)
+    report = make_report(answers.scored(scorer), scorer, gold, settings, observer)
     known = {"model": answers.model, "unscored": answers.unscored}
     report = report.model_copy(update=known | {"warnings": warnings + report.warnings})
     report, failure = gated(report, thresholds)

@@ -121,6 +121,25 @@ def test_the_registry_resolves_molecule_pages(study):
 
     assert (before.unresolved_molecules, before.publications[0].true_positives) == (1, 2)
     assert (after.unresolved_molecules, after.publications[0].true_positives) == (0, 3)
+    assert after.f1_before_names == pytest.approx(2 / 3)
+
+
+def test_a_similar_name_is_suggested_but_does_not_match(study):
+    save("saved", [0], guest="amine-00x chloride", host="something else")
+
+    report = chemprompt.score("Binding", "saved", data=study.data)
+
+    assert [each.extracted for each in report.alias_suggestions] == ["amine-00x chloride"]
+    assert report.publications[0].true_positives == 1
+
+
+def test_a_saved_report_under_other_rules_is_no_reference(study, cli):
+    settings = {"topic": "Binding", "data": study.data, "extracted": "saved"}
+    save("saved", range(24))
+    Path("before.json").write_text(cli("score", "--json", tolerance=0.01, **settings).out)
+
+    assert "another tolerance" in cli("score", no_worse_than="before.json", **settings).err
+    assert cli("score", no_worse_than="saved", **settings).status == 0
 
 
 def test_row_f1_is_lenient(study):

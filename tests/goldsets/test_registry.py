@@ -3,9 +3,9 @@ from xml.sax.saxutils import escape
 
 import pytest
 
-from goldsets.registry import name_groups, read_registry
+from goldsets.registry import name_groups, read_registry, with_aliases
 from topics.errors import InputError
-from topics.names import Lexicon, builtin_synonyms, read_name
+from topics.names import Lexicon, builtin_synonyms, read_aliases, read_name
 
 KEY = "WEVYAHXRMPXWCK-UHFFFAOYSA-N"
 
@@ -100,3 +100,20 @@ def test_a_csv_registry(content):
 def test_an_export_that_cannot_be_used(content, message):
     with pytest.raises(InputError, match=rf"m\.xml.*{message}"):
         lexicon(content)
+
+
+def test_identifiers_alone_do_not_resolve_a_page():
+    known = lexicon("Molecule ID,Compound name,CAS\n1,,75-05-8\n2,FeTPP,\n", "m.csv")
+
+    assert known.identity(read_name("Molecule:1")) is None
+    assert known.same(read_name("Molecule:2"), read_name("FeTPP"))
+
+
+def test_an_alias_takes_an_abbreviation_over_and_cannot_be_shared():
+    known = Lexicon(with_aliases(builtin_synonyms(), [["triethanolamine", "TEA"]]))
+    Path("aliases.json").write_text('{"FeTPP": ["cat 1"], "CoPc": ["Cat 1"]}')
+
+    assert known.same(read_name("TEA"), read_name("TEOA"))
+    assert not known.same(read_name("TEA"), read_name("triethylamine"))
+    with pytest.raises(InputError, match="under both FeTPP and CoPc"):
+        read_aliases(Path("aliases.json"))

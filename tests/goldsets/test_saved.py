@@ -25,6 +25,9 @@ def read(content, name="a.csv", encoding="utf-8"):
         "sep=;\nResults, 2024\n\nCatalyst;CAT_CONC;ph\n;;\nFe;1500;7.5\n\nNi;2;\n",
         'catalyst, cat conc, pH,\n"Fe", "1,500", 7.5,\nNi, 2, n/a,\n',
         "catalyst;cat conc (mM);pH\nFe;1,500;7,5\nNi;2 µM;\n",
+        "catalyst,cat conc,pH\n,[mM],-\nFe,1.5,7.5\nNi,0.002,\n",
+        f"```csv\n{CLEAN}```\n",
+        "catalyst;cat conc;pH\nFe;1.500,0;7,500\nNi;2;\n",
         "catalyst,cat conc / mol/L,pH\nFe,1.5e-3,7.5\nNi,2e-6,\n",
     ],
 )
@@ -55,6 +58,7 @@ def test_a_headers_unit_applies_in_a_table_but_not_in_a_reply():
     [
         ("catalyst;cat conc\nFe;1,500\n", "1,500 could mean"),
         ("cat conc;pH\n1.500;7,5\n", "1.500 could mean"),
+        ("cat conc;pH\n1.500;7,5\n2.25;7\n", "1.500 could mean"),
         ("catalyst,pH\nFe,7,5\n", "row 1 has 3 cells"),
         ('catalyst,pH\n"Fe,7\nNi,8\n', "opens a quote"),
         ("pH,pH\n7,8\n", "pH twice"),

@@ -22,6 +22,7 @@ VALUES = {
     "catalyst": MOLECULES,
     "solvent A": MOLECULES,
     "solvent B": MOLECULES,
+    "solvent C": MOLECULES,
     "solvent-ratio": ["4:1", "1:4", "80/20", "1:1:1", "4", "neat"],
     "cat conc": [
         "0",
@@ -40,7 +41,7 @@ VALUES = {
 }
 ROWS = st.fixed_dictionaries({}, optional={n: st.sampled_from(v) for n, v in VALUES.items()})
 TABLES = st.lists(ROWS, max_size=4)
-COLUMNS = tuple(PHOTO.by_name[name] for name in [*VALUES, "solvent C"])
+COLUMNS = tuple(PHOTO.by_name[name] for name in VALUES)
 PROFILE = Profile(topic="t", columns=COLUMNS, mixtures=PHOTO.mixtures)
 
 

@@ -25,7 +25,7 @@ def test_rows_are_paired_for_the_most_matches_where_greedy_is_misled():
 @pytest.mark.parametrize(("ratio", "matches"), [("1:4", 3), ("4:1", 2)])
 def test_solvents_are_compared_as_a_mixture(ratio, matches):
     gold = [{"solvent A": "MeCN", "solvent B": "water", "solvent-ratio": "80:20"}]
-    swapped = [{"solvent A": "H2O", "solvent C": "acetonitrile", "solvent-ratio": ratio}]
+    swapped = [{"solvent A": "H2O", "solvent B": "acetonitrile", "solvent-ratio": ratio}]
 
     assert score_rows(gold, swapped).counts == Counts(matches, 3, 3)
 
@@ -147,3 +147,11 @@ def test_feedback_stays_short_for_a_large_table():
     gold = [{"catalyst": "x" * 500 + str(n), "cat conc": str(n + 1)} for n in range(60)]
 
     assert len(feedback(score_rows(gold, gold[:30] + [{"PS": "y" * 5000}] * 60))) < 1500
+
+
+def test_a_ratio_is_turned_round_only_with_its_solvents():
+    gold = [{"solvent A": "MeCN", "solvent B": "water", "solvent-ratio": "4:1"}]
+    swapped = {"solvent A": "water", "solvent B": "MeCN", "solvent-ratio": "1:4"}
+
+    assert score_rows(gold, [swapped | {"solvent C": "TEOA"}]).counts == Counts(3, 3, 4)
+    assert score_rows(gold, [swapped | {"solvent A": "DMF", "solvent B": "THF"}]).counts.f1 == 0

@@ -87,6 +87,33 @@ SAME = {
     ("e-D", "TEOA"): ["triethanolamine", "teoa"],
     ("feedstock gas", "CO2"): ["co2", "carbon dioxide"],
     ("feedstock gas", "none"): ["None"],
+    ("ka", "1.2e5"): [
+        *("1.2 (±0.1) × 10^5 M-1", "1.20 (3) × 10^5", "1.2 (5%) E05", "10^5.08", "Ka = 1.2e5 M-1"),
+        *("(1.2 × 10^5) M-1", "1.2e5 (mol/L)^-1", "$120{,}000$", "120000ᵃ"),
+    ],
+    ("deltaG", "-52"): ["-12.4 (±0.1) kcal/mol", "-(52 ± 1)"],
+    ("cat conc", "1e-4"): ["10−10 M", "0.1[a] nM", "0.1 nM, 1 equiv", "0.1 nanomol/L"],
+    ("cathodic potential", "-0.8"): ["−0.8 V<sub>RHE</sub>", "-800 mV_RHE"],
+    ("pH", "7"): ["pH 7", "pH = 7.0"],
+    ("irr time", "1.5"): ["1 h 30 min", "90 (±5) min"],
+    ("Temperature", "25"): ["at room temperature", "RT, 25 °C"],
+    ("λexc", "410-700"): ["410 < λ < 700 nm", "410--700 nm"],
+    ("λexc", ">420"): ["420 nm and above", "at least 420"],
+    ("λexc", "450"): ["450-nm LED"],
+    (TOF, "1.8"): ["108 turnovers per hour"],
+    (TON, "1200"): ["TON = 1200", "1200; 24 h", "1200 ± 5%"],
+    ("solvent-ratio", "4:1"): [
+        "(4:1)",
+        "approx. 4:1",
+        "4:1v/v",
+        "4:1.",
+        "80 % : 20 %",
+        "v/v = 4:1",
+    ],
+    ("solvent-ratio", "1000:1"): ["1,000:1"],
+    ("host", "CB7"): ["cucurbit[7]uril (CB7)"],
+    ("additives", "CoCl2·6H2O"): ["CoCl2.6H2O", "CoCl2·6H2O (aq)"],
+    ("solvent A", "t-BuOH"): ["*tert*-butanol"],
 }
 DIFFERENT = {
     (TON, "2"): [
@@ -123,7 +150,12 @@ DIFFERENT = {
     ("catalyst", "Co"): ["CO", "carbon monoxide"],
     ("guest", "(-)-camphor"): ["(+)-camphor", "camphor"],
     ("guest", "1,2-dichloroethane"): ["1,1-dichloroethane"],
-    ("e-D", "TEA"): ["TEOA"],
+    ("e-D", "TEA"): ["TEOA", "TEA (TEOA)"],
+    ("ka", "1.2"): ["1.2(±0.1)×10³"],
+    ("cat conc", "50"): ["50 (±2) mM", "50[a] mM", "50 µM or more"],
+    (TON, "1200"): ["1200%"],
+    (TOF, "108"): ["108 turnovers/h"],
+    ("solvent-ratio", "1:1"): ["1:1,000", "1:1 or 2:1"],
 }
 
 
@@ -143,7 +175,28 @@ def test_these_differ_either_way_round(column, a, b):
 
 @pytest.mark.parametrize(
     "text",
-    ["", " ", "—", "--", "N/A", "n.d.", "NA", "None", "Not specified in the text", "(unknown)"],
+    [
+        "",
+        " ",
+        "—",
+        "--",
+        "N/A",
+        "n.d.",
+        "NA",
+        "None",
+        "Not specified in the text",
+        "(unknown)",
+        "not observed",
+        "not_reported",
+        "#N/A",
+        "N/A (not given)",
+        "not reported in Table 1",
+        "n.d.[a]",
+        "–[a]",
+        "*n/a*",
+        "undetermined",
+        "None added",
+    ],
 )
 def test_words_for_empty(text):
     assert outcome(TON, "", text) == "ignored"
@@ -151,7 +204,15 @@ def test_words_for_empty(text):
 
 
 @pytest.mark.parametrize(
-    ("column", "text"), [(TON, "0"), ("additives", "Na"), ("feedstock gas", "none")]
+    ("column", "text"),
+    [
+        (TON, "0"),
+        ("additives", "Na"),
+        ("additives", "[emim]"),
+        ("additives", "NO"),
+        (TON, "(5)"),
+        ("feedstock gas", "none"),
+    ],
 )
 def test_values_that_look_empty(column, text):
     assert outcome(column, "", text) == "spurious"
