@@ -94,7 +94,7 @@ def _weigh_orders(
     for place, name in enumerate(mixture.members):
         moved = np.array([order[place] != name for order in orders])
         justified |= (weights[name] > 1) & moved[:, None]
-    return np.where(justified, total, total.min() - 1)
+    return np.asarray(np.where(justified, total, total.min() - 1), dtype=np.int64)
 
 
 def reordered(row: Cells, mixture: Mixture, order: Sequence[str]) -> Cells:

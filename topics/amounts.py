@@ -19,14 +19,14 @@ LABEL = r"(?:(?:[^\W\d][\w/ ]{0,15})?=[ ]?)?"
 """As in "Ka = 5"."""
 ABOUT = r"(?:~|about|approx(?:imately|\.)?|around|roughly|nearly|circa|ca\.?|c\.)"
 _OPENING = re.compile(
-    rf"""{LABEL}(?:(?:λ\w*|pH|TO[NF]|at(?![ ](?:least|most)))[ ]?)?
-    (?: (?P<above>>=?|≥|≫|above|over|(?:more|greater|higher)[ ]than|at[ ]least)
-      | (?P<below><=?|≤|≪|below|under|(?:less|lower)[ ]than|at[ ]most|up[ ]to)
+    rf"""{LABEL}(?:(?:λ\w*|pH|TO[NF]|after|at(?![ ](?:least|most)))[ ]?)?
+    (?: (?P<above>>=?|≥|≫|≳|above|over|(?:more|greater|higher|longer)[ ]than|at[ ]least)
+      | (?P<below><=?|≤|≪|≲|below|under|(?:less|lower|shorter)[ ]than|at[ ]most|up[ ]to)
       | (?P<between>between|from) )?
     [ ]?(?:{ABOUT}[ ]?)?""",
     re.VERBOSE | re.I,
 )
-_RANGE_LINK = re.compile(r" ?(?:--(?=\d)|-|~|\.\.\.?|to |[<≤] ?λ\w* ?[<≤]|(?P<and>and )) ?")
+_RANGE_LINK = re.compile(r" ?(?:-|~|\.\.\.?|to |[<≤] ?λ\w* ?[<≤]|(?P<and>and )) ?")
 _TRAILING_BOUND = re.compile(
     r" (?:or|and) (?:(?P<above>more|above|higher|longer|greater)|less|below|lower|shorter)\b"
 )
@@ -40,7 +40,7 @@ _ASIDE = r"$|[*†‡]+(?: [^\W\d]|$)|\^[a-z]|\.$| ?[(\[@](?![x×] ?10)|[,;] ?[^
 # After a unit any word opens a remark. After a bare number it could be a unit that we do not know.
 _REMARK_AFTER_UNIT = re.compile(rf"{_ASIDE}| (?!(?:and|or|to) [-~]?\d)[^\W\d]")
 _REMARK_AFTER_NUMBER = re.compile(
-    rf"{_ASIDE}| (?:at|after|vs|versus|in|for|under|with|over|by|based|TONs?|turnovers)\b"
+    rf"{_ASIDE}| (?:at|after|vs|versus|in|for|under|with|within|over|by|based|TONs?|turnovers)\b"
 )
 _LONGEST_AMOUNT = 300
 
@@ -163,7 +163,8 @@ def _range(
     text: str, first: Number, scale: Scale, between: bool
 ) -> list[tuple[float, Unit | None]] | None:
     first_unit, end = unit_at(text, first.end, scale)
-    link = _RANGE_LINK.match(text, end)
+    # Two dashes are LaTeX's long one, unless the range is of negative numbers.
+    link = _RANGE_LINK.match(text, end + (first.value >= 0 and text.startswith("--", end)))
     second = number_at(text, link.end()) if link and (between or not link["and"]) else None
     if not second:
         return None

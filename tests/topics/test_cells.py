@@ -71,7 +71,11 @@ SAME = {
     ("irr time", "48"): ["2 days", "2 d", "48 hrs", "2880 min", "48h", "48 Hours"],
     (TOF, "2"): ["120 h⁻¹", "120/h", "120 per hour", "2 TOF/min", "0.033 Hz", "120 h -1"],
     ("intensity", "1"): ["1 sun", "100 mWcm-2", "1000 W/m²"],
-    ("cathodic potential", "-1.2 to -0.8"): ["−1.2 – −0.8 V vs. RHE", "-800 to -1200 mV"],
+    ("cathodic potential", "-1.2 to -0.8"): [
+        "−1.2 – −0.8 V vs. RHE",
+        "-800 to -1200 mV",
+        "-1.2--0.8",
+    ],
     ("faradaic_efficiency__CO", "92"): ["92%", "92 ± 3 %", "92 percent"],
     ("resistance", "0.15"): ["150 mΩ·cm²", "0.15 ohm cm2", "0.15 Ωcm2"],
     ("rate", "500"): ["0.5 mmol g-1 h-1", "500 µmol/g/h"],
