@@ -23,6 +23,7 @@ from programs.page import Page
 from topics.errors import ChempromptError
 from topics.files import fingerprint, write_text
 
+_TEST_SERIES = "test"
 _VERSIONED = ("chemprompt", "dspy", "litellm", "optuna", "pint", "pymupdf", "xllamacpp")
 
 
@@ -122,7 +123,7 @@ class Experiment:
             self._limit = str(limit)
             if len(self.search.trials) < 2:
                 self._warn(f"{limit} was too low for any candidate to be tried.")
-        self.lab.settle()
+        self.lab.restrict_to(_TEST_SERIES)
         self._search_calls = self.lab.budget.calls
         if self.strategy.searches and not self.search.examples:
             self._warn(
@@ -149,7 +150,7 @@ class Experiment:
         test = self.plan.splits.test
         measured = self.lab.measure(
             # Drawn afresh: a prompt may have been chosen for its luck in an earlier evaluation.
-            replace(self.lab.bench(test, structured=structured), series="test"),
+            replace(self.lab.bench(test, structured=structured), series=_TEST_SERIES),
             pages,
             test,
             repeats=self.plan.settings.repeats,

@@ -74,9 +74,8 @@ class Lab:
             for model in self._models.values():
                 model.backend.close()
 
-    def settle(self) -> None:
-        """Waits for the calls that an abandoned batch left in flight."""
-        self._gateway.settle()
+    def restrict_to(self, series: str) -> None:
+        self._gateway.restrict_to(series)
 
     def open_model(self, name: str) -> Model:
         if name not in self._models:

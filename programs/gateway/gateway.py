@@ -9,7 +9,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass
 
 from programs.gateway.budget import Budget, BudgetSpent
-from programs.gateway.calls import EMBEDDING, Backend, Call, Message, Reply, TransientFailure
+from programs.gateway.calls import EMBEDDING, Backend, Call, Label, Message, Reply, TransientFailure
 from programs.gateway.store import ReplyStore
 from topics.errors import InputError, ProviderError
 from topics.profile import Frozen
@@ -55,6 +55,8 @@ class Gateway:
         self.budget, self.policy = budget, policy
         self._store, self._ledger = store, ledger
         self._asked: dict[str, Future[Reply]] = {}
+        self._only: str | None = None
+        self._labelled: set[tuple[str, Label]] = set()
         self._lock = threading.Lock()
         # Calls run here even when the main thread asks, so that Ctrl+C cannot cut one off.
         self._workers = ThreadPoolExecutor(policy.concurrency)
@@ -68,8 +70,17 @@ class Gateway:
             asked = self._asked.get(key)
             if asked is None or (asked.done() and asked.exception()):
                 self._check_open()
+                if self._only not in (None, call.series) and call.label.candidate != EMBEDDING:
+                    raise Closed
                 asked = self._asked[key] = self._workers.submit(self._answer, backend, call, key)
-        return asked.result()
+                self._labelled.add((key, call.label))
+        reply = asked.result()
+        with self._lock:
+            # Two gold files may hold the same text. Each still needs its line in the ledger.
+            if (key, call.label) not in self._labelled:
+                self._labelled.add((key, call.label))
+                self._ledger(_entry(backend, call, key, reply))
+        return reply
 
     def require_price(self, backend: Backend) -> None:
         probe = Call((Message("user", ("",)),))
@@ -83,10 +94,15 @@ class Gateway:
     def close(self) -> None:
         """Starts no more calls, and waits for those in flight, so that their replies are stored."""
         self._closed.set()
-        self.settle()
+        self._settle()
         self._workers.shutdown(wait=False)
 
-    def settle(self) -> None:
+    def restrict_to(self, series: str) -> None:
+        """A stopped optimizer's threads may run on. They must not spend what `series` needs."""
+        self._only = series
+        self._settle()
+
+    def _settle(self) -> None:
         with self._lock:
             in_flight = list(self._asked.values())
         wait(in_flight)
@@ -99,17 +115,7 @@ class Gateway:
             reply = self._store.get(key)
             if reply is None:
                 reply, attempts = self._buy(backend, call, key)
-        entry = Entry(
-            key=key,
-            model=backend.name,
-            candidate=call.label.candidate,
-            publication=call.label.publication,
-            sample=call.sample,
-            stored=not attempts,
-            attempts=attempts,
-            seconds=round(time.monotonic() - started, 3),
-            reply=reply,
-        )
+        entry = _entry(backend, call, key, reply, attempts, time.monotonic() - started)
         with self._lock:
             if is_answer:
                 self.budget.count(reply, bought=bool(attempts))
@@ -158,3 +164,19 @@ class Gateway:
             raise self._failure
         if self._closed.is_set():
             raise Closed
+
+
+def _entry(
+    backend: Backend, call: Call, key: str, reply: Reply, attempts: int = 0, seconds: float = 0
+) -> Entry:
+    return Entry(
+        key=key,
+        model=backend.name,
+        candidate=call.label.candidate,
+        publication=call.label.publication,
+        sample=call.sample,
+        stored=not attempts,
+        attempts=attempts,
+        seconds=round(seconds, 3),
+        reply=reply,
+    )

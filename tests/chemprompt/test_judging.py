@@ -195,3 +195,12 @@ def test_a_prompt_is_gated_against_a_stored_run(study, cli):
 
     assert cli("evaluate", prompt_file=folder / "prompt.wiki", **settings).status == 0
     assert cli("evaluate", **settings).status == 1
+
+
+def test_two_gold_files_with_one_text_share_a_call_and_are_both_scored_again(study):
+    change_gold(study, 5, text="texts/p02.txt")
+
+    result = chemprompt.run(**study.settings(optimizer="baseline"))
+
+    assert result.calls == 7
+    assert len(chemprompt.score(run=result.run_dir).publications) == 8

@@ -256,3 +256,14 @@ def test_a_call_that_waits_for_its_rate_limit_is_not_sent_after_the_run_ends(ser
     with pytest.raises(Closed):
         door.ask(model, call("second"))
     assert len(server.requests) == 1
+
+
+def test_once_the_test_begins_a_straggler_of_the_search_is_refused(server):
+    door, model = gateway(), backend(server)
+
+    door.restrict_to("test")
+
+    with pytest.raises(Closed):
+        door.ask(model, call())
+    door.ask(model, call(series="test"))
+    assert len(server.requests) == 1
