@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 from random import Random
 
@@ -18,6 +19,8 @@ from goldsets.gold import Publication
 from goldsets.papers import Paper
 from metrics.cells import Rules
 from metrics.scoring import Answer, Scorer
+from metrics.tables import Counts
+from topics import cells
 from topics.names import Lexicon, builtin_synonyms
 from topics.profile import Column, Profile, Row
 from topics.resolve import resolve, topic_layers
@@ -55,23 +58,32 @@ def one_large_table() -> None:
     # No interchangeable columns, which would make the plain version six times slower still.
     rules = Rules(Profile(topic=TOPIC, columns=COLUMNS), Lexicon(builtin_synonyms()))
 
-    def timed(gold: list[Row], extracted: list[Row]) -> tuple[float, object]:
-        start = time.perf_counter()
-        publication = Publication("p", "", tuple(gold), Paper(Path()))
-        counts = Scorer(rules)(publication, Answer(Extraction(tuple(extracted)), "saved")).counts
-        return time.perf_counter() - start, counts
+    scorer = Scorer(rules)
 
-    timed(*tables(10, Random(1), 1.0))  # Loads pint and SciPy.
+    def count(gold: list[Row], extracted: list[Row]) -> Counts:
+        return scorer.count(*_as_answered(gold, extracted))
+
+    def score(gold: list[Row], extracted: list[Row]) -> Counts:
+        return scorer(*_as_answered(gold, extracted)).counts
+
+    ways = {"plain": partial(plain_counts, rules=rules), "fast": count, "with all measures": score}
+    score(*tables(10, Random(1), 1.0))  # Loads pint and SciPy.
     gold, extracted = tables(400, Random(0), 1.0)
-    fast, counts = timed(gold, extracted)
-    start = time.perf_counter()
-    agrees = plain_counts(gold, extracted, rules) == counts
-    plain = time.perf_counter() - start
-    print(
-        f"400 × 400 rows, 25 columns: {fast:.2f} s, plain {plain:.1f} s, {plain / fast:.0f} times"
-    )
-    if not agrees:
-        sys.exit("The two scorers disagree.")
+    seconds, results = {}, set()
+    for name, way in ways.items():
+        cells._read.cache_clear()  # Each way reads the cells itself.
+        start = time.perf_counter()
+        results.add(way(gold, extracted))
+        seconds[name] = time.perf_counter() - start
+        factor = seconds["plain"] / seconds[name]
+        print(f"400 × 400 rows, {name}: {seconds[name]:.2f} s, {factor:.0f} times")
+    if len(results) > 1:
+        sys.exit("The scorers disagree.")
+
+
+def _as_answered(gold: list[Row], extracted: list[Row]) -> tuple[Publication, Answer]:
+    publication = Publication("p", "", tuple(gold), Paper(Path()))
+    return publication, Answer(Extraction(tuple(extracted)), "saved")
 
 
 def many_papers() -> None:

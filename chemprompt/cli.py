@@ -1,5 +1,6 @@
 """The command line."""
 
+import gc
 import io
 import json
 import os
@@ -19,6 +20,8 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # A Windows pipe has no λ.
+    # Scoring makes millions of small objects that stay. By default they are rescanned often.
+    gc.set_threshold(100_000)
     try:
         status = run_command_line(sys.argv[1:] if arguments is None else arguments)
         sys.stdout.flush()

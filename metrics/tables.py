@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from metrics.cells import ErrorClass, Outcome, Rules, Verdict, agree, judge, outcome
 from metrics.pairing import Cells, pair_rows
+from topics.amounts import Amount
 from topics.cells import EMPTY, Origin, read_cell
 from topics.profile import Column, Row
 
@@ -165,6 +166,7 @@ def _with_shifts(
     """Marks the misses whose gold value stands, as a miss too, in another column of the row."""
     misses = [n for n, cell in enumerate(cells) if cell.verdict.error]
     filled = [n for n in misses if cells[n].got]
+    digits = {n: _first_digit(cells[n].got) for n in filled}
     # Without a tolerance, or any two numbers of the same size would look like a shift.
     exactly = Rules(rules.profile, rules.lexicon, tolerance=0.0)
     for n in misses:
@@ -172,7 +174,11 @@ def _with_shifts(
         expected = gold[column.name].value
         if expected is None or cells[n].verdict.error == ErrorClass.WRONG_SCALE:
             continue
+        # A value that was only moved keeps its first significant digit.
+        digit = _first_digit(cells[n].expected) if isinstance(expected, Amount) else None
         for other in filled:
+            if digit and column.reply_unit == column.unit and digit != digits[other]:
+                continue
             value = read_cell(cells[other].got, column, origin).value if other != n else None
             if value and agree(expected, value, column, exactly):
                 reason = f"the value stands under {cells[other].column}"
@@ -182,3 +188,7 @@ def _with_shifts(
                     [cells[other]] = blame([cells[other]], ErrorClass.SHIFTED_COLUMN, reason)
                 break
     return tuple(cells)
+
+
+def _first_digit(text: str) -> str:
+    return text.lstrip("-−~<> 0.,")[:1]

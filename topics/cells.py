@@ -28,6 +28,7 @@ _ELEMENTS_LIKE_EMPTY = frozenset({"Na", "Nd"})
 _RATIO_OPENING = re.compile(rf"{LABEL}(?:{ABOUT} ?)?\(?", re.I)
 _RATIO_LINK = re.compile(r"(?: ?%)? ?(?:[:/]|to) ?")
 _AFTER_RATIO = re.compile(r"(?: ?%)?(?:$|[.)*]$|[,;]? ?(?:[(\[]|(?!or\b|and\b)[^\W\d]))")
+_SIMPLE_NUMBER = re.compile(r"-?[0-9]{1,15}(?:\.[0-9]{1,15})?")
 _LONGEST_READ = 2000
 
 
@@ -64,8 +65,10 @@ def read_cell(text: str, column: Column, origin: Origin = "saved") -> Cell:
 def _read(
     text: str, kind: str, units: tuple[str | None, str | None, str | None], allowed: tuple[str, ...]
 ) -> Cell:
-    clean = plain(text)
     numeric = kind in ("quantity", "number")
+    if numeric and units[0] == units[1] and _SIMPLE_NUMBER.fullmatch(text):  # Most cells are.
+        return Cell(text, Amount("value", float(text), float(text)))
+    clean = plain(text)
     if _EMPTY.fullmatch(clean):
         is_element = clean.partition(" ")[0] in _ELEMENTS_LIKE_EMPTY and not numeric
         if not is_element and clean.casefold() not in map(str.casefold, allowed):
