@@ -78,7 +78,14 @@ def test_a_lasting_failure_is_not_retried(server, failure, words):
 
 
 def test_identical_calls_in_flight_are_one_and_concurrency_is_limited(server):
-    server.respond = lambda request: time.sleep(0.1) or request.text
+    three_at_once = threading.Barrier(3, timeout=60)
+
+    def echo(request):
+        three_at_once.wait()
+        time.sleep(0.1)  # Time for a fourth to arrive, if it were let through.
+        return request.text
+
+    server.respond = echo
     door, model = gateway(concurrency=3), backend(server)
     texts = [str(number % 9) for number in range(27)]
 
