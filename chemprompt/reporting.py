@@ -64,7 +64,7 @@ def make_report(
     problems: dict[str, None] = {}
 
     def pages_of(publication: Publication) -> list[str] | None:
-        files = (publication.paper, *(publication.supplements if settings.si else ()))
+        files = publication.files(supplements=settings.si)
         if not settings.grounding or not publication.paper.path.is_file():
             return None
         try:

@@ -59,6 +59,9 @@ class Publication:
         """What is split and resampled as one: passages of a paper are not independent."""
         return self.doi.casefold() or self.id
 
+    def files(self, *, supplements: bool) -> tuple[Paper, ...]:
+        return (self.paper, *(self.supplements if supplements else ()))
+
 
 def read_gold_file(path: Path) -> GoldFile:
     content = read_json(path)

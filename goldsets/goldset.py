@@ -95,7 +95,7 @@ def require_papers(publications: Sequence[Publication], *, supplements: bool = F
     missing = [
         (p.id, paper.path)
         for p in publications
-        for paper in (p.paper, *(p.supplements if supplements else ()))
+        for paper in p.files(supplements=supplements)
         if not paper.path.is_file()
     ]
     if missing:

@@ -17,7 +17,7 @@ class Reading:
     drop_references: bool = False
 
     def files(self, publication: Publication) -> tuple[Paper, ...]:
-        return (publication.paper, *(publication.supplements if self.supplements else ()))
+        return publication.files(supplements=self.supplements)
 
     def parts(self, files: Sequence[Paper], delivery: Delivery) -> list[Part]:
         parts: list[Part] = []
