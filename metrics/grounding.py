@@ -76,6 +76,13 @@ class PaperIndex:
             found[passage].add(unit.dimension)
         return found
 
+    def header_of(self, passage: int) -> range:
+        """The first lines of the table that a passage is a row of. Empty for a sentence."""
+        lines, top = self.passages, passage
+        while top > 0 and " | " in lines[top].text and " | " in lines[top - 1].text:
+            top -= 1
+        return range(top, min(passage, top + 2))
+
     def has_words(self, name: str) -> bool:
         return any(True for _ in self._with_words(name))
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from metrics.cells import Rules
 from metrics.grounding import PaperIndex
@@ -21,11 +22,21 @@ class Source(Frozen):
     """Of the sentence or table row, in that page's text."""
 
 
-def find_sources(
+@dataclass(frozen=True)
+class RowLocation:
+    """Where a table's row stands in its paper. Passages go by their numbers in the index."""
+
+    passage: int | None
+    """The sentence or table row that holds most of it. None if none does."""
+    cells: dict[str, int | None]
+    """The passage of each filled cell. None for a value that the paper does not print."""
+
+
+def locate_rows(
     rows: Sequence[Row], origin: Origin, index: PaperIndex, rules: Rules
-) -> list[Source]:
-    profile, sources = rules.profile, []
-    for number, row in enumerate(read_rows(rows, profile.columns, origin)):
+) -> list[RowLocation]:
+    profile, locations = rules.profile, []
+    for row in read_rows(rows, profile.columns, origin):
         places = {
             name: index.find(cell, profile.by_name[name])
             for name, cell in row.items()
@@ -33,13 +44,26 @@ def find_sources(
         }
         # Of the places where a value stands, the likeliest has most of its row beside it.
         company = Counter(passage for found in places.values() for passage in found)
-        for name, found in places.items():
-            passage = index.passages[max(found, key=company.__getitem__)] if found else None
+        cells = {
+            n: max(found, key=company.__getitem__, default=None) for n, found in places.items()
+        }
+        locations.append(RowLocation(max(company, key=company.__getitem__, default=None), cells))
+    return locations
+
+
+def find_sources(
+    rows: Sequence[Row], origin: Origin, index: PaperIndex, rules: Rules
+) -> list[Source]:
+    sources = []
+    read = read_rows(rows, rules.profile.columns, origin)
+    for number, location in enumerate(locate_rows(rows, origin, index, rules)):
+        for name, place in location.cells.items():
+            passage = None if place is None else index.passages[place]
             sources.append(
                 Source(
                     row=number,
                     column=name,
-                    value=row[name].text,
+                    value=read[number][name].text,
                     page=passage.page if passage else None,
                     span=(passage.start, passage.end) if passage else None,
                 )

@@ -32,6 +32,12 @@ class ProviderError(ChempromptError):
     exit_status = 3
 
 
+class RepliesPending(ChempromptError):
+    """Requests are out, and their replies are not there yet. The same command goes on later."""
+
+    exit_status = 4
+
+
 def did_you_mean(word: str, known: Iterable[str]) -> str:
     """A sentence that names the nearest known word, with a trailing space. Empty if none is."""
     by_folded = {name.casefold(): name for name in known}
