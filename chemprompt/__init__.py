@@ -18,13 +18,14 @@ from chemprompt.api import (
     text,
     topic,
 )
-from topics.errors import CheckFailed, ChempromptError, InputError, ProviderError
+from topics.errors import CheckFailed, ChempromptError, InputError, ProviderError, RepliesPending
 
 __all__ = [
     "CheckFailed",
     "ChempromptError",
     "InputError",
     "ProviderError",
+    "RepliesPending",
     "ablate",
     "compare",
     "evaluate",

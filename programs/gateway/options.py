@@ -8,6 +8,7 @@ from programs.gateway.calls import Backend
 from topics.errors import InputError
 
 LOCAL = "local"
+PACKETS = "packets/"
 _RECORDED = "recorded/"
 
 
@@ -37,9 +38,13 @@ def is_local(name: str) -> bool:
     return name.partition("/")[0] == LOCAL
 
 
+def is_packets(name: str) -> bool:
+    return name.startswith(PACKETS)
+
+
 def is_hosted(name: str) -> bool:
     """Whether a call may cost money."""
-    return not is_local(name) and not name.startswith(_RECORDED)
+    return not (is_local(name) or is_packets(name) or name.startswith(_RECORDED))
 
 
 def open_backend(options: ModelOptions) -> Backend:
