@@ -1,9 +1,18 @@
 """The part of a page that is generated from the profile, and that no search may change."""
 
+import re
+
 from topics.kinds import load_kind
 from topics.profile import TABLE_SECTION, Column, Profile
 
 HEADING = "[REPLY FORMAT]"
+# A description that says how to write a cell, and not only what belongs in it.
+_STATES_A_FORM = re.compile(
+    r"\b(?:(?<!such )as (?:in|an?|its)|in the form|writ(?:e|ten)|spel[lt]\w*|format(?:ted)?"
+    r"|notation|formulae?|abbreviat\w+|acronym|alphabetical\w*|separated by"
+    r"|SMILES|InChI\w*|IUPAC|CAS)\b",
+    re.I,
+)
 
 
 def contract(profile: Profile, *, structured: bool = False) -> str:
@@ -22,11 +31,14 @@ def header(profile: Profile) -> str:
 
 
 def describe(column: Column) -> str:
+    kind = load_kind(column.kind)
     if column.allowed:
         form = f"one of {', '.join(column.allowed)}"
+    elif kind.copied and _STATES_A_FORM.search(column.description):
+        return column.description
     else:
         unit = f" in {column.reply_unit}" if column.numeric and column.reply_unit else ""
-        form = load_kind(column.kind).asked_as + unit
+        form = kind.asked_as + unit
     return f"{column.description}; {form}" if column.description else form
 
 

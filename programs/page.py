@@ -27,6 +27,10 @@ GAP = "[…]"
 _RULES = "[RULES]"
 _EXAMPLES = "[WORKED EXAMPLES]"
 _EXAMPLES_NOTE = "These come from other papers. Follow their form, and copy none of their values."
+_COLLECTION = r"(?:papers|articles|publications|literature|abstracts|sentences|corpus|data ?sets?)"
+_COLLECTION_WORDS = re.compile(
+    rf"^{_COLLECTION}(?: (?:on|about|of))?(?:[ -]|$)|(?:[ -]{_COLLECTION})+$", re.I
+)
 _RULES_BLOCK = re.compile(rf"^{re.escape(_RULES)}((?:\n- .+)+)(?=\n\n|\Z)", re.M)
 _CONTRACT_BLOCK = re.compile(rf"^{re.escape(contract.HEADING)}(?:\n.+)+", re.M)
 # An example reads like the real exchange. Small models then copy less from it.
@@ -150,12 +154,15 @@ def page_id(text: str) -> str:
 
 def seed_page(profile: Profile) -> Page:
     """The first attempt at a topic, from its profile alone."""
-    subject = profile.subject or profile.topic.replace("_", " ")
-    role = (
-        f"You extract experimental data from chemistry papers on {subject}. "
-        "Report only what the paper states."
-    )
+    subject = profile.subject or _subject_in(profile.topic)
+    papers = f"chemistry papers on {subject}" if subject else "chemistry papers"
+    role = f"You extract experimental data from {papers}. Report only what the paper states."
     return Page(profile, role, rules=profile.rules)
+
+
+def _subject_in(topic: str) -> str:
+    """A topic's name without the words at its ends that only call it a collection of papers."""
+    return _COLLECTION_WORDS.sub("", topic.replace("_", " "))
 
 
 def _blocks(*blocks: str) -> str:

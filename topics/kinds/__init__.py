@@ -22,6 +22,8 @@ class Kind:
     """Whether a cell starts with a digit, which the embedded model is then held to."""
     numeric: bool = False
     """Whether its values are amounts in the column's unit."""
+    copied: bool = False
+    """Whether `asked_as` asks for the paper's own words, which a description may overrule."""
 
 
 @cache

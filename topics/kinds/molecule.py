@@ -2,4 +2,4 @@
 
 from topics.kinds import Kind
 
-KIND = Kind("its name as in the paper")
+KIND = Kind("its name as in the paper", copied=True)

@@ -2,4 +2,4 @@
 
 from topics.kinds import Kind
 
-KIND = Kind("as in the paper")
+KIND = Kind("as in the paper", copied=True)
