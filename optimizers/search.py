@@ -5,13 +5,15 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import count, zip_longest
+from math import sqrt
 from random import Random
+from statistics import fmean, median_low
 
 from goldsets.gold import Publication
 from metrics.headroom import headrooms
-from metrics.scoring import PaperScore
+from metrics.scoring import Answer, PaperScore
 from metrics.summary import summarize
 from optimizers.folder import RunFolder
 from optimizers.guards import GoldValues, copied_examples
@@ -19,7 +21,9 @@ from optimizers.lab import Lab
 from optimizers.records import EditEffect, Trial
 from programs.adapter import Bench
 from programs.examples import cut_example
+from programs.gateway.calls import Halt
 from programs.gateway.engine import Model
+from programs.gateway.gateway import Closed
 from programs.metric import ExtractionMetric
 from programs.page import Page, WorkedExample
 
@@ -28,6 +32,10 @@ _FULL_TRIALS = 7
 _SMALLEST_PANEL = 8
 # A page holds about ten. More papers to cut them from would only cost time and memory.
 _PAPERS_FOR_EXAMPLES = 60
+# On one paper: 2.5 standard deviations of the difference between two replies to it.
+_CLEAR_LEAD = 0.4
+# Of many pages that read one paper each, some lead because the rival's reply failed.
+_PAPERS_FOR_A_LEAD = 2
 
 
 @dataclass(frozen=True)
@@ -49,6 +57,8 @@ class Brief:
     with_examples: bool = True
     is_sound: Callable[[Page], bool] = lambda page: True
     """Whether the wiki would store the replies to a page as they are meant."""
+    seed_is_measured: bool = False
+    """Whether the seed has read every paper already, so that asking again uses no call."""
 
 
 class Search:
@@ -72,6 +82,7 @@ class Search:
             vetted=lambda page: self.gold_values.removed_from(page),
             admits=self._sends,
             on_send=self._keep,
+            on_answer=self._note,
         )
         self.metric = ExtractionMetric(lab.scorer, visible)
         self.best_page = self.start
@@ -86,6 +97,9 @@ class Search:
         self._sizes: dict[str, int] = {}
         self._sound: dict[str, bool] = {}
         self._kept: set[str] = set()
+        self._answers: dict[str, tuple[Page, dict[str, Answer]]] = {}
+        """By page, and then by publication."""
+        self._closed = False
         self._lock = threading.Lock()
 
     @property
@@ -196,6 +210,28 @@ class Search:
             self.best, self.best_page = trial, page
         self._on_trial(page, trial)
 
+    def close(self) -> None:
+        """Ends the search. A page that clearly led when the budget cut it off still wins."""
+        with self._lock:
+            self._closed = True  # A stopped optimizer's threads may run on.
+        papers = {paper.id: paper for paper in (*self.train, *self.validation)}
+
+        @cache
+        def score(page_id: str, paper: str) -> PaperScore:
+            return self.lab.scorer(papers[paper], self._answers[page_id][1][paper])
+
+        judged = {trial.candidate for trial in self.trials if trial.complete}
+        for page_id in sorted(self._answers.keys() - judged):
+            page, own = self._answers[page_id]
+            _, rival = self._answers.get(self.best_page.id, (None, {}))
+            shared = sorted(own.keys() & rival.keys())
+            if not shared or len(shared) < min(_PAPERS_FOR_A_LEAD, len(rival)):
+                continue
+            leads = [score(page_id, p).score - score(self.best_page.id, p).score for p in shared]
+            if is_clear_lead(leads) and self.admits(page):
+                note = f"{self.changes(page)}, clearly ahead when the search ended"
+                self.record(page, [score(page_id, p) for p in shared], note, wins=True)
+
     def count_unreadable(self) -> None:
         with self._lock:
             self.unreadable += 1
@@ -205,10 +241,22 @@ class Search:
             self.tried.add(page.id)
         return admitted
 
+    def _note(self, page: Page, paper: str, answer: Answer) -> None:
+        with self._lock:
+            if not answer.sample and not self._closed:
+                self._answers.setdefault(page.id, (page, {}))[1][paper] = answer
+
     def _keep(self, page: Page) -> None:
+        if self._closed:
+            raise Halt(Closed())
         if page.id not in self._kept:
             self._kept.add(page.id)
             self.folder.keep_page(page, structured=self.bench.structured)
+
+
+def is_clear_lead(leads: Sequence[float]) -> bool:
+    """Whether a page's leads on some papers are more than luck, or a failed reply, explains."""
+    return min(fmean(leads), median_low(leads)) > _CLEAR_LEAD / sqrt(len(leads))
 
 
 def spread(publications: Sequence[Publication], random: Random) -> list[Publication]:

@@ -8,6 +8,7 @@ import dspy
 
 from chemwiki.prompt_page import split_page
 from goldsets.papers import Paper
+from metrics.scoring import Answer
 from programs.attachments import Reading
 from programs.gateway.calls import Call, Label, Message
 from programs.gateway.engine import Model
@@ -37,6 +38,8 @@ class Bench:
     vetted: Callable[[Page], Page] = field(default=lambda page: page)
     """What becomes of a page whose instructions a proposer wrote."""
     on_send: Callable[[Page], None] = field(default=lambda _: None)
+    on_answer: Callable[[Page, str, Answer], None] = field(default=lambda *_: None)
+    """Is told of a page's answer about a paper."""
 
     def __deepcopy__(self, memo: object) -> "Bench":
         return self  # DSPy's optimizers copy programs freely.
@@ -95,9 +98,9 @@ class WikiAdapter(dspy.Adapter):
         bench, page = self.bench, self.page(signature, demos)
         answer = no_answer("The prompt is too long or contradicts the wiki, and was not sent.")
         if bench.admits(page):
-            page = page.for_paper(inputs["paper"])
-            bench.on_send(page)
-            call = bench.call(page, inputs["paper"], lm_kwargs.get("sample", 0))
+            sent = page.for_paper(inputs["paper"])
+            bench.on_send(sent)
+            call = bench.call(sent, inputs["paper"], lm_kwargs.get("sample", 0))
             if "rollout_id" in lm.kwargs:  # An optimizer wants several different replies.
                 sampling = lm.kwargs["rollout_id"], lm.kwargs.get("temperature")
                 call = replace(call, sample=sampling[0], temperature=sampling[1])
@@ -107,6 +110,7 @@ class WikiAdapter(dspy.Adapter):
                 structured=bench.structured,
                 sample=call.sample,
             )
+            bench.on_answer(page, inputs["paper"], answer)
         sections = bench.schema.sections.model_validate(answer.extraction.sections)
         experiments = bench.schema.typed(answer.extraction.rows)
         return [{"sections": sections, "experiments": experiments, "answer": answer}]
