@@ -39,8 +39,9 @@ class Release:
         folder = RunFolder(run)
         result = folder.read_result()
         if result.winner is None:
+            state = "waits for replies" if result.status == "waiting" else "failed"
             raise CheckFailed(
-                f"{folder.path}: the run failed and has no winner ({result.error})",
+                f"{folder.path}: the run {state} and has no winner ({result.error})",
                 fix=f"Go on with: {command('run', resume=folder.path)}",
             )
         page = read_text(folder.prompt)

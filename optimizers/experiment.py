@@ -19,10 +19,16 @@ from programs.gateway.budget import BudgetSpent
 from programs.gateway.calls import Halt
 from programs.gateway.gateway import Entry
 from programs.page import Page
-from topics.errors import ChempromptError
+from topics.errors import ChempromptError, RepliesPending
 from topics.files import fingerprint, write_text
 
 _VERSIONED = ("chemprompt", "dspy", "litellm", "optuna", "pint", "pymupdf", "xllamacpp")
+_CUT_SHORT = {
+    "finished": "it was done",
+    "interrupted": "it was interrupted",
+    "failed": "it failed",
+    "waiting": "it waits for replies",
+}
 
 
 class Experiment:
@@ -82,7 +88,8 @@ class Experiment:
                 ending["status"] = "interrupted"
             except ChempromptError as error:
                 self.failure = error
-                ending |= {"status": "failed", "error": error.cause}
+                status = "waiting" if isinstance(error, RepliesPending) else "failed"
+                ending |= {"status": status, "error": error.cause}
         result = self._result(ending)
         if result.winner:
             write_text(self.folder.prompt, self.search.best_page.render())
@@ -95,9 +102,8 @@ class Experiment:
 
     def _begin(self) -> Manifest:
         plan, backend = self.plan, self.lab.model.backend
-        self.folder = RunFolder.create(
-            plan.settings.out / plan.gold.profile.topic, self._config_hash
-        )
+        place = plan.settings.out / plan.gold.profile.topic, self._config_hash
+        self.folder = RunFolder.take_over(*place) or RunFolder.create(*place)
         manifest = Manifest(
             started=_now(),
             settings=plan.stored_settings,
@@ -145,7 +151,7 @@ class Experiment:
 
     def _result(self, ending: dict[str, Any]) -> RunResult:
         search, plan = self.search, self.plan
-        failed = ending["status"] == "failed"
+        has_winner = ending["status"] in ("finished", "interrupted")
         seed_trial = next((t for t in search.trials if t.candidate == plan.seed.id), None)
         outcome = SearchOutcome(
             candidates=len(search.tried - {plan.seed.id}),
@@ -154,10 +160,10 @@ class Experiment:
             edits=search.edits,
             gold_doubts=search.gold_doubts,
             calls=self.lab.budget.calls if self._search_calls is None else self._search_calls,
-            stopped=self._stopped or ("it failed" if failed else "it was interrupted"),
+            stopped=self._stopped or _CUT_SHORT[ending["status"]],
             limit=self._limit,
             seed=seed_trial.summary if seed_trial else None,
-            winner=search.best.summary if search.best and not failed else None,
+            winner=search.best.summary if search.best and has_winner else None,
         )
         return RunResult(
             **dict(self.lab.spend),
@@ -168,7 +174,7 @@ class Experiment:
             model=self.lab.model.backend.name,
             verdict=ending["test"] and ending["test"].verdict,
             seed=plan.seed.id,
-            winner=None if failed else search.best_page.id,
+            winner=search.best_page.id if has_winner else None,
             search=outcome,
             splits={part: [p.id for p in members] for part, members in plan.splits.parts.items()},
             warnings=self._warnings,

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -21,6 +22,7 @@ from topics.errors import InputError
 from topics.files import (
     MOST_FILE_MB,
     append_line,
+    fingerprint,
     read_bytes,
     read_json,
     read_text,
@@ -69,6 +71,27 @@ class RunFolder:
     @classmethod
     def create(cls, parent: Path, config_hash: str) -> Self:
         return cls(create_stamped(parent, config_hash))
+
+    @classmethod
+    def take_over(cls, parent: Path, config_hash: str) -> Self | None:
+        """The folder of a run with the same inputs that waits for replies, cleared for a replay."""
+        for result in sorted(parent.glob(f"*-{config_hash[:8]}/result.json"), reverse=True):
+            folder = cls(result.parent)
+            with suppress(InputError, OSError):
+                is_same = fingerprint(folder.read_manifest().fingerprints) == config_hash
+                if is_same and folder.read_result().status == "waiting":
+                    result.unlink()  # Of two processes that want the folder, this fails for one.
+                    folder._clear()
+                    return folder
+        return None
+
+    def _clear(self) -> None:
+        """The manifest stays, so that `resume=` works at any moment."""
+        for path in self.path.iterdir():
+            if path.is_dir() and not path.is_symlink():
+                shutil.rmtree(path)
+            elif path.name != "manifest.json":
+                path.unlink()
 
     def log(self, line: str) -> None:
         append_line(self.log_file, redacted(line))

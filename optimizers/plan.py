@@ -23,7 +23,18 @@ _FEWEST_SEARCH_CALLS = 4
 # These change where and how fast a run goes, and not what it finds.
 _NOT_FINGERPRINTED = {
     "data", "wiki", "prompt_file", "prompt_page", "out", "cache", "concurrency", "retries",
-    "timeout", "allow_outside",
+    "timeout", "allow_outside", "wait",
+}  # fmt: skip
+# The keys of the first release. A later one counts only when it is not at its default, so that an
+# upgrade keeps a run's fingerprint, and with it the account that `max_usd` is charged to.
+_ALWAYS_FINGERPRINTED = {
+    "api", "api_base", "audit_share", "candidates", "cheap_model", "context", "context_share",
+    "critic", "critic_model", "drafts", "drop_references", "embedding_model", "embeddings",
+    "examples", "iterations", "limit", "matching", "max_calls", "max_disagreements", "max_growth",
+    "max_tokens", "max_usd", "min_agreement", "min_grounded", "model", "models", "molecules",
+    "optimizer", "proposer_model", "reasoning_effort", "repeats", "search_calls", "seed", "send",
+    "si", "split_seed", "structured", "temperature", "token_penalty", "tolerance", "topic",
+    "variants", "vision", "w_conciseness", "w_prose", "w_sanity", "w_unit",
 }  # fmt: skip
 
 
@@ -76,7 +87,12 @@ class Plan:
     @cached_property
     def fingerprints(self) -> dict[str, str]:
         papers = [p.paper.path for p in self.gold.publications if p.paper.path.is_file()]
-        settings = {k: v for k, v in self.stored_settings.items() if k not in _NOT_FINGERPRINTED}
+        left_out = _NOT_FINGERPRINTED | {
+            name
+            for name, field in SearchSettings.model_fields.items()
+            if name not in _ALWAYS_FINGERPRINTED and getattr(self.settings, name) == field.default
+        }
+        settings = {k: v for k, v in self.stored_settings.items() if k not in left_out}
         return {
             "settings": fingerprint(settings | {"variants": self.variants}),
             **self.gold.fingerprints,

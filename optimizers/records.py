@@ -111,13 +111,14 @@ class RunResult(Spend):
     topic: str
     optimizer: str
     model: str
-    status: Literal["finished", "interrupted", "failed"]
+    status: Literal["finished", "interrupted", "failed", "waiting"]
     error: str | None = None
+    """Why it failed, or what it waits for."""
     verdict: Verdict | None
     """None if the test did not take place."""
     seed: str
     winner: str | None
-    """Ids of pages in `candidates/`. A failed run has no winner."""
+    """Ids of pages in `candidates/`. A run that failed or waits has no winner."""
     search: SearchOutcome
     test: Comparison | None
     """As the wiki would run the pages. The verdict is this one's."""

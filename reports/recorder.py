@@ -63,13 +63,16 @@ class Recorder(Observer):
             *run_summary(result, whole=True),
             *(f"Warning: {warning}" for warning in result.warnings),
         ]
-        blocks += [f"Error: {result.error}"] if result.error else []
+        waits = result.status == "waiting"
+        if result.error:
+            blocks.append(result.error if waits else f"Error: {result.error}")
+        draws = self._draws and not waits
         screen = io.StringIO()
         show(blocks, screen)
         folder.log(screen.getvalue())
-        picture = "\n![F1 by calls](trend.png)\n" if self._draws else ""
+        picture = "\n![F1 by calls](trend.png)\n" if draws else ""
         write_text(folder.path / "summary.md", redacted(markdown(blocks)) + picture)
-        if self._draws:
+        if draws:
             with self._drawing:
                 draw_trend(folder)
 

@@ -21,12 +21,20 @@ _MEASURES = {
 
 
 def run_summary(result: RunResult, *, whole: bool = False, wiki: str | None = None) -> list[Block]:
+    title = Heading(f"{result.topic}: {result.optimizer} with {result.model}")
+    if result.status == "waiting":
+        return [
+            title,
+            f"{verdict_sentence(result)} So far it has {counted(result.calls, 'answer')}.",
+            "Once the replies are there, repeat the command, or run:",
+            Verbatim(command("run", resume=result.run_dir)),
+        ]
     search = result.search
     tried = counted(search.candidates, "candidate")
     if search.edits:
         tried = f"{counted(len(search.edits), 'edit')} on {counted(search.candidates, 'page')}"
     blocks: list[Block] = [
-        Heading(f"{result.topic}: {result.optimizer} with {result.model}"),
+        title,
         f"The search tried {tried} in "
         f"{counted(search.calls, 'call')}, and stopped because {search.stopped}."
         + f" Too long, or at odds with the wiki: {search.skipped} more." * bool(search.skipped)
@@ -59,6 +67,8 @@ def run_summary(result: RunResult, *, whole: bool = False, wiki: str | None = No
 def verdict_sentence(result: RunResult) -> str:
     if result.status == "failed":
         return "The run failed, so there is no winner."
+    if result.status == "waiting":
+        return "The run waits for replies."
     if result.test is None:
         return "The run was interrupted. Its best page so far is kept, but has not been tested."
     if result.winner == result.seed:

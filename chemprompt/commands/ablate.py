@@ -39,7 +39,7 @@ def ablate(settings: SuiteSettings, observer: Observer) -> Outcome[SuiteResult]:
     manifest, folder = runner.run(), runner.folder
     write_suite_summary(folder, manifest)
     tracked = None
-    if manifest.status != "interrupted":
+    if manifest.status in ("finished", "failed"):
         if settings.figures:
             from reports.suite_report import write_suite_report
 

@@ -82,7 +82,7 @@ def run(settings: RunSettings, observer: Observer) -> Outcome[RunResult | Foreca
         if target:
             result = result.model_copy(update={"exported": target})
             folder.write_result(result)
-    if result.status != "interrupted":
+    if result.status in ("finished", "failed"):
         track_run(folder, settings, observer)
     return Outcome(result, [*delivered, *run_summary(result, wiki=settings.wiki)], failure)
 

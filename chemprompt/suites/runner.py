@@ -16,11 +16,11 @@ from optimizers.plan import Plan
 from optimizers.strategies import load_strategy
 from optimizers.suites.folder import SuiteFolder, suites_in
 from optimizers.suites.provenance import this_code, versions
-from optimizers.suites.records import SuiteManifest, SuiteRun
+from optimizers.suites.records import Status, SuiteManifest, SuiteRun
 from optimizers.suites.results import Results
 from programs.gateway.options import is_local
 from reports.suite_summary import run_line
-from topics.errors import CheckFailed, ChempromptError, InputError, ProviderError
+from topics.errors import CheckFailed, ChempromptError, InputError, ProviderError, RepliesPending
 from topics.files import fingerprint
 from topics.secrets import redacted
 
@@ -112,10 +112,12 @@ class SuiteRunner:
                 f"{len(failed)} of {len(slots)} runs failed. {failed[0].slot}: {failed[0].error}"
             )
             self.failure = self.failure or _ERRORS[failed[0].exit_status](cause, fix=failed[0].fix)
-        interrupted = isinstance(self.failure, KeyboardInterrupt)
+        if waiting := [run for run in runs if run.status == "waiting"]:
+            cause = f"{len(waiting)} of {len(slots)} runs wait for replies. {waiting[0].error}"
+            self.failure = self.failure or RepliesPending(cause, fix=waiting[0].fix)
         metrics = fingerprint([run.fingerprints.get("metrics") for run in runs])
         self._update(
-            status="interrupted" if interrupted else "failed" if self.failure else "finished",
+            status=_status_after(self.failure),
             finished=_now(),
             fingerprints=self.manifest.fingerprints | {"metrics": metrics},
         )
@@ -168,6 +170,14 @@ class SuiteRunner:
         results, manifest = self._results, self.manifest
         self._update(arms=results.arms(manifest), spent=results.spent(manifest))
         self.folder.write(self.manifest)
+
+
+def _status_after(failure: BaseException | None) -> Status:
+    if isinstance(failure, KeyboardInterrupt):
+        return "interrupted"
+    if isinstance(failure, RepliesPending):
+        return "waiting"
+    return "failed" if failure else "finished"
 
 
 def _checked(job: Job) -> Plan:

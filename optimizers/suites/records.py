@@ -10,7 +10,7 @@ from metrics.statistics import Interval
 from optimizers.records import FORMAT_VERSION, Record
 from optimizers.suites.definition import Slot, Suite
 
-Status = Literal["finished", "interrupted", "failed"]
+Status = Literal["finished", "interrupted", "failed", "waiting"]
 Replies = Literal["bought", "replayed", "mixed", "recorded"]
 
 
