@@ -11,16 +11,18 @@ from rapidfuzz.distance import OSA
 from metrics.grounding import PaperIndex, Passage
 from metrics.pairing import Cells
 from metrics.stated import StatedNumbers
-from topics.amounts import Amount
+from topics.amounts import Amount, scale_factors
 from topics.cells import Cell
 from topics.numbers import format_number
 from topics.profile import Column, Profile
 
 SlipKind = Literal["scale", "sign", "digit", "not found"]
 
-# What a wrong unit does. A misplaced decimal point is suspected only of a value found nowhere.
-_UNIT_FACTORS = (1e3, 1e6, 1e9, 60.0, 3600.0, 4.184)
+# A misplaced decimal point is suspected only of a value found nowhere. That goes too for the few
+# units that are so little apart, since a paper holds many numbers that are.
 _POINT_FACTORS = (10.0, 100.0, 1e4, 1e5)
+_SEPARATOR_FACTORS = (1e3, 1e6)
+"""What a misread thousands separator does, with or without a unit."""
 _KELVIN = 273.15
 _ROUNDING = 0.006
 _ROUNDING_KELVIN = 0.2
@@ -136,17 +138,11 @@ def _rescaled(amount: Amount, column: Column) -> Iterator[_Guess]:
     if column.family == "temperature":
         for offset in (_KELVIN, -_KELVIN):
             yield _Guess("scale", "kelvin and °C are confused", mapped(1, offset), by_unit=True)
-    for factor in (*_UNIT_FACTORS, *_POINT_FACTORS):
-        if _applies(factor, column):
-            how, by_unit = f"the gold is {format_number(factor)} times too", factor in _UNIT_FACTORS
-            yield _Guess("scale", f"{how} large", mapped(1 / factor), by_unit)
-            yield _Guess("scale", f"{how} small", mapped(factor), by_unit)
-
-
-def _applies(factor: float, column: Column) -> bool:
-    if math.log10(factor).is_integer():
-        return True
-    return column.family in (("energy_per_mol",) if factor == 4.184 else ("time", "frequency"))
+    telling = sorted({*scale_factors(column), *_SEPARATOR_FACTORS} - {*_POINT_FACTORS})
+    for factor in (*telling, *_POINT_FACTORS):
+        how, by_unit = f"the gold is {format_number(factor)} times too", factor in telling
+        yield _Guess("scale", f"{how} large", mapped(1 / factor), by_unit)
+        yield _Guess("scale", f"{how} small", mapped(factor), by_unit)
 
 
 def _one_digit_apart(a: float, b: float) -> bool:

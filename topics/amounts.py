@@ -9,7 +9,7 @@ from typing import Literal
 from topics.numbers import Number, format_number, number_at
 from topics.profile import Column
 from topics.typography import plain
-from topics.units import Unit, known_unit, parse_unit, unit_or_opaque
+from topics.units import FAMILY_UNITS, Unit, known_unit, parse_unit, unit_names, unit_or_opaque
 from topics.values import Margins, Mistake, Terms, Value
 
 Shape = Literal["value", "range", "above", "below", "room"]
@@ -46,7 +46,16 @@ _REMARK_AFTER_NUMBER = re.compile(
     rf"{_ASIDE}| (?:at|after|vs|versus|in|for|under|with|within|over|by|based|TONs?|turnovers)\b"
 )
 _LONGEST_AMOUNT = 300
-_SCALES = (*(10.0**power for power in range(1, 13)), 60.0, 3600.0, 24.0, 4.184)
+_POWERS_OF_TEN = tuple(10.0**power for power in range(1, 13))
+_PREFIX_FACTORS = (1e3, 1e6, 1e9)
+# By how a unit's name ends: the factors between the units that papers use in its place.
+_UNIT_FACTORS = {
+    ("second", "minute", "hour", "day", "week", "hertz"): (24.0, 60.0, 3600.0, *_PREFIX_FACTORS),
+    ("joule", "calorie"): (4.184, *_PREFIX_FACTORS),
+    ("meter", "angstrom", "pascal", "bar"): (10.0, 100.0, 1e4, *_PREFIX_FACTORS),
+    ("share",): (100.0,),
+    ("kelvin", "degC", "degF"): (),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,13 +99,32 @@ class Amount(Value):
             return Mistake("the sign is wrong")
         if a * b > 0:
             factor = max(a / b, b / a)
-            for scale in _SCALES:
+            # A power of ten needs no unit: a decimal point or a heading's factor will do.
+            for scale in (*_POWERS_OF_TEN, *scale_factors(column)):
                 if math.isclose(factor, scale, rel_tol=0.02):
                     size = "large" if abs(b) > abs(a) else "small"
                     return Mistake(f"{format_number(scale)} times too {size}", "wrong scale")
         relative, absolute = terms.margins(column, self.dimension)
         margin = f"{absolute:g} {column.unit or ''}".strip() if absolute else f"{relative * 100:g}%"
         return Mistake(f"differs by more than {margin}")
+
+
+def scale_factors(column: Column) -> tuple[float, ...]:
+    """The factors above 1, in rising order, that a wrong unit can explain in a column.
+
+    There are none without a unit, and none for a temperature, whose units differ by an offset.
+    """
+    spelling = column.unit or FAMILY_UNITS.get(column.family or "")
+    if not spelling:
+        return ()
+    names = unit_names(spelling, column.family) or unit_names(
+        FAMILY_UNITS.get(column.family or "", "")
+    )
+    factors = set() if names else set(_PREFIX_FACTORS)
+    for name in names:
+        own = (each for endings, each in _UNIT_FACTORS.items() if name.endswith(endings))
+        factors.update(next(own, _PREFIX_FACTORS))
+    return tuple(sorted(factors))
 
 
 @dataclass(frozen=True, slots=True)

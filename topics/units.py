@@ -97,6 +97,16 @@ class Unit:
 @lru_cache(maxsize=4096)
 def parse_unit(spelling: str, family: str | None = None) -> Unit | None:
     """The unit spelt so, or None. `family` settles what a spelling alone cannot."""
+    factors = _spelt_factors(spelling, family)
+    return _from_pint(factors) if factors else None
+
+
+def unit_names(spelling: str, family: str | None = None) -> list[str]:
+    """The units that a spelling is made of, as "milliwatt" and "centimeter". Empty if unknown."""
+    return [name for name, _ in _spelt_factors(spelling, family) or ()]
+
+
+def _spelt_factors(spelling: str, family: str | None) -> tuple[tuple[str, int], ...] | None:
     if len(spelling) > _LONGEST_SPELLING:
         return None
     text = plain(spelling).rstrip(".")
@@ -106,8 +116,7 @@ def parse_unit(spelling: str, family: str | None = None) -> Unit | None:
         text = "°C"
     if family == "association" and text in ("mol^-1", "mol-1"):
         text = "M-1"  # The wiki's name for the unit of Ka.
-    factors = _factors(text)
-    return _from_pint(factors) if factors else None
+    return _factors(text)
 
 
 def unit_or_opaque(spelling: str, family: str | None = None) -> Unit:

@@ -57,7 +57,7 @@ def test_an_unlabelled_column_counts_on_neither_side():
         ([{"catalyst": "FeTPP"}], ErrorClass.OMITTED_CELL, "left empty"),
         ([GOLD[0] | {"pH": "7"}], ErrorClass.SPURIOUS_CELL, "no value here"),
         ([GOLD[0] | {"cat conc": "0.05"}], ErrorClass.WRONG_SCALE, "1000 times too small"),
-        ([GOLD[0] | {"cat conc": "3000"}], ErrorClass.WRONG_SCALE, "60 times too large"),
+        ([GOLD[0] | {"cat conc": "3000"}], ErrorClass.WRONG_VALUE, "differs by more than 10%"),
         ([GOLD[0] | {"cat conc": "50 mg"}], ErrorClass.WRONG_DIMENSION, "something else"),
         ([{"PS": "FeTPP", "cat conc": "50"}], ErrorClass.SHIFTED_COLUMN, "stands under PS"),
         ([GOLD[0] | {"catalyst": "FeTPPCl"}], ErrorClass.NAMING, "not a known name"),
