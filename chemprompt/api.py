@@ -112,8 +112,9 @@ def _call(name: str, **values: Any) -> Any:
 
 def _outcome(name: str, **values: Any) -> Outcome[Any]:
     from chemprompt.commands import load_command
+    from chemprompt.waiting import execute
     from optimizers.observer import Observer
 
     command = load_command(name)
     given = {key: value for key, value in values.items() if value is not None}
-    return command.execute(command.settings_from(given), Observer())
+    return execute(command, command.settings_from(given), Observer())

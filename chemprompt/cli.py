@@ -12,7 +12,7 @@ from typing import NoReturn, TextIO
 
 from chemprompt.commands import HELP_FILE, SUMMARIES, load_command
 from chemprompt.signals import interrupt_on_signals
-from topics.errors import ChempromptError, InputError, did_you_mean
+from topics.errors import ChempromptError, InputError, RepliesPending, did_you_mean
 from topics.secrets import redacted, remember, secrets_in, without_known_secrets
 
 INTERRUPTED = 130
@@ -65,11 +65,18 @@ def _report(failure: BaseException, *, as_json: bool) -> int:
     """Returns the exit status."""
     known = failure if isinstance(failure, ChempromptError) else None
     cause, fix = (known.cause, known.fix) if known else ("Interrupted.", "")
-    _complain(f"Error: {cause}\n{fix}".strip() if known else cause)
+    is_error = known and not isinstance(known, RepliesPending)
+    _complain(f"{'Error: ' if is_error else ''}{cause}\n{fix}".strip())
     if as_json:
         with _writing(sys.stdout):
-            print(json.dumps({"error": cause, "fix": fix}))
+            print(json.dumps({"error": cause, "fix": fix} | _open_requests(failure)))
     return known.exit_status if known else INTERRUPTED
+
+
+def _open_requests(failure: BaseException | None) -> dict[str, object]:
+    if not isinstance(failure, RepliesPending):
+        return {}
+    return {"requests": [vars(request) for request in failure.requests]}
 
 
 def _unexpected(error: BaseException) -> ChempromptError:
@@ -144,6 +151,7 @@ def _command_help(name: str) -> str:
 def _execute(name: str, arguments: Sequence[str], as_json: bool) -> BaseException | None:
     from chemprompt.arguments import parse_arguments
     from chemprompt.progress import ProgressDisplay
+    from chemprompt.waiting import execute
     from reports.terminal import show
 
     command = load_command(name)
@@ -151,11 +159,11 @@ def _execute(name: str, arguments: Sequence[str], as_json: bool) -> BaseExceptio
     remember(s for _, value in settings if isinstance(value, str) for s in secrets_in(value))
     # Whatever a library prints must not end up in the JSON.
     with ProgressDisplay() as display, redirect_stdout(sys.stderr):
-        outcome = command.execute(settings, display)
+        outcome = execute(command, settings, display)
     with _writing(sys.stdout):
         if as_json:  # A result may repeat a setting, such as model=local/<URL>.
             result = without_known_secrets(outcome.result.model_dump(mode="json"))
-            print(json.dumps(result, indent=2))
+            print(json.dumps(result | _open_requests(outcome.failure), indent=2))
         else:
             show(without_known_secrets(list(outcome.blocks)), sys.stdout)
     return outcome.failure

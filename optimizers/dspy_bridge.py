@@ -9,6 +9,8 @@ from dspy.utils.callback import BaseCallback
 
 from goldsets.gold import Publication
 from optimizers.search import Search
+from optimizers.threads import together
+from programs.extractor import Extractor
 from programs.gateway.budget import BudgetSpent
 from programs.gateway.calls import Halt
 from programs.page import Page
@@ -58,6 +60,9 @@ class _Recorder(BaseCallback):
         is_new = page.id not in search.tried and search.admits(page)
         if is_new and len(papers) > search.calls_left:
             raise Halt(BudgetSpent("max_calls"))
+        if search.bench.model.is_deferred:  # DSPy would stop at the first reply that is pending.
+            program = Extractor(search.bench, page)
+            together(lambda paper: program(paper=paper), [(paper,) for paper in sorted(papers)], 1)
 
     def on_evaluate_end(self, call_id: str, outputs: Any, exception: Any = None) -> None:
         page, search = self._pages.pop(call_id), self._search

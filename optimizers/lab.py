@@ -31,6 +31,7 @@ from programs.page import Page
 from programs.pipeline import Cascade, Reviewed, cheap_bench
 from programs.replies import CHEAP, CRITIC
 from programs.signature import build_schema
+from topics.errors import InputError
 
 T = TypeVar("T")
 _Job = tuple[int, Publication, int]
@@ -76,9 +77,16 @@ class Lab:
 
     def close(self) -> None:
         with suppress(KeyboardInterrupt):  # A second Ctrl+C gives up the calls in flight.
-            self._gateway.close()
-            for model in self._models.values():
-                model.backend.close()
+            try:
+                self._gateway.close()
+            except InputError:
+                self._close_backends()
+                raise
+            self._close_backends()
+
+    def _close_backends(self) -> None:
+        for model in self._models.values():
+            model.backend.close()
 
     def restrict_to(self, series: str) -> None:
         self._gateway.restrict_to(series)
@@ -87,6 +95,7 @@ class Lab:
         if name not in self._models:
             backend = open_backend(self.settings.model_options(name))
             self._gateway.require_price(backend)
+            self.warnings += getattr(backend, "warnings", ())
             self._models[name] = Model(self._gateway, backend)
         return self._models[name]
 

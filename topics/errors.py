@@ -1,7 +1,8 @@
 """The errors that users see. They live in the lowest package so that every other can raise them."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 from topics.secrets import redacted
 
@@ -32,10 +33,26 @@ class ProviderError(ChempromptError):
     exit_status = 3
 
 
+@dataclass(frozen=True)
+class OpenRequest:
+    """A request that waits: its file, and the file that its reply belongs in."""
+
+    request: str
+    reply: str
+    attachments: list[str]
+    publication: str | None
+    problem: str | None
+    """Why the reply file that is there was not taken."""
+
+
 class RepliesPending(ChempromptError):
     """Requests are out, and their replies are not there yet. The same command goes on later."""
 
     exit_status = 4
+
+    def __init__(self, cause: str, *, fix: str = "", requests: Sequence[OpenRequest] = ()) -> None:
+        super().__init__(cause, fix=fix)
+        self.requests = list(requests)
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:

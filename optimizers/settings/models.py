@@ -8,7 +8,7 @@ from pydantic import field_validator
 from metrics.routing import RoutingPolicy
 from optimizers.settings.base import setting
 from optimizers.settings.scoring import ScoringSettings
-from programs.gateway.options import LOCAL, ModelOptions, is_local
+from programs.gateway.options import LOCAL, ModelOptions, is_local, is_packets
 
 DEFAULT_SEARCH_CALLS = 150
 _CRITIC_SWITCH = {"true": 0.5, "yes": 0.5, "false": None, "no": None}
@@ -21,7 +21,15 @@ class ContextSettings(ScoringSettings):
 class ModelSettings(ContextSettings):
     model: str = setting(
         LOCAL,
-        "`local`, `local/<hub id, GGUF or URL>`, a litellm `provider/name`, or a name in `models`.",
+        "`local`, `local/<hub id, GGUF or URL>`, a litellm `provider/name`, a name in `models`, "
+        "or `packets/<folder>` to exchange requests and replies as files.",
+    )
+    # Not dumped, so that neither changes the account that a repeated command goes on with.
+    answered_by: str | None = setting(
+        None, "Packets: the model that writes the replies. The folder remembers it.", exclude=True
+    )
+    wait: bool = setting(
+        False, "Packets: wait for the replies and go on, instead of exiting with 4.", exclude=True
     )
     api: Literal["auto", "responses", "chat"] = setting(
         "auto", "`auto` is the Responses API for OpenAI and Azure, as in the wiki, and else chat."
@@ -81,6 +89,11 @@ class ModelSettings(ContextSettings):
         """Or YAML's `true` would be read as the threshold 1."""
         return _CRITIC_SWITCH.get(str(value).lower(), value)
 
+    @field_validator("answered_by")
+    @classmethod
+    def _is_one_line(cls, name: str | None) -> str | None:
+        return name and " ".join(name.split())
+
     @property
     def routing(self) -> RoutingPolicy | None:
         limits = (self.min_grounded, self.audit_share, self.min_agreement, self.max_disagreements)
@@ -96,10 +109,12 @@ class ModelSettings(ContextSettings):
         return beyond_the_wiki(dict(self))
 
     def model_options(self, name: str) -> ModelOptions:
+        # A second folder is for a second model, which its own record names.
+        is_another_folder = is_packets(self.model) and name != self.model
         return ModelOptions(
             name=name,
             api_base=self.api_base,
-            api_base_of=None if is_local(self.model) else self.model,
+            api_base_of=None if is_local(self.model) or is_packets(self.model) else self.model,
             model_list=self.models,
             api=self.api,
             send="text" if self.drop_references or self.context == "selected" else self.send,
@@ -108,6 +123,7 @@ class ModelSettings(ContextSettings):
             max_tokens=self.max_tokens,
             reasoning_effort=self.reasoning_effort,
             timeout=self.timeout,
+            answered_by=None if is_another_folder else self.answered_by,
         )
 
 

@@ -51,9 +51,13 @@ class Budget:
         try:
             yield
         except BaseException:
-            with self._changed:
-                self._admitted -= 1
+            self.release()
             raise
+
+    def release(self) -> None:
+        """Takes back a call that was admitted."""
+        with self._changed:
+            self._admitted -= 1
 
     @contextmanager
     def reserve(self, quote: Quote | None) -> Iterator[int | None]:

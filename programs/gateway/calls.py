@@ -14,6 +14,7 @@ from topics.profile import Frozen, Profile
 
 PROPOSER = "proposer"
 EMBEDDING = "embedding"
+CHARS_A_TOKEN = 4
 
 
 @dataclass(frozen=True)
@@ -85,6 +86,16 @@ class Call:
 def _digest(part: Pdf | PageImage) -> dict[str, object]:
     page = {"page": part.page} if isinstance(part, PageImage) else {}
     return {"pdf": file_fingerprint(part.paper.path), **page}
+
+
+def characters(call: Call) -> int:
+    parts = [p for message in call.messages for p in message.parts if not isinstance(p, PageImage)]
+    return sum(len(part if isinstance(part, str) else part.paper.text) for part in parts)
+
+
+def estimated_tokens(call: Call) -> int:
+    """Providers' tokenizers differ, and most cannot be run here."""
+    return characters(call) // CHARS_A_TOKEN
 
 
 class Reply(Frozen):

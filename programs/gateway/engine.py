@@ -8,6 +8,7 @@ import dspy
 from dspy import lm15
 
 from programs.gateway.calls import Backend, Call, Halt, Message, Reply
+from programs.gateway.deferred import DeferredBackend
 from programs.gateway.gateway import Gateway
 
 _SHORTEST_END = 100
@@ -29,6 +30,11 @@ class Model:
     @property
     def concurrency(self) -> int:
         return min(self.gateway.policy.concurrency, self.backend.concurrency_limit or 10**6)
+
+    @property
+    def is_deferred(self) -> bool:
+        """Whether replies come later, so that it pays to ask for many at once."""
+        return isinstance(self.backend, DeferredBackend)
 
     def ask(self, call: Call) -> Reply:
         try:

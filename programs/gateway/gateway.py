@@ -16,9 +16,10 @@ from programs.gateway.calls import (
     Message,
     Reply,
 )
+from programs.gateway.deferred import DeferredBackend, Wave
 from programs.gateway.store import ReplyStore
 from programs.gateway.waiting import with_retries
-from topics.errors import ChempromptError, InputError, ProviderError
+from topics.errors import ChempromptError, InputError, OpenRequest, ProviderError
 from topics.profile import Frozen
 
 
@@ -59,7 +60,8 @@ class Gateway:
     ) -> None:
         self.budget, self.policy = budget, policy
         self._store, self._ledger = store, ledger
-        self._asked: dict[str, Future[Reply]] = {}
+        self._asked: dict[str, Future[Reply | OpenRequest]] = {}
+        self._wave = Wave(self._forget)
         self._only: str | None = None
         self._labelled: set[tuple[str, Label]] = set()
         self._lock = threading.Lock()
@@ -80,6 +82,9 @@ class Gateway:
                 asked = self._asked[key] = self._workers.submit(self._answer, backend, call, key)
                 self._labelled.add((key, call.label))
         reply = asked.result()
+        if isinstance(reply, OpenRequest):
+            assert isinstance(backend, DeferredBackend)
+            raise self._wave.join(key, backend, call, reply)
         with self._lock:
             # Two gold files may hold the same text. Each still needs its line in the ledger.
             if (key, call.label) not in self._labelled:
@@ -97,10 +102,14 @@ class Gateway:
             )
 
     def close(self) -> None:
-        """Starts no more calls, and waits for those in flight, so that their replies are stored."""
+        """Starts no more calls, and waits for those in flight, so that their replies are stored.
+
+        The requests that are open by now are the ones that the run needs. They go out together.
+        """
         self._closed.set()
         self._settle()
         self._workers.shutdown(wait=False)
+        self._wave.submit()
 
     def restrict_to(self, series: str) -> None:
         """A stopped optimizer's threads may run on. They must not spend what `series` needs."""
@@ -112,11 +121,23 @@ class Gateway:
             in_flight = list(self._asked.values())
         wait(in_flight)
 
-    def _answer(self, backend: Backend, call: Call, key: str) -> Reply:
+    def _forget(self, key: str) -> None:
+        """An open request was withdrawn, and no longer counts against the budget."""
+        with self._lock:
+            if self._asked.pop(key, None):
+                self.budget.release()
+
+    def _answer(self, backend: Backend, call: Call, key: str) -> Reply | OpenRequest:
         self._check_open()
         started, attempts = time.monotonic(), 0
         with nullcontext() if call.embeds else self.budget.admit():
-            reply = self._store.get(key)
+            reply = (
+                backend.collect(call)
+                if isinstance(backend, DeferredBackend)
+                else self._store.get(key)
+            )
+            if isinstance(reply, OpenRequest):
+                return reply
             if reply is None:
                 with self._store.claim(key, self._pause):
                     if (reply := self._store.get(key)) is None:

@@ -8,7 +8,7 @@ from programs.gateway.calls import Backend
 from topics.errors import InputError
 
 LOCAL = "local"
-PACKETS = "packets/"
+_PACKETS = "packets"
 _RECORDED = "recorded/"
 
 
@@ -26,6 +26,7 @@ class ModelOptions:
     max_tokens: int | None = None
     reasoning_effort: str | None = None
     timeout: float = 600
+    answered_by: str | None = None
     needs_key: bool = True
     """False where only the model's price is wanted."""
 
@@ -39,7 +40,7 @@ def is_local(name: str) -> bool:
 
 
 def is_packets(name: str) -> bool:
-    return name.startswith(PACKETS)
+    return name.partition("/")[0] == _PACKETS
 
 
 def is_hosted(name: str) -> bool:
@@ -52,6 +53,10 @@ def open_backend(options: ModelOptions) -> Backend:
         from programs.recorded import RecordedBackend
 
         return RecordedBackend(options.name)
+    if is_packets(options.name):
+        from programs.packets.backend import PacketBackend
+
+        return PacketBackend(options)
     if is_local(options.name):
         from programs.local.backend import LocalBackend
 

@@ -8,6 +8,7 @@ from typing import Any
 import litellm
 
 from programs.gateway.calls import (
+    CHARS_A_TOKEN,
     Call,
     Delivery,
     FailedCall,
@@ -17,6 +18,8 @@ from programs.gateway.calls import (
     Quote,
     Reply,
     TransientFailure,
+    characters,
+    estimated_tokens,
 )
 from programs.gateway.options import ModelOptions
 from programs.gateway.waiting import before_deadline
@@ -37,7 +40,6 @@ litellm.suppress_debug_info = True
 # About litellm's own types, and nothing that a user can act on.
 warnings.filterwarnings("ignore", message=".*`ReadOnly` qualifier")
 
-_CHARS_A_TOKEN = 4
 # For a price that must not be too low: tables of numbers, and each page also read as an image.
 _FEWEST_CHARS_A_TOKEN = 2
 _MOST_TOKENS_A_PAGE_IMAGE = 2500
@@ -59,8 +61,7 @@ class HostedBackend:
         return [self.delivery.api, sorted(each, key=lambda identity: str(sorted(identity.items())))]
 
     def count_tokens(self, call: Call) -> int:
-        """An estimate. Providers' tokenizers differ, and most cannot be run here."""
-        return _characters(call) // _CHARS_A_TOKEN
+        return estimated_tokens(call)
 
     def quote(self, call: Call) -> Quote | None:
         prices = [
@@ -74,7 +75,7 @@ class HostedBackend:
             for message in call.messages
             for part in message.parts
         )
-        tokens = _characters(call) / _FEWEST_CHARS_A_TOKEN + pages * _MOST_TOKENS_A_PAGE_IMAGE
+        tokens = characters(call) / _FEWEST_CHARS_A_TOKEN + pages * _MOST_TOKENS_A_PAGE_IMAGE
         limits = [
             self._options.max_tokens or d.output_limit or d.info.get("max_output_tokens")
             for d in self._deployments
@@ -137,7 +138,7 @@ class HostedBackend:
     def _priced(self, received: Received, call: Call, deployment: Deployment) -> Reply:
         estimated = not received.input_tokens or bool(received.text and not received.output_tokens)
         input_tokens = received.input_tokens or self.count_tokens(call)
-        output_tokens = received.output_tokens or len(received.text) // _CHARS_A_TOKEN
+        output_tokens = received.output_tokens or len(received.text) // CHARS_A_TOKEN
         if call.embeds:
             estimated, output_tokens = False, 0
         received = replace(received, input_tokens=input_tokens, output_tokens=output_tokens)
@@ -190,8 +191,3 @@ def _delivery(options: ModelOptions, deployments: list[Deployment]) -> Delivery:
         most_pdf_mb=megabytes,
         most_pdf_pages=pages,
     )
-
-
-def _characters(call: Call) -> int:
-    parts = [p for message in call.messages for p in message.parts if not isinstance(p, PageImage)]
-    return sum(len(part if isinstance(part, str) else part.paper.text) for part in parts)
