@@ -12,6 +12,7 @@ from pathlib import Path
 
 from goldsets.goldset import load_gold_set
 from metrics.grounding import PaperIndex
+from metrics.sources import find_places
 from metrics.tables import read_rows
 from topics.amounts import Amount
 from topics.cells import Cell
@@ -22,25 +23,30 @@ WRONG = 1.37
 
 def measure(topic: str, data: Path) -> Counter[str]:
     gold, tally = load_gold_set(topic, data), Counter[str]()
-    lexicon, columns = Lexicon(gold.synonyms), [c for c in gold.profile.columns if c.numeric]
+    lexicon, profile = Lexicon(gold.synonyms), gold.profile
     for publication in gold.publications:
+        if not publication.paper.path.is_file():
+            continue
         index = PaperIndex(publication.paper.pages, lexicon)
-        for row in read_rows(publication.rows, columns, "saved"):
-            for column, cell in zip(columns, row.values(), strict=True):
-                if cell.value is None:
+        for row in read_rows(publication.rows, profile.columns, "saved"):
+            for name, places in find_places(row, index, profile).items():
+                if not profile.by_name[name].numeric:
                     continue
                 tally["numbers"] += 1
-                tally["found"] += bool(index.find(cell, column))
-                if isinstance(amount := cell.value, Amount) and amount.dimension is None:
+                tally["found"] += bool(places)
+                if isinstance(amount := row[name].value, Amount) and amount.dimension is None:
                     wrong = replace(amount, low=amount.low * WRONG, high=amount.high * WRONG)
+                    spoilt = find_places({**row, name: Cell("", wrong)}, index, profile)
                     tally["controls"] += 1
-                    tally["controls found"] += bool(index.find(Cell("", wrong), column))
+                    tally["controls found"] += bool(spoilt[name])
     return tally
 
 
 def main(data: Path) -> None:
     for topic in sorted(path.parent.name for path in data.glob("*/gold")):
         tally = measure(topic, data)
+        if not tally["controls"]:  # It comes without its papers.
+            continue
         print(
             f"{topic}: {tally['found']} of {tally['numbers']} found "
             f"({tally['found'] / tally['numbers']:.1%}); of the wrong ones, "

@@ -7,6 +7,7 @@ from goldsets.gold import Publication
 from metrics.cells import Rules
 from metrics.grounding import PaperIndex
 from metrics.selection import Selector, count_tokens
+from metrics.sources import find_places
 from metrics.tables import read_rows
 from topics.profile import Frozen
 
@@ -77,7 +78,7 @@ def _places(
     """For each gold value that is found: its passages, and those with the most of its row."""
     profile = rules.profile
     for row in read_rows(publication.rows, profile.columns, "saved"):
-        places = [index.find(cell, profile.by_name[name]) for name, cell in row.items()]
+        places = find_places(row, index, profile).values()
         company = Counter(passage for found in places for passage in found)
         for found in filter(None, places):
             most = max(company[passage] for passage in found)

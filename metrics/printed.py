@@ -16,24 +16,62 @@ from topics.units import Unit
 _UNIT_START = re.compile(r"[(\[/,|] ?| in ")
 _UNIT_END = re.compile(r"[)\]|]")
 _HEADER_FACTOR = re.compile(r"[x×]? ?10\^(-?\d{1,2})")
-_NUMBERED_THING = re.compile(r"\b(?:fig(?:ure)?s?|tables?|schemes?|refs?|entry|eqn?)\.? $", re.I)
+_MONTH = (
+    r"(?:January|February|March|April|May|June|July|August|September|October|November|December)"
+)
+_YEAR = r"(?:1[89]|20)\d\d(?!\d|\.\d)"
+_LABEL = r"\(?S?\d{1,3}(?:\.\d{1,2})*[a-z]?\b\)?"
+_MARK = re.compile(
+    rf"""
+    \[\d{{1,3}}(?:[ ]?[,-][ ]?\d{{1,3}})*\]                                # [3] and [4, 7-9]
+  | (?:(?<=[a-z]{{3}})|(?<=[a-z]{{3}}[.,)])|(?<=°C))\^?[1-9]\d{{0,2}}(?:[,-]\d{{1,3}})*
+    (?=[.,;:]?(?:[ ]|$))                                                  # shown3,4 and shown.^5
+  | (?<![\w)])\^\d{{1,3}}(?:[,-]\d{{1,3}})+(?![.\d^])
+  | \b(?i:fig(?:ure)?|table|scheme|ref(?:erence)?|eqn?|equation|section|chapter)s\.?[ ]?
+    {_LABEL}(?:(?:,[ ]|-|,?[ ]and[ ]){_LABEL})*
+  | \b(?i:fig(?:ure)?|table|scheme|ref(?:erence)?|entry|eqn?|equation|section|chapter|page|pp
+        |vol(?=\.)|volume(?=[ ]\d+,)|no(?=\.))\.?[ ]{_LABEL}(?:-\d+\b)?
+  | (?:\b\d{{1,2}}[ ])?{_MONTH}[ ](?:\d{{1,2}},[ ])?{_YEAR}
+  | (?:(?<=et[ ]al\.)|(?<=©)|(?<=[a-z]{{2}},)(?=[ ]{_YEAR}[a-z]?[;)])),?[ ]\(?{_YEAR}
+  | !\[[^\]]{{0,200}}\]\([^)]{{0,200}}\) | (?:https?://|\b10\.\d{{4,5}}/)\S+
+  | ^\#+[ ]\d+(?:\.\d+)*                                                  # a heading's number
+  | ^\d{{1,2}}(?:\.\d{{1,2}})*(?:\.$|\.[ ](?=[A-Z])|[ ](?=[A-Z][a-z]{{3}}[^|]*$))
+  | ^\d{{1,4}}(?:[ ]of[ ]\d+)?$                                           # a page's number
+    """,
+    re.VERBOSE,
+)
+_BEFORE_REFERENCE = re.compile(r" ?(?:°C|[^\d,;()]{1,14}?m(?:\^?-)?[12])(?=\d)")
+_TIE = re.compile(r"(?<=\d) ?~ ?(?=[^\W\d]|°)")
 _SERIES = re.compile(r"\d+(?:\.\d+)?(?:[ ,]\d+(?:\.\d+)?)+")
+_LISTED = re.compile(r"(?:,|,? and) (?:~|about )?")
 _WORD = re.compile(r"[^\W_]+")
 _NO_SCALE = Scale(None, None)
 _REMEMBERED = 256
+
+
+def without_marks(text: str) -> str:
+    """Without numbers that measure nothing: of citations, figures, sections, pages and dates."""
+    return _TIE.sub(" ", _MARK.sub("", text))
+
+
+def unit_after(text: str, position: int, scale: Scale) -> Unit | None:
+    """A citation's number may be set against the unit, as in 1.2 W cm-215."""
+    unit, end = unit_at(text, position, scale)
+    if (cited := _BEFORE_REFERENCE.match(text, position)) and cited.end() > end:
+        return unit_at(cited[0], 0, scale)[0] or unit
+    return unit
 
 
 @lru_cache(_REMEMBERED)
 def numbers_in(text: str) -> tuple[tuple[float, Unit | None], ...]:
     """Every way to read each number, with the unit that follows it."""
     found: list[tuple[float, Unit | None]] = []
+    text = without_marks(text)
     for match in NUMBER.finditer(text):
         number, before = number_from(match), text[match.start() - 1 : match.start()]
         if not number or (before.isalpha() and not match["sign"]) or before == "^":
             continue
-        if _NUMBERED_THING.search(text, max(match.start() - 12, 0), match.start()):
-            continue
-        unit = unit_at(text, number.end, _NO_SCALE)[0]
+        unit = unit_after(text, number.end, _NO_SCALE)
         found.append((number.value, unit))
         if before.isalnum() or " " in (match["sign"] or ""):  # The dash of a range.
             found.append((abs(number.value), unit))
@@ -60,3 +98,16 @@ def joined_words(text: str) -> tuple[str, frozenset[int]]:
     """Its letters and digits in lower case, and the places in them at which words start or end."""
     words = _WORD.findall(text.lower())
     return "".join(words), frozenset(accumulate(map(len, words), initial=0))
+
+
+def series_in(text: str) -> list[list[float]]:
+    """The numbers that are listed together, as in "25, 51 and 97"."""
+    series: list[list[float]] = []
+    text, end = without_marks(text), None
+    for match in NUMBER.finditer(text):
+        if (number := number_from(match)) and not text[: match.start()][-1:].isalpha():
+            if end is None or not _LISTED.fullmatch(text, end, match.start()):
+                series.append([])
+            series[-1].append(number.value)
+            end = number.end
+    return [each for each in series if len(each) > 1]

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
 
-from metrics.grounding import Passage, split_passages
+from metrics.passages import Passage, split_passages
 from topics.typography import plain
 
 # Spaces, dashes and carets depend on who read the PDF. Letters, digits and decimal points do not.

@@ -6,7 +6,7 @@ from statistics import fmean
 from metrics.cells import Rules
 from metrics.grounding import PaperIndex
 from metrics.quotes import QuoteFinder
-from topics.amounts import Amount
+from metrics.sources import find_places, result_columns
 from topics.cells import read_cell
 from topics.profile import Frozen, Row
 
@@ -55,13 +55,11 @@ class Reviewer:
 
     def _shows(self, quoted: list[int], row: Row) -> bool:
         """By its most telling values: invented rows share names and conditions with true ones."""
-        columns = self._rules.profile.by_name
-        cells = [(read_cell(text, columns[n], "reply"), columns[n]) for n, text in row.items()]
-        numbers = [(cell, column) for cell, column in cells if isinstance(cell.value, Amount)]
-        critical = [(cell, column) for cell, column in numbers if column.critical]
+        profile = self._rules.profile
+        cells = {n: read_cell(text, profile.by_name[n], "reply") for n, text in row.items()}
         # Looked up in the whole paper, since the unit of a table's row stands elsewhere.
-        telling = critical or numbers or cells
-        return any(set(self._index.find(cell, column)) & set(quoted) for cell, column in telling)
+        places = find_places(cells, self._index, profile)
+        return any(places[name].keys() & quoted for name in result_columns(cells, places, profile))
 
 
 def mean_confidence(reviews: Sequence[Review]) -> float | None:

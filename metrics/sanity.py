@@ -75,6 +75,11 @@ def _limits(amounts: dict[str, Amount], profile: Profile) -> Iterator[_Result]:
             yield names, None if within else f"{rule.label}: {total:g} is more than {rule.max:g}"
 
 
+def tied_columns(profile: Profile) -> set[str]:
+    """Those that give one result in several forms, each of which follows from any other."""
+    return {name for role, name in _binding_columns(profile).items() if role != "temperature"}
+
+
 def _binding_columns(profile: Profile) -> dict[str, str]:
     """The columns that the binding relations speak of, by their role."""
     roles = {

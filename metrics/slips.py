@@ -10,6 +10,7 @@ from rapidfuzz.distance import OSA
 
 from metrics.grounding import PaperIndex, Passage
 from metrics.pairing import Cells
+from metrics.sources import find_places
 from metrics.stated import StatedNumbers
 from topics.amounts import Amount, scale_factors
 from topics.cells import Cell
@@ -51,12 +52,12 @@ class _Guess:
 class SlipFinder:
     def __init__(self, index: PaperIndex, profile: Profile) -> None:
         self._index, self._profile = index, profile
-        self._stated = StatedNumbers(index.passages)
+        self._stated = StatedNumbers(index.texts)
 
     def slips(self, rows: Sequence[Cells]) -> Iterator[Slip]:
         for number, row in enumerate(rows):
             columns = self._profile.by_name
-            places = {n: set(self._index.find(cell, columns[n])) for n, cell in row.items()}
+            places = {n: set(at) for n, at in find_places(row, self._index, self._profile).items()}
             for name, cell in row.items():
                 if is_checked(cell):
                     company = Counter(p for n, found in places.items() if n != name for p in found)

@@ -8,18 +8,15 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from metrics.grounding import Passage
+from metrics.printed import unit_after, without_marks
 from topics.amounts import Scale, unit_at
 from topics.numbers import NUMBER, number_from
 from topics.profile import Column
-from topics.typography import plain
 from topics.units import Unit, parse_unit, unit_or_opaque
 
 _SERIES_LINK = re.compile(r" ?(?:[,/~-]|,? ?(?:and|or|to|vs\.?))? ?(?:~|about )?")
 _UNIT_OPENING = re.compile(r"[(\[/,] ?| in ")
 _HEADER_FACTOR = re.compile(r"[x×]? ?10\^(-?\d{1,2}) ?")
-# A reference's number may be set against the unit: 510 °C9,10 and 1.2 W cm-215.
-_BEFORE_REFERENCE = re.compile(r" ?(?:°C|[^\d,;()]{1,14}?m(?:\^?-)?[12])(?=\d)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,8 +27,9 @@ class Stated:
 
 
 class StatedNumbers:
-    def __init__(self, passages: Sequence[Passage]) -> None:
-        self._passages = passages
+    def __init__(self, texts: Sequence[str]) -> None:
+        """`texts` are those of a `PaperIndex`."""
+        self._texts = texts
         self._by_scale: dict[Scale, list[tuple[float, Unit | None, int]]] = {}
         self._by_column: dict[str, list[Stated]] = {}
 
@@ -47,7 +45,7 @@ class StatedNumbers:
         own = column.unit and not parse_unit(column.unit)
         scale = Scale(column.unit, column.unit, column.family) if own else Scale(None, None)
         if scale not in self._by_scale:
-            self._by_scale[scale] = list(_printed(self._passages, scale))
+            self._by_scale[scale] = list(_printed(self._texts, scale))
         for value, unit, passage in self._by_scale[scale]:
             if unit and target and unit.dimension == target.dimension:
                 yield Stated(unit.convert(value, target), passage)
@@ -55,10 +53,10 @@ class StatedNumbers:
                 yield Stated(value, passage)
 
 
-def _printed(passages: Sequence[Passage], scale: Scale) -> Iterator[tuple[float, Unit | None, int]]:
+def _printed(texts: Sequence[str], scale: Scale) -> Iterator[tuple[float, Unit | None, int]]:
     headers: list[Unit | None] = []
-    for number, passage in enumerate(passages):
-        cells = plain(passage.text).split("|")
+    for number, text in enumerate(texts):
+        cells = without_marks(text).split("|")
         if len(cells) == 1:
             headers = []
         elif any(units := [_header_unit(cell, scale) for cell in cells]):
@@ -88,14 +86,7 @@ def _numbers(text: str, scale: Scale) -> Iterator[tuple[float, Unit | None]]:
         if not number or before == "^" or (before.isalpha() and not match["sign"]):
             continue
         in_series = _SERIES_LINK.fullmatch(text, number.end, following)
-        unit = _unit_after(text, number.end, scale) or (unit if in_series else None)
+        unit = unit_after(text, number.end, scale) or (unit if in_series else None)
         following = match.start()
         is_dash = before.isalnum() or " " in (match["sign"] or "")
         yield abs(number.value) if is_dash else number.value, unit
-
-
-def _unit_after(text: str, position: int, scale: Scale) -> Unit | None:
-    unit, end = unit_at(text, position, scale)
-    if (cited := _BEFORE_REFERENCE.match(text, position)) and cited.end() > end:
-        return unit_at(cited[0], 0, scale)[0] or unit
-    return unit

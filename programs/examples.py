@@ -1,12 +1,15 @@
 """Cuts a worked example from a gold paper: a short excerpt, with the rows that it supports."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
+from math import isclose
 
 from goldsets.gold import Publication
 from metrics.cells import Rules, is_page
-from metrics.grounding import PaperIndex
+from metrics.grounding import Match, PaperIndex
+from metrics.printed import numbers_in, series_in
+from metrics.sources import Places, find_places, locate_rows
+from metrics.stated import StatedNumbers
 from programs.page import GAP, WorkedExample
 from topics.amounts import Amount
 from topics.cells import as_reply, read_cell
@@ -15,10 +18,7 @@ from topics.profile import Column, Row
 
 MAX_EXCERPT_CHARS = 700
 MAX_ROWS = 5
-_HEADER_LINES = 2
-
-_Places = dict[str, list[int]]
-"""For each cell of a row, the passages in which its value stands."""
+_ROUNDING = 0.006
 
 
 def cut_example(
@@ -46,16 +46,37 @@ def cut_example(
 class _Cutter:
     def __init__(self, publication: Publication, rules: Rules, index: PaperIndex) -> None:
         self._lexicon, self._columns = rules.lexicon, rules.profile.by_name
-        self._index = index
+        self._index, self._profile = index, rules.profile
         self._rows = [row for row in map(self._with_names, publication.rows) if row]
         self._places = [self._find(row, self._index) for row in self._rows]
-        self._homes = list(map(self._home, self._rows, self._places))
+        self._located = locate_rows(self._rows, "saved", index, rules)
+        self._homes = [
+            # One value of many is too little to teach a row by.
+            at.passage
+            if sum(at.passage in found for found in places.values()) >= min(2, len(places))
+            else None
+            for at, places in zip(self._located, self._places, strict=True)
+        ]
+        numeric = [column for column in self._columns.values() if column.numeric and column.scored]
+        results = {name for at in self._located for name in at.results}
+        has_critical = any(column.critical for column in numeric)
+        self._result_columns = [
+            c
+            for c in numeric
+            if c.critical or c.name in results or not (has_critical or c.family == "temperature")
+        ]
 
     def has_nameless_molecule(self, row: Row) -> bool:
         return any(is_page(read_cell(text, self._columns[n]).value) for n, text in row.items())
 
     def from_a_short_paper(self) -> Iterator[tuple[str, list[Row]]]:
         """All its rows: in so little text, a labelled value is there even if it was not found."""
+        if any(
+            Match.EXACT not in found.values() and Match.LIKELY in found.values()
+            for places in self._places
+            for found in places.values()
+        ):
+            return
         if used := [n for places in self._places for found in places.values() for n in found]:
             yield self._text(range(min(used), len(self._index.passages))), self._rows
 
@@ -71,57 +92,98 @@ class _Cutter:
 
     def _with_context(self, homes: list[int]) -> set[int]:
         """The homes, their tables' headers, and the nearest passage for each cell still absent."""
-        chosen = {n for home in homes for n in (home, *self._header_of(home))}
+        chosen = {n for home in homes for n in (home, *self._index.header_of(home))}
         absent = [
-            (not self._identifies(name), home, found)
+            (not self._identifies(name), home, [n for n in found if found[n] is Match.EXACT], found)
             for home, places in zip(self._homes, self._places, strict=True)
             for name, found in places.items()
-            if home in homes and found
+            if home in homes
         ]
-        for _, home, found in sorted(absent, key=lambda cell: cell[0]):
-            if home is not None and chosen.isdisjoint(found):
-                wider = chosen | {min(found, key=lambda n: (n in self._homes, abs(n - home)))}
+        for _, home, exact, found in sorted(absent, key=lambda cell: cell[0]):
+            if home is not None and exact and chosen.isdisjoint(found):
+                nearest = min(exact, key=lambda n: (n in self._homes, abs(n - home)))
+                wider = chosen | {nearest, *self._index.header_of(nearest)}
                 chosen = wider if len(self._text(sorted(wider))) <= MAX_EXCERPT_CHARS else chosen
         return chosen
 
     def _rows_shown(self, excerpt: str, chosen: set[int]) -> list[Row]:
-        """The rows at home in the excerpt, as far as it alone shows them. None if one is maimed."""
-        index, shown = PaperIndex([excerpt], self._lexicon), []
-        for row, home, places in zip(self._rows, self._homes, self._places, strict=True):
-            if home in chosen:
-                found = self._find(row, index)
-                # A number that the paper shows here, but the excerpt does not, has lost its unit.
-                if any(not found[n] and (self._identifies(n) or home in places[n]) for n in row):
+        """The rows whose results the excerpt prints, as far as it alone shows them.
+
+        None if one is maimed, or if the excerpt prints a result that they leave out.
+        """
+        index, shown = PaperIndex([excerpt], self._lexicon), list[Row]()
+        at_home = [n for n, home in enumerate(self._homes) if home in chosen]
+        for number in [*at_home, *(n for n in range(len(self._rows)) if n not in at_home)]:
+            if number in at_home or self._is_left_out(number, chosen, shown):
+                row = self._as_shown(number, index, chosen)
+                if row is None:
                     return []
-                shown.append({name: text for name, text in row.items() if found[name]})
-        return shown
+                shown.append(row)
+        return shown if self._has_every_result(index, shown) else []
 
-    def _home(self, row: Row, places: _Places) -> int | None:
-        """The passage that states the row: it has most of its cells, and one of its own numbers."""
-        numbers = [n for n in row if isinstance(read_cell(row[n], self._columns[n]).value, Amount)]
-        # Shared conditions stand everywhere. A row is known by its rarest values.
-        sharing = {n: sum(other.get(n) == row[n] for other in self._rows) for n in numbers or row}
-        own = {p for n in sharing if sharing[n] == min(sharing.values()) for p in places[n]}
-        cells = Counter(passage for found in places.values() for passage in found)
-        best = max(sorted(own), key=cells.__getitem__, default=None)
-        return best if best is not None and cells[best] >= min(2, len(row)) else None
+    def _is_left_out(self, number: int, chosen: set[int], shown: list[Row]) -> bool:
+        """Whether a result of a row that is at home elsewhere stands here too, and in no row."""
+        row, places = self._rows[number], self._places[number]
+        return any(
+            self._columns[name] in self._result_columns
+            and any(places[name].get(passage) is Match.EXACT for passage in chosen)
+            and not self._holds(shown, self._columns[name], *self._ends(row[name], name))
+            for name in self._located[number].results
+        )
 
-    def _header_of(self, passage: int) -> range:
-        """The first lines of the table that the passage is a row of, up to the first of figures."""
-        lines, top = self._index.passages, passage
-        while top > 0 and " | " in lines[top].text and " | " in lines[top - 1].text:
-            top -= 1
-        end = top
-        while end < min(passage, top + _HEADER_LINES) and end not in self._homes:
-            end += 1
-        return range(top, end)
+    def _as_shown(self, number: int, index: PaperIndex, chosen: set[int]) -> Row | None:
+        row, places = self._rows[number], self._places[number]
+        found = self._find(row, index)
+        printed = {name for name in row if Match.EXACT in found[name].values()}
+        numbers = {value for text in index.texts for value, _ in numbers_in(text)}
+        for name in row.keys() - printed:
+            # A number that stands here has lost its unit, or is not quite the gold's.
+            ends = self._ends(row[name], name) if name in self._located[number].results else ()
+            stands_here = numbers.intersection(ends) or chosen.intersection(places[name])
+            if stands_here or self._identifies(name):
+                return None
+        if any(self._columns[name].numeric and not self._ends(row[name], name) for name in printed):
+            return None
+        return {name: text for name, text in row.items() if name in printed}
+
+    def _has_every_result(self, index: PaperIndex, shown: list[Row]) -> bool:
+        """Whether the rows hold what the sentences state in a result's unit, or in its series.
+
+        A table is passed over: it has columns that the topic has not.
+        """
+        stated = StatedNumbers(index.texts)
+        series = [each for text in index.texts for each in series_in(text)]
+        for column in self._result_columns:
+            if column.unit:
+                values = [s.value for s in stated.under(column) if not index.in_table(s.passage)]
+            else:
+                own = (s for s in series if any(self._holds(shown, column, value) for value in s))
+                values = [value for each in own for value in each]
+            if not self._holds(shown, column, *values):
+                return False
+        return True
+
+    def _holds(self, rows: list[Row], column: Column, *values: float) -> bool:
+        """Whether the rows have each of these numbers, in some column with that column's unit."""
+        held = [
+            end
+            for row in rows
+            for name, text in row.items()
+            if self._columns[name].unit == column.unit
+            for end in self._ends(text, name)
+        ]
+        return all(any(isclose(value, end, rel_tol=_ROUNDING) for end in held) for value in values)
+
+    def _ends(self, text: str, name: str) -> tuple[float, ...]:
+        amount = read_cell(text, self._columns[name]).value
+        return (amount.low, amount.high) if isinstance(amount, Amount) else ()
 
     def _identifies(self, name: str) -> bool:
         return self._columns[name].kind == "molecule" or self._columns[name].critical
 
-    def _find(self, row: Row, index: PaperIndex) -> _Places:
-        columns = self._columns
-        return {n: index.find(read_cell(text, columns[n]), columns[n]) for n, text in row.items()}
+    def _find(self, row: Row, index: PaperIndex) -> Places:
+        cells = {name: read_cell(text, self._columns[name]) for name, text in row.items()}
+        return find_places(cells, index, self._profile)
 
     def _with_names(self, row: Row) -> Row:
         """The row's filled cells, with a name for each Molecule page: if possible the paper's."""

@@ -1,7 +1,7 @@
 """The scorer as a DSPy metric."""
 
-from collections.abc import Iterable
-from itertools import islice
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
 from typing import Any
 
 import dspy
@@ -10,14 +10,17 @@ from goldsets.gold import Publication
 from metrics.feedback import feedback
 from metrics.grounding import PaperIndex
 from metrics.scoring import PaperScore, Scorer
+from metrics.sources import RowLocation, locate_rows
 from metrics.tables import CellVerdict
 from programs.replies import no_answer
-from topics.cells import read_cell
 
 _NO_ANSWER = no_answer("There was no reply.")
-_MISSES_LOOKED_UP = 12
-_EXCERPTS = 3
-_EXCERPT_CHARS = 250
+_MISSED = "The paper says"
+_SPURIOUS = "The reply, unlike the gold, took"
+_MOST_QUOTES = 6
+_QUOTED_CHARS = 1500
+_LONGEST_QUOTE = 700
+"""A longer passage is passed over, and never cut."""
 
 
 class ExtractionMetric:
@@ -40,21 +43,62 @@ class ExtractionMetric:
         return self._scorer(self._publications[paper], answer)
 
     def feedback(self, score: PaperScore) -> str:
-        """The errors, and a few short excerpts in which the missed values stand."""
-        excerpts = (self.excerpt(score.publication, cell) for cell in score.cells)
-        quoted = list(dict.fromkeys(islice(filter(None, excerpts), _MISSES_LOOKED_UP)))
-        return "\n".join([feedback(score), *(f"The paper says: {e}" for e in quoted[:_EXCERPTS])])
+        """The errors, and a few whole passages behind what was missed and what is spurious."""
+        lines, room = [feedback(score)], _QUOTED_CHARS
+        for quote in self._quotes(score):
+            if len(quote) <= min(room, _LONGEST_QUOTE) and len(lines) <= _MOST_QUOTES:
+                lines.append(quote)
+                room -= len(quote)
+        return "\n".join(lines)
 
     def excerpt(self, publication: Publication, cell: CellVerdict) -> str | None:
         """Where the gold value of a miss stands."""
         if not cell.verdict.error or not cell.expected:
             return None
-        index, column = self.index(publication), self._scorer.rules.profile.by_name[cell.column]
-        found = index.find(read_cell(cell.expected, column), column)
-        return index.passages[found[0]].text[:_EXCERPT_CHARS] if found else None
+        index, rows = self.index(publication), publication.rows
+        located = zip(rows, locate_rows(rows, "saved", index, self._scorer.rules), strict=True)
+        places = (
+            at.cells.get(cell.column)
+            for row, at in located
+            if row.get(cell.column, "").strip() == cell.expected
+        )
+        quotes = (index.quote(place) for place in places if place is not None)
+        return next((quote for quote in quotes if len(quote) <= _LONGEST_QUOTE), None)
+
+    def _quotes(self, score: PaperScore) -> Iterator[str]:
+        """Each passage once: by turns one behind the gold, and one behind the reply."""
+        if not any(cell.verdict.error for cell in score.cells):
+            return
+        index, rules, answer = self.index(score.publication), self._scorer.rules, score.answer
+        gold = locate_rows(score.publication.rows, "saved", index, rules)
+        extracted = locate_rows(answer.extraction.rows, answer.origin, index, rules)
+        missed: list[int] = []
+        spurious: list[int] = []
+        for row in score.rows:
+            wrong = [cell for cell in row.cells if cell.verdict.error]
+            if row.gold_row is not None:
+                columns = [cell.column for cell in wrong if cell.verdict.outcome != "spurious"]
+                missed += _behind(gold[row.gold_row], columns, whole=row.extracted_row is None)
+            if row.extracted_row is not None:
+                columns = [cell.column for cell in wrong if cell.verdict.outcome != "missing"]
+                spurious += _behind(
+                    extracted[row.extracted_row], columns, whole=row.gold_row is None
+                )
+        seen = set[int]()
+        for pair in zip_longest(dict.fromkeys(missed), dict.fromkeys(spurious)):
+            for lead, place in zip((_MISSED, _SPURIOUS), pair, strict=True):
+                if place is not None and place not in seen:
+                    seen.add(place)
+                    yield f"{lead}: {index.quote(place)}"
 
     def index(self, publication: Publication) -> PaperIndex:
         if publication.id not in self._indexes:
             lexicon = self._scorer.rules.lexicon
             self._indexes[publication.id] = PaperIndex(publication.paper.pages, lexicon)
         return self._indexes[publication.id]
+
+
+def _behind(location: RowLocation, columns: Sequence[str], *, whole: bool) -> list[int]:
+    """The passages of a row's wrong cells, or the row's own if it has no partner."""
+    places = [location.passage] if whole and columns else map(location.cells.get, columns)
+    return [place for place in places if place is not None]

@@ -71,3 +71,8 @@ def format_number(value: float) -> str:
     if 1 <= abs(rounded) < 1e9 and rounded.is_integer():
         return str(int(rounded))
     return re.sub(r"e\+?(-?)0*", r"e\1", f"{rounded:g}")
+
+
+def significant_digits(value: float) -> int:
+    """Of the number as `format_number` writes it, without zeros at either end."""
+    return len(f"{abs(value):.5e}".partition("e")[0].replace(".", "").strip("0"))

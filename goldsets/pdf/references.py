@@ -1,7 +1,8 @@
-"""Dropping a paper's reference list, which is long and holds no experiments."""
+"""Finding and dropping a paper's reference list, which is long and holds no experiments."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
 
 from goldsets.pdf.text import CELL_BORDER
 
@@ -31,21 +32,80 @@ _CITATION = re.compile(
 )
 _ENTRY_START = re.compile(r"\W?\d{1,3}[.)\]]?\s|\S+(?: \S+)?, [A-Z]\.|\S+ [A-Z]{1,2}[.,]|[A-Z]\. ")
 _MEASUREMENT = re.compile(r"× ?10|±|°C|\d ?(?:[mµn]?M|kJ|kcal)\b")
+# Where in a journal a work stands. An author and a year, as prose cites them, are not enough.
+_PLACE_IN_A_JOURNAL = re.compile(
+    rf"{_YEAR} ?[,;]? ?\d{{1,4}} ?(?:\(\d+\))?[,: ] ?[A-Ze]?\d+(?![\d.]*\d ?[%°])"
+    rf"|\d ?\({_YEAR}\)|doi(?:\.org|:)|DOI:|\[CrossRef\]|\bpp\. ?\d"
+)
+_SMALL_WORD = re.compile(r"\b[a-z]{2,}\b")
+_LIST_OPENING = re.compile(r"^References\b|(?:^|(?<!Fig)\. )(?:1\.|\[1\])(?: |$)")
+_FEWEST_ENTRIES = 4
+_LONGEST_ENTRY = 450
 
 
 def without_references(pages: Sequence[str]) -> tuple[str, ...]:
     """The same number of pages, less each list of citations that stands under a heading."""
-    lines = [(number, line) for number, page in enumerate(pages) for line in page.split("\n")]
-    texts = [line.strip() for _, line in lines]
+    listed, kept = listed_references(pages), []
+    for number, page in enumerate(pages):
+        starts = {span.start for span in listed.get(number, ())}
+        kept.append("\n".join(line for start, line in _lines(page) if start not in starts))
+    return tuple(kept)
+
+
+def listed_references(pages: Sequence[str]) -> dict[int, list[range]]:
+    """By page, from 0: the spans of the lines of each list that stands under a heading."""
+    lines = [(number, *line) for number, page in enumerate(pages) for line in _lines(page)]
+    texts = [line.strip() for *_, line in lines]
     dropped: set[int] = set()
     for index, text in enumerate(texts):
         if _HEADING.fullmatch(text) and (entries := _list_after(index, texts)):
             dropped |= {index, *entries}
-    kept: list[list[str]] = [[] for _ in pages]
-    for index, (number, line) in enumerate(lines):
-        if index not in dropped:
-            kept[number].append(line)
-    return tuple("\n".join(page) for page in kept)
+    spans: dict[int, list[range]] = {}
+    for number, start, line in (lines[index] for index in sorted(dropped)):
+        spans.setdefault(number, []).append(range(start, start + len(line)))
+    return spans
+
+
+def running_references(sentences: Sequence[str]) -> set[int]:
+    """The indexes of the references that no heading sets apart, and of running heads.
+
+    A list is known by the places in journals that follow each other closely.
+    """
+    lists: list[list[int]] = []
+    found, gap = set[int](), _LONGEST_ENTRY
+    for index, text in enumerate(sentences):
+        is_data = _is_table_row(text) or _MEASUREMENT.search(text)
+        if not is_data and _PLACE_IN_A_JOURNAL.search(text):
+            if gap >= _LONGEST_ENTRY:
+                lists.append([])
+            lists[-1].append(index)
+            gap = 0
+            if not _SMALL_WORD.search(text) and re.search("[A-Z][a-z]{2}", text):
+                found.add(index)
+        else:
+            gap += _LONGEST_ENTRY if _is_table_row(text) else len(text)
+    for entries in lists:
+        if len(entries) >= _FEWEST_ENTRIES:
+            found.update(range(_list_start(entries[0], sentences), entries[-1] + 1))
+    return found
+
+
+def _list_start(first_place: int, sentences: Sequence[str]) -> int:
+    """The first entry's authors and title come before its place in a journal."""
+    length = 0
+    for index in range(first_place, -1, -1):
+        if opening := _LIST_OPENING.search(sentences[index]):
+            return index + 1 if opening.start() else index
+        length += len(sentences[index])
+        if length > _LONGEST_ENTRY:
+            break
+    return first_place
+
+
+def _lines(page: str) -> Iterator[tuple[int, str]]:
+    """Each with the place where it starts."""
+    lines = page.split("\n")
+    return zip(accumulate((len(line) + 1 for line in lines), initial=0), lines, strict=False)
 
 
 def _list_after(heading: int, lines: Sequence[str]) -> list[int]:

@@ -19,7 +19,6 @@ PAGES = [
         ("catalyst", "FeTPP", 1, "We used"),
         ("solvent A", "acetonitrile", 1, "We used"),
         ("λexc", "420-650", 1, "Light"),
-        ("Temperature", "24.7", 1, "Light"),
         ("irr time", "0.5", 1, "Light"),
         ("deltaG", "-30.1", 2, "argininamide"),
         ("solvent-ratio", "4:1", 3, "At room"),
@@ -53,3 +52,12 @@ def test_a_value_is_found_with_its_page_and_span(column, text, page, start):
 )
 def test_a_value_that_only_seems_to_be_there(column, text):
     assert PaperIndex(PAGES, LEXICON).find(read_cell(text, COLUMNS[column]), COLUMNS[column]) == []
+
+
+@pytest.mark.parametrize(("celsius", "pages"), [("24.7", [1, 3]), ("23", [3]), ("26", [])])
+def test_a_temperature_is_found_in_kelvin_and_as_room_temperature(celsius, pages):
+    index, column = PaperIndex(PAGES, LEXICON), COLUMNS["Temperature"]
+
+    found = index.find(read_cell(celsius, column), column)
+
+    assert [index.passages[number].page for number in found] == pages

@@ -71,3 +71,31 @@ def test_a_molecule_page_is_written_as_the_paper_names_it():
     lexicon = Lexicon([["Molecule:100001", "cucurbit[7]uril", "CB[7]"]])
 
     assert example(TABLE, table_rows("Molecule:100001"), lexicon).rows[0]["host"] == "CB[7]"
+
+
+SERIES = "CB[7] binds g1, g2 and g3 with Ka of 250, 510 and 970 M^-1, respectively."
+CONSTANTS = [
+    {"host": "CB[7]", "guest": guest, "ka": ka}
+    for guest, ka in (("g1", "250"), ("g2", "510"), ("g3", "970"))
+]
+
+
+def test_a_row_of_a_series_is_shown_although_it_is_at_home_elsewhere():
+    rows = [*CONSTANTS[:2], CONSTANTS[2] | {"temperature": "310"}]
+    abstract = f"At 310 K, CB[7] holds g3 with Ka = 970 M^-1, {'and firmly so, ' * 45}indeed."
+
+    found = example(f"{abstract} {FILLER}{SERIES}", rows)
+
+    assert (found.excerpt, found.rows) == (SERIES, tuple(CONSTANTS))
+
+
+def test_there_is_no_example_rather_than_one_that_leaves_out_a_printed_result():
+    assert example(FILLER + SERIES, CONSTANTS[:2]) is None
+
+
+@pytest.mark.parametrize("filler", [FILLER, ""], ids=["long", "short"])
+def test_an_example_has_no_number_other_than_the_printed_one(filler):
+    rows = [{"host": "CB[7]", "guest": "urea", "ka": "446"}]
+
+    assert example(f"{filler}CB[7] binds urea with Ka = 445 M^-1.", rows) is None
+    assert example(f"{filler}CB[7] binds urea with Ka = 446 M^-1.", rows).rows == tuple(rows)

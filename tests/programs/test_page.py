@@ -103,3 +103,34 @@ def test_the_metric_gives_a_score_with_feedback(tmp_path):
     assert "60 times too large" in result.feedback
     assert result.feedback.endswith("The paper says: FeTPP reached a TOF of 120 h-1.")
     assert metric(example, None).score == 0
+
+
+def feedback_on(tmp_path, text, gold, reply):
+    paper = tmp_path / "p.txt"
+    paper.write_text(text)
+    metric = ExtractionMetric(Scorer(Rules(HOST_GUEST)), [publication(gold, paper=paper)])
+    answer = score_reply(gold, f"```csv\nguest,ka\n{reply}\n```", HOST_GUEST).answer
+    return metric(dspy.Example(paper="p"), dspy.Prediction(answer=answer)).feedback
+
+
+def test_feedback_quotes_whole_passages_for_missed_and_for_spurious_rows(tmp_path):
+    missed = f"For urea, {'after long and careful work, ' * 12}Ka is 412 M^-1."
+    table = "Guest | Ka (M^-1)\ng1 | 17\ng2 | 950"
+    text = f"On urea and g2\n{missed}\n{table}"
+    gold = [{"guest": "urea", "ka": "412"}, {"guest": "g1", "ka": "17"}]
+
+    lines = feedback_on(tmp_path, text, gold, "g1,17\ng2,950")
+
+    assert lines.endswith(
+        f"The paper says: {missed}\nThe reply, unlike the gold, took: Guest | Ka (M^-1)\ng2 | 950"
+    )
+
+
+def test_feedback_is_bounded_by_choosing_passages(tmp_path):
+    sentences = [f"Guest g{n}, {'as we saw, ' * 40}has {n}01 M^-1." for n in range(1, 30)]
+    gold = [{"guest": f"g{n}", "ka": f"{n}01"} for n in range(1, 30)]
+
+    lines = feedback_on(tmp_path, " ".join(sentences), gold, "").splitlines()
+
+    quoted = [line.removeprefix("The paper says: ") for line in lines if "as we saw" in line]
+    assert quoted == sentences[:3]
