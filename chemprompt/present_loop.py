@@ -11,8 +11,7 @@ _INSTEAD = {
     "models= file (docs/providers.md).",
     "ground": "`chemprompt score run=<folder>` looks for every value in its paper. "
     "critic=true has a model check the rows.",
-    "field_hints": "optimizer=factorial tries the curators' vocabulary as edits, and keeps those "
-    "that help.",
+    "field_hints": "The search learns the curators' vocabulary from the gold. Leave it out.",
     "commit": "Every round is kept in the run's folder. Commit the page after `chemprompt export`.",
 }
 

@@ -14,7 +14,7 @@ from topics.profile import Profile
 from topics.typography import plain
 
 VOCABULARY_DOIS = 2
-"""A name that the curators wrote for this many DOIs is their vocabulary, and no paper's own."""
+"""A value that the curators wrote for this many DOIs is their vocabulary, and no paper's own."""
 # Rules need these to count, and to convert units.
 _EVERYDAY_NUMBERS = {
     *range(11),
@@ -34,17 +34,19 @@ class GoldValues:
     """The numbers and names of some gold papers, apart from those that `known` holds already."""
 
     def __init__(self, publications: Iterable[Publication], profile: Profile, known: str) -> None:
-        self._numbers: set[float] = set()
+        numbers: dict[float, set[str]] = {}
         dois: dict[str, set[str]] = {}
         for publication in publications:
             for name, text in (cell for row in publication.rows for cell in row.items()):
                 column = profile.by_name[name]
                 value = read_cell(text, column).value
                 if isinstance(value, Amount):
-                    self._numbers |= {*_numbers(text), *_numbers(as_reply(text, column))}
+                    for number in (*_numbers(text), *_numbers(as_reply(text, column))):
+                        numbers.setdefault(number, set()).add(publication.group)
                 # A gold cell may read "anode" or "this work". A rule may use such words.
                 elif isinstance(value, Name) and not _PLAIN_WORD.fullmatch(plain(text)):
                     dois.setdefault(plain(text), set()).add(publication.group)
+        self._numbers = {number for number, seen in numbers.items() if len(seen) < VOCABULARY_DOIS}
         self._numbers -= {*_EVERYDAY_NUMBERS, *_numbers(known)}
         own = [name for name, seen in dois.items() if len(seen) < VOCABULARY_DOIS]
         self._names = [name for name in own if read_name(name).key and not _holds(known, name)]
@@ -52,6 +54,14 @@ class GoldValues:
     def stand_in(self, text: str) -> bool:
         return not self._numbers.isdisjoint(_numbers(text)) or any(
             _holds(text, name) for name in self._names
+        )
+
+    def sift(self, line: str) -> tuple[str, list[str]]:
+        """The line without the sentences that hold one, and those sentences."""
+        sentences = _SENTENCE.findall(line)
+        leaking = [sentence for sentence in sentences if self.stand_in(sentence)]
+        return "".join(s for s in sentences if s not in leaking).rstrip(), list(
+            map(str.strip, leaking)
         )
 
     def removed_from(self, page: Page) -> Page:
@@ -63,11 +73,7 @@ class GoldValues:
     def _cleaned(self, text: str) -> str:
         if not self.stand_in(text):
             return text
-        lines = (
-            "".join(s for s in _SENTENCE.findall(line) if not self.stand_in(s)).rstrip()
-            for line in text.splitlines()
-        )
-        return "\n".join(lines).strip()
+        return "\n".join(self.sift(line)[0] for line in text.splitlines()).strip()
 
 
 def _numbers(text: str) -> Iterator[float]:

@@ -148,7 +148,7 @@ class Plan:
             )
         if self.settings.candidates > 1 and self.settings.optimizer != "reflect":
             warnings.append(f"optimizer={self.settings.optimizer} does not use candidates=.")
-        if self.variants and self.settings.optimizer not in ("optuna", "factorial"):
+        if self.variants and self.settings.optimizer not in ("guideline", "optuna", "factorial"):
             warnings.append(f"optimizer={self.settings.optimizer} does not use variants=.")
         return warnings
 

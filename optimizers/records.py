@@ -86,6 +86,22 @@ class EditEffect(Record):
     tokens: int
     """What it adds to every call."""
 
+    @classmethod
+    def refused(cls, text: str, why: str) -> "EditEffect":
+        """A proposer's text that came onto no page."""
+        return cls(
+            kind="proposed",
+            text=text,
+            reason="the proposer",
+            columns=[],
+            fate="rejected",
+            why=why,
+            effect=None,
+            interval=None,
+            effect_on_columns=None,
+            tokens=0,
+        )
+
 
 class SearchOutcome(Record):
     candidates: int

@@ -13,8 +13,10 @@ from statistics import fmean, median_low
 
 from goldsets.gold import Publication
 from metrics.headroom import headrooms
+from metrics.indexes import PaperIndexes
 from metrics.scoring import Answer, PaperScore
 from metrics.summary import summarize
+from metrics.triage import Triage
 from optimizers.folder import RunFolder
 from optimizers.guards import GoldValues, copied_examples
 from optimizers.lab import Lab
@@ -32,6 +34,8 @@ _FULL_TRIALS = 7
 _SMALLEST_PANEL = 8
 # A page holds about ten. More papers to cut them from would only cost time and memory.
 _PAPERS_FOR_EXAMPLES = 60
+# The F1 that 1,000 more tokens must bring, unless token_penalty asks for more.
+_PRICE_OF_TOKENS = 0.003
 # On one paper: 2.5 standard deviations of the difference between two replies to it.
 _CLEAR_LEAD = 0.4
 # Of many pages that read one paper each, some lead because the rival's reply failed.
@@ -85,6 +89,8 @@ class Search:
             on_answer=self._note,
         )
         self.metric = ExtractionMetric(lab.scorer, visible)
+        self.index = PaperIndexes(lab.scorer.rules.lexicon, supplements=lab.settings.si)
+        self.triage = Triage(visible, lab.scorer.rules, self.index)
         self.best_page = self.start
         self.best: Trial | None = None
         self.trials: list[Trial] = []
@@ -161,9 +167,20 @@ class Search:
             self._sizes[page.id] = self.lab.model.backend.count_tokens(call)
         return self._sizes[page.id]
 
+    def price(self, tokens: int) -> float:
+        """The score that so many more tokens must bring. Fewer earn only the user's penalty."""
+        penalty = self.lab.settings.token_penalty
+        return tokens / 1000 * (max(penalty, _PRICE_OF_TOKENS) if tokens > 0 else penalty)
+
     def measure(self, page: Page, publications: Sequence[Publication]) -> list[PaperScore]:
-        """Asking again for the same page and paper is free."""
-        return self.lab.measure(self.bench, [page], publications).scores[0]
+        """Scores a page on some papers. Asking again for the same page and paper is free."""
+        return self.measure_pages([page], publications)[0]
+
+    def measure_pages(
+        self, pages: Sequence[Page], publications: Sequence[Publication]
+    ) -> list[list[PaperScore]]:
+        """Scores several pages on the same papers, in one wave of calls."""
+        return self.lab.measure(self.bench, pages, publications).scores
 
     def measure_each(self, jobs: Sequence[tuple[Page, Publication]]) -> list[PaperScore]:
         """For pages that cannot become the best, and so need not be linted."""

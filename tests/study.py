@@ -46,7 +46,11 @@ class Study:
 
     def settings(self, **changes):
         usual = {"topic": self.topic, "data": self.data, "model": "openai/gpt-4o"}
-        return usual | {"api_base": self.server.url, "max_calls": 80} | changes
+        return (
+            usual
+            | {"api_base": self.server.url, "max_calls": 80, "optimizer": "factorial"}
+            | changes
+        )
 
     def search(self, **changes):
         """A run's result and folder, without the figures that the command draws."""

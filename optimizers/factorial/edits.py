@@ -3,7 +3,9 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import partial
 
+from optimizers.sentences import with_sentence_replaced
 from programs.page import Page
 from topics.profile import Profile, loose_name
 
@@ -26,6 +28,11 @@ class Edit:
     """How far such an edit may be expected to move the F1 of all columns, either way."""
     risky: bool = field(default=False, compare=False)
     """Whether it may harm what no score measures, and so needs overwhelming evidence."""
+    pull: int = field(default=0, compare=False)
+    """1 if it asks for more values in its columns, and -1 if for fewer."""
+
+    def opposes(self, other: "Edit") -> bool:
+        return self.columns == other.columns and self.pull * other.pull < 0
 
 
 def rule(kind: str, text: str, reason: str, headroom: float, *columns: str) -> Edit:
@@ -33,6 +40,13 @@ def rule(kind: str, text: str, reason: str, headroom: float, *columns: str) -> E
         return page if text in page.rules else page.edited(rules=(*page.rules, text))
 
     return Edit(kind, text, change, reason, columns, headroom)
+
+
+def sentence_edit(old: str, new: str, reason: str, profile: Profile) -> Edit:
+    """Rewords a sentence of the page, or removes it if `new` is empty."""
+    kind, text = ("rewording", f"{old} → {new}") if new else ("deletion", old)
+    change = partial(with_sentence_replaced, old=old, new=new)
+    return Edit(kind, text, change, reason, columns_named(text, profile), risky=True)
 
 
 def applied(page: Page, edits: Iterable[Edit]) -> Page:

@@ -7,7 +7,7 @@ from metrics.scoring import PaperScore
 from optimizers.factorial.edits import Edit
 from optimizers.factorial.effects import Effects, Pair
 from optimizers.factorial.screen import Screen
-from optimizers.search import Search
+from optimizers.search import Search, is_clear_lead
 from programs.page import Page
 
 PAPERS_A_LOOK = 8
@@ -44,12 +44,14 @@ def race(
         papers = search.validation[len(scores) :][: min(PAPERS_A_LOOK, affordable)]
         if not papers:
             return outcome
-        old, new = search.lab.measure(search.bench, [search.best_page, challenger], papers).scores
+        old, new = search.measure_pages([search.best_page, challenger], papers)
         scores = [*scores, *new]
         pairs = [*pairs, *(screen.pair(signs, a, b) for a, b in zip(old, new, strict=True))]
         as_one = [replace(pair, signs={whole: 1}) for pair in pairs]
         # The screen chose these edits for their effects, so half of its promise is believed.
         chance = Effects([whole], as_one, {whole: promised / 2}).of(whole).chance_above(price)
+        if is_clear_lead([pair.difference for pair in pairs]) and (pairs[1:] or known < 2):
+            chance = 1.0  # The regression would take so large a lead for failed replies.
         if max(signs.values()) < 0:  # A page that only sheds edits need not be better to win.
             return Race(chance > 1 - _WIN, scores, pairs)
         outcome = Race(chance > _WIN, scores, pairs)

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from goldsets.gold import Publication
 from metrics.cells import ErrorClass, is_page
@@ -17,6 +18,8 @@ from topics.profile import Column, Profile, Row
 
 _VOCABULARY_SIZE = 8
 _RARELY, _MOSTLY = 0.03, 0.6
+# A cell that is missed or added in one paper alone shows no habit.
+_FEWEST_PAPERS = 2
 
 
 class RuleMiner:
@@ -57,19 +60,29 @@ class RuleMiner:
         name = column.name
         rows = [row for p, rows in self._tables if name not in p.unlabelled for row in rows]
         share = sum(name in row for row in rows) / max(len(rows), 1)
-        if misses := self._diagnosis.misses(ErrorClass.SPURIOUS_CELL, columns=[name]):
-            if share <= _RARELY:
-                yield self._rule("empty column", f"Leave {name} empty.", misses, name)
-            else:
-                text = f"Fill {name} only if the paper states it for that very row. Never infer it."
-                yield self._rule("evidence", text, misses, name)
-        if misses := self._diagnosis.misses(ErrorClass.OMITTED_CELL, columns=[name]):
+        spurious, omitted = (
+            self._diagnosis.misses(error, columns=[name])
+            for error in (ErrorClass.SPURIOUS_CELL, ErrorClass.OMITTED_CELL)
+        )
+        # The two remedies contradict each other, so only the commoner error gets its own.
+        misses = max(spurious, omitted, key=len)
+        papers = len({miss.publication.id for miss in misses})
+        if len(spurious) == len(omitted) or papers < min(
+            _FEWEST_PAPERS, len(self._diagnosis.scores)
+        ):
+            return
+        if misses is omitted:
             text = f"Most rows have a value for {name}. " if share >= _MOSTLY else ""
             text += (
                 f"Look for {name} in captions, footnotes and methods too, and repeat it in every "
                 "row that it holds for."
             )
-            yield self._rule("omitted column", text, misses, name)
+            yield replace(self._rule("omitted column", text, misses, name), pull=1)
+        elif share <= _RARELY:
+            yield replace(self._rule("empty column", f"Leave {name} empty.", misses, name), pull=-1)
+        else:
+            text = f"Fill {name} only if the paper states it for that very row. Never infer it."
+            yield replace(self._rule("evidence", text, misses, name), pull=-1)
 
     def _units(self, column: Column) -> Iterator[Edit]:
         errors = (ErrorClass.WRONG_SCALE, ErrorClass.WRONG_DIMENSION)

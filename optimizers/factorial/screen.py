@@ -1,6 +1,6 @@
 """Tries many edits at once on training papers, and keeps account of each."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from itertools import cycle, islice
 
@@ -15,16 +15,17 @@ from programs.page import Page
 
 PAIRS_A_BATCH = 8
 _MOST_OPEN, _MOST_OPEN_ON_THE_WHOLE = 16, 4
-# The F1 that 1,000 more tokens must bring, unless token_penalty asks for more.
-_PRICE_OF_TOKENS = 0.003
 _SURE, _LIKELY, _UNLIKELY = 0.99, 0.9, 0.25
 # After so many pairs, an edit stays open only with this chance of paying.
 _PAIRS_FOR_A_CHANCE, _WORTH_MORE_PAIRS = 24, 0.7
 
 
 class Screen:
-    def __init__(self, search: Search) -> None:
-        self._search = search
+    def __init__(
+        self, search: Search, judged: Callable[[PaperScore], PaperScore] = lambda score: score
+    ) -> None:
+        """`judged` gives the part of a score that edits are measured by."""
+        self._search, self._judged = search, judged
         # Every edited page has the generated reply format, so the page without edits needs it too.
         self._base = replace(search.start, verbatim=None)
         self._papers = spread(search.train, search.random)
@@ -59,17 +60,30 @@ class Screen:
     def offer(self, edits: Iterable[Edit]) -> None:
         """Opens those with the most headroom, as far as there is room in the design."""
         search = self._search
-        room = _MOST_OPEN if self._design_size == PAIRS_A_BATCH else _MOST_OPEN // 2
         for edit in sorted(edits, key=lambda edit: -edit.headroom):
-            on_the_whole = sum(not other.columns for other in self.open) + (not edit.columns)
-            if len(self.open) >= room or edit in self.tokens or edit.headroom <= 0:
+            if edit in self.tokens or edit.headroom <= 0 or not self._has_room(edit):
                 continue
             before = self.page({*self.sure, *self.open})
             after = edit.change(before)
-            if on_the_whole <= _MOST_OPEN_ON_THE_WHOLE and after != before and search.admits(after):
+            if after != before and search.admits(after):
                 self.tokens[edit] = search.tokens(after) - search.tokens(before)
                 self.open.append(edit)
         self._update()
+
+    def adopt(self, edits: Sequence[Edit], beside: Iterable[Edit]) -> None:
+        """Puts a page's edits on trial, the newest first, `beside` new ones. The rest stay on."""
+        for edit in edits:
+            before = self.page(self.sure)
+            self.tokens[edit] = self._search.tokens(edit.change(before)) - self._search.tokens(
+                before
+            )
+            self.sure.add(edit)
+        self.offer(beside)
+        for edit in reversed(edits):
+            self.reopen([edit] if self._has_room(edit) else [])
+
+    def harms(self, edit: Edit) -> bool:
+        return self.effects.of(edit).chance_above(0) < 1 - _LIKELY
 
     def run_batch(self, pairs: int) -> bool:
         """Whether there was anything new to measure."""
@@ -99,7 +113,7 @@ class Screen:
         self._doubt(a)
         self._doubt(b)
         doubted = [column for paper, column in self.doubts if paper == a.publication.id]
-        return Pair.of(signs, a, b, doubted)
+        return Pair.of(signs, self._judged(a), self._judged(b), doubted)
 
     def learn(self, pairs: Sequence[Pair]) -> None:
         self.pairs += pairs
@@ -116,9 +130,7 @@ class Screen:
         return self._forced | {e for e in (*self.sure, *self.open) if self._pays(e) > needed(e)}
 
     def price(self, edit: Edit) -> float:
-        """A shorter page earns only what the user has set. F1 cannot see all that text is for."""
-        penalty, tokens = self._search.lab.settings.token_penalty, self.tokens[edit]
-        return tokens / 1000 * (max(penalty, _PRICE_OF_TOKENS) if tokens > 0 else penalty)
+        return self._search.price(self.tokens[edit])
 
     def times_tried(self, edit: Edit) -> int:
         return sum(edit in pair.signs for pair in self.pairs)
@@ -132,6 +144,16 @@ class Screen:
         """The embedded model takes longer to read a new page than to answer, so it gets fewer."""
         embedded = self._search.lab.model.backend.delivery.api == "embedded"
         return PAIRS_A_BATCH // 2 if embedded else PAIRS_A_BATCH
+
+    def _has_room(self, edit: Edit) -> bool:
+        """In the design, and beside the edits in play, of which none may say the opposite."""
+        room = _MOST_OPEN if self._design_size == PAIRS_A_BATCH else _MOST_OPEN // 2
+        on_the_whole = sum(not other.columns for other in (*self.open, edit))
+        return (
+            len(self.open) < room
+            and on_the_whole <= _MOST_OPEN_ON_THE_WHOLE
+            and not any(map(edit.opposes, (*self.open, *self.sure)))
+        )
 
     def _pays(self, edit: Edit) -> float:
         return self.effects.of(edit).chance_above(self.price(edit))

@@ -1,13 +1,18 @@
 """The keys of a search: its seed, its strategy and its budget."""
 
 from pathlib import Path
+from typing import Self
 
-from pydantic import field_validator
+from pydantic import field_validator, model_validator
 
+from optimizers.guideline.sizes import WIDEST_WAVE
 from optimizers.settings.base import UserPath, setting
 from optimizers.settings.models import DEFAULT_SEARCH_CALLS, ModelSettings
 from optimizers.strategies import strategy_names
+from programs.gateway.options import is_embedded
 from topics.errors import did_you_mean
+
+AUTO = "auto"
 
 
 class SearchSettings(ModelSettings):
@@ -17,7 +22,11 @@ class SearchSettings(ModelSettings):
     prompt_page: str | None = setting(
         None, "Take the seed from this page of the live wiki whose URL is `wiki`."
     )
-    optimizer: str = setting("factorial", f"The strategy: {', '.join(strategy_names())}.")
+    optimizer: str = setting(
+        AUTO,
+        f"The strategy: {', '.join(strategy_names())}. `auto` is `guideline`, or `factorial` for "
+        "the embedded model.",
+    )
     search_calls: int | None = setting(
         None,
         f"Most answers for the search, the final test apart. By default {DEFAULT_SEARCH_CALLS}, "
@@ -25,7 +34,10 @@ class SearchSettings(ModelSettings):
         ge=4,
     )
     iterations: int | None = setting(
-        None, "Most rounds of the search. By default the budget decides, and 5 for `reflect`.", ge=1
+        None,
+        "Most rounds of the search. By default 2 for `guideline`, 5 for `reflect`, and "
+        "else what the budget allows.",
+        ge=1,
     )
     candidates: int = setting(1, "Lines of rewrites that `reflect` grows from the seed.", ge=1)
     examples: bool = setting(True, "Let the search add worked examples.")
@@ -35,7 +47,7 @@ class SearchSettings(ModelSettings):
     )
     variants: UserPath | None = setting(
         None,
-        "Your own instructions for `factorial` or `optuna`: a file or folder.",
+        "Your own instructions for `guideline`, `factorial` or `optuna`: a file or folder.",
     )
     seed: int = setting(0, "Seeds the search. It does not change the split.", ge=0, lt=2**32)
     out: UserPath = setting(Path("runs"), "The folder that receives runs.")
@@ -43,8 +55,16 @@ class SearchSettings(ModelSettings):
     @field_validator("optimizer")
     @classmethod
     def _is_a_strategy(cls, name: str) -> str:
-        if name not in strategy_names():
+        if name not in (AUTO, *strategy_names()):
             raise ValueError(
                 f"there is no such strategy. {did_you_mean(name, strategy_names())}".strip()
             )
         return name
+
+    @model_validator(mode="after")
+    def _with_defaults_that_depend_on_others(self) -> Self:
+        if self.optimizer == AUTO:
+            self.__dict__["optimizer"] = "factorial" if is_embedded(self.model) else "guideline"
+        if self.optimizer == "guideline" and "concurrency" not in self.model_fields_set:
+            self.__dict__["concurrency"] = WIDEST_WAVE
+        return self

@@ -2,7 +2,9 @@
 
 import textwrap
 from collections.abc import Iterator
+from dataclasses import replace
 
+from optimizers.dossier import Dossier
 from optimizers.factorial.diagnosis import Diagnosis
 from optimizers.factorial.edits import Edit
 from optimizers.factorial.examples import (
@@ -11,11 +13,11 @@ from optimizers.factorial.examples import (
     copied_examples_dropped,
     examples_moved,
 )
-from optimizers.factorial.paragraphs import paragraph_edits, variant_edits
-from optimizers.factorial.proposals import proposed_rules
 from optimizers.factorial.race import PAPERS_A_LOOK, race
 from optimizers.factorial.rules import RuleMiner
 from optimizers.factorial.screen import PAIRS_A_BATCH, Screen
+from optimizers.factorial.seed_edits import deletions, variant_edits
+from optimizers.proposals import propose
 from optimizers.records import EditEffect, Fate
 from optimizers.search import Search
 from programs.gateway.budget import BudgetSpent
@@ -24,7 +26,10 @@ _BATCHES_A_ROUND = 2
 # More would mostly be chosen for their luck.
 _MOST_EXAMPLE_SETS = 7
 # Below this many calls, a proposal's call is better spent on the screen.
-_CALLS_FOR_A_PROPOSAL = 40
+_CALLS_FOR_A_PROPOSAL = 20
+_EMPHASIS = "Each point is tried on its own. Write up to four, each of which mends one cause."
+# A proposer's rule is no surer to mend its errors than a mined one.
+_SHARE_OF_HEADROOM = 0.25
 
 
 class Factorial:
@@ -50,6 +55,8 @@ class _Campaign:
         self._fates: dict[Edit, str] = {}
         self._once_kept: set[Edit] = set()
         self._proposed: list[Edit] = []
+        self._refused: dict[str, str] = {}
+        """What the proposer wrote that came onto no page, and why."""
         self._page_leads = search.lab.model.backend.delivery.api != "responses"
         self._examples = ExampleMiner(search, page_leads=self._page_leads)
         self._raced: set[str] = set()
@@ -85,15 +92,21 @@ class _Campaign:
 
     def _propose(self) -> None:
         search, diagnosis = self.search, self._diagnosis()
-        if search.calls_left >= _CALLS_FOR_A_PROPOSAL and diagnosis.misses():
-            self._proposed += list(
-                proposed_rules(search, search.best_page, diagnosis, self._proposed)
-            )
+        if search.calls_left < _CALLS_FOR_A_PROPOSAL or not diagnosis.misses():
+            return
+        scores = list(map(search.triage.reachable, diagnosis.scores))
+        dossier = Dossier(scores, (), search.index, search.lab.scorer.rules)
+        lost = [edit for edit in self._proposed if edit not in self._kept]
+        proposal = propose(search, self.screen.page(self._kept), dossier, _EMPHASIS, lost)
+        self._refused |= dict(proposal.refused)
+        for edit in proposal.edits:
+            headroom = diagnosis.headroom(diagnosis.misses(columns=edit.columns))
+            self._proposed.append(replace(edit, headroom=_SHARE_OF_HEADROOM * headroom))
 
     def _edits(self) -> Iterator[Edit]:
         search, screen, diagnosis = self.search, self.screen, self._diagnosis()
         yield from RuleMiner(diagnosis, search.train, search.start.profile)
-        yield from paragraph_edits(search.start, diagnosis)
+        yield from deletions(search.start, diagnosis, supplements=search.lab.settings.si)
         yield from self._proposed
         yield from variant_edits(search.brief.variants)
         page = screen.page(screen.sure | self._kept)
@@ -151,6 +164,9 @@ class _Campaign:
                 effect_on_columns=screen.effects.on_columns(edit),
                 tokens=screen.tokens[edit],
             )
+        untried = (edit.text for edit in self._proposed if not screen.times_tried(edit))
+        unused = dict.fromkeys(untried, "the screen had no room for it") | self._refused
+        yield from (EditEffect.refused(text, why) for text, why in unused.items())
 
     def _fate(self, edit: Edit) -> tuple[Fate, str]:
         if edit in self._kept:

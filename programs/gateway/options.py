@@ -43,6 +43,11 @@ def is_packets(name: str) -> bool:
     return name.partition("/")[0] == _PACKETS
 
 
+def is_embedded(name: str) -> bool:
+    """Whether this is the small model that ships with chemprompt, or a recording of it."""
+    return is_local(name) or name.startswith(_RECORDED)
+
+
 def is_hosted(name: str) -> bool:
     """Whether a call may cost money."""
     return not (is_local(name) or is_packets(name) or name.startswith(_RECORDED))

@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 from random import Random
@@ -14,8 +15,8 @@ from optimizers.factorial.design import halves
 from optimizers.factorial.diagnosis import Diagnosis, gold_doubts
 from optimizers.factorial.edits import columns_named, rule
 from optimizers.factorial.effects import Effects, Pair
-from optimizers.factorial.paragraphs import paragraph_edits
 from optimizers.factorial.rules import RuleMiner
+from optimizers.factorial.seed_edits import deletions
 from optimizers.factorial.typical import Typical
 from optimizers.guards import GoldValues
 from programs.page import Page, WorkedExample, seed_page
@@ -217,12 +218,34 @@ def test_a_sections_brief_is_never_deleted():
     )
     diagnosis = Diagnosis([score_rows([FIRST], [])], set())
 
-    edits = list(paragraph_edits(page, diagnosis))
+    [deletion] = deletions(page, diagnosis, supplements=False)
 
-    assert {each.text for each in edits} == {"Give the catalyst."}
-    deleted, moved = (each.change(page) for each in edits)
-    assert "Give the catalyst." not in deleted.render()
-    assert (moved.role.strip(), moved.task) == ("Give the catalyst.", deleted.task)
+    assert deletion.text == "Give the catalyst."
+    assert deletion.change(page).task.endswith("Praise the catalyst.\n\n== Investigation ==")
+
+
+@pytest.mark.parametrize("supplements", [True, False])
+def test_a_ban_on_supplements_is_the_first_suspect_once_they_are_sent(supplements):
+    ban = "Do NOT use a value from the supporting information."
+    page = Page.read(f"Write.\n- Be brief. {ban} Give the catalyst.", PHOTO)
+    diagnosis = Diagnosis([score_rows([FIRST, SECOND], [FIRST])], set())
+
+    first = deletions(page, diagnosis, supplements=supplements)[0]
+
+    assert (first.text == ban) == supplements
+
+
+def test_a_column_gets_one_rule_on_its_presence_and_none_from_a_single_paper():
+    def scored(number, **changes):
+        gold = [FIRST, SECOND | {"pH": "7"}]
+        score = score_rows(gold, [FIRST | changes, SECOND])
+        return replace(score, publication=TRAIN[number])
+
+    def mined(*scores):
+        return [edit.kind for edit in RuleMiner(Diagnosis(scores, set()), TRAIN, PHOTO)]
+
+    assert mined(scored(0, pH="9"), scored(1), scored(2)) == ["omitted column"]
+    assert mined(scored(0), score_rows([FIRST], [FIRST])) == []
 
 
 def test_a_column_is_not_found_inside_another_columns_name():

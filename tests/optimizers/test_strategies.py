@@ -3,6 +3,7 @@
 import json
 import re
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
@@ -81,6 +82,24 @@ def test_a_gain_is_found_without_a_look_at_anything_forbidden(study, optimizer):
     )
     assert (again.winner, again.new_calls) == (result.winner, 0)
     assert again.test.winner.f1 < 0.5
+
+
+@every_strategy
+@pytest.mark.parametrize("search_calls", [14, 40])
+def test_a_clear_winner_is_not_discarded_for_lack_of_budget(study, optimizer, search_calls):
+    seed = Path("seed.wiki")
+    seed.write_text("Summarise the paper.")
+    proposing(study, ADVICE)
+    with_format = study.server.respond
+    study.server.respond = lambda r: (
+        with_format(r) if "[REPLY FORMAT]" in r.text or study.paper_in(r) is None else "Nice."
+    )
+
+    result, folder = study.search(optimizer=optimizer, prompt_file=seed, search_calls=search_calls)
+
+    ahead = [t for t in folder.read_metrics() if t["split"] == "validation" and float(t["f1"])]
+    assert result.verdict == ("better" if ahead else "no_evidence")
+    assert ahead or optimizer not in ("guideline", "factorial", "optuna")
 
 
 @every_strategy
