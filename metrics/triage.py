@@ -12,7 +12,7 @@ from metrics.pairing import Cells
 from metrics.scoring import PaperScore, Scorer
 from metrics.slips import SlipFinder, is_checked
 from metrics.sources import locate_rows
-from metrics.tables import read_rows
+from metrics.tables import Counts, read_rows
 from topics.amounts import Amount
 from topics.cells import read_cell
 from topics.profile import Frozen, Row
@@ -126,6 +126,10 @@ class Triage:
         answer = replace(score.answer, extraction=replace(score.answer.extraction, rows=rows))
         verdicts = Scorer(self._rules)(gold, answer).rows
         return replace(score, publication=gold, answer=answer, rows=verdicts)
+
+    def f1(self, scores: Sequence[PaperScore]) -> float:
+        """Of these replies together, on the reachable gold."""
+        return sum((self.reachable(score).counts for score in scores), Counts()).f1
 
     def _judged_rows(self, score: PaperScore) -> Iterator[Row]:
         """The reply without its answers to unreachable rows, and its values in the gold's gaps."""

@@ -38,20 +38,21 @@ class Withheld(Frozen):
 
 
 def withheld(
-    pairs: Sequence[tuple[PaperScore, PaperScore]],
+    firsts: Sequence[PaperScore],
+    seconds: Sequence[PaperScore],
     index: Callable[[Publication], PaperIndex],
     rules: Rules,
 ) -> Withheld:
-    """Each pair holds the first and the second page's reply to one paper."""
+    """From two pages' replies to the same papers, in the same order."""
     values: dict[tuple[str, str, str], WithheldValue] = {}
     net = 0
-    for first, second in pairs:
+    for first, second in zip(firsts, seconds, strict=True):
         paper = index(first.publication)
         for each in _left_out(first, second, paper, rules):
             net += each.cells
             values.setdefault((each.publication, each.column, each.value), each)
         net -= sum(each.cells for each in _left_out(second, first, paper, rules))
-    counts = sum((second.counts for _, second in pairs), Counts())
+    counts = sum((second.counts for second in seconds), Counts())
     gain = counts.f1 - (counts + Counts(extracted=max(net, 0))).f1
     return Withheld(f1_gain=gain, values=list(values.values()))
 
@@ -65,7 +66,8 @@ def _left_out(
     def written(score: PaperScore) -> Counter[_Key]:
         return Counter(key(cell.column, cell.got) for cell in score.cells if cell.got)
 
-    gone = written(before) - written(after)
+    if not (gone := written(before) - written(after)):
+        return
     locations = locate_rows(before.answer.extraction.rows, before.answer.origin, index, rules)
     found: dict[_Key, list[tuple[str, int]]] = {}
     for row in before.rows:

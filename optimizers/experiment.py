@@ -50,6 +50,7 @@ class Experiment:
                 seed=plan.seed,
                 start=plan.start if self.strategy.searches else plan.seed,
                 is_sound=plan.is_sound,
+                index=plan.index,
                 train=plan.splits.train,
                 validation=plan.splits.validation,
                 random_seed=settings.seed,
@@ -178,6 +179,7 @@ class Experiment:
             search=outcome,
             splits={part: [p.id for p in members] for part, members in plan.splits.parts.items()},
             warnings=self._warnings,
+            triage=plan.triage_report if ending["status"] == "finished" else None,
         )
 
     def _keep(self, page: Page) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from metrics.scoring import PaperScore
 from metrics.statistics import compare
 from metrics.summary import observations, summarize
+from metrics.withheld import withheld
 from optimizers.examination import examine, routing_of
 from optimizers.folder import RunFolder
 from optimizers.guards import copied_examples
@@ -74,6 +75,8 @@ class FinalTest:
             context=lab.context_report(test),
             routing=routing_of(winner, lab),
             seed_routing=routing_of(seed, lab),
+            reachable_f1=(self.plan.triage.f1(seed), self.plan.triage.f1(winner)),
+            withheld=withheld(seed, winner, self.plan.index, lab.scorer.rules),
         )
 
     def _flag_copies(self, page: Page, scores: Sequence[PaperScore]) -> list[str]:

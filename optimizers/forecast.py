@@ -69,6 +69,7 @@ def forecast(plan: Plan) -> Forecast:
         smallest_detectable_gain=_smallest_gain(dois, settings),
         splits={part: [p.id for p in members] for part, members in splits.parts.items()},
         warnings=plan.warnings,
+        triage=plan.triage_report,
     )
 
 

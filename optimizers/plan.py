@@ -10,12 +10,21 @@ from chemwiki.lint import lint, lint_errors, mend, with_full_header
 from chemwiki.prompt_page import page_name
 from goldsets.goldset import GoldSet, require_papers
 from goldsets.splits import Splits, split
+from metrics.indexes import PaperIndexes
 from metrics.statistics import MIN_GROUPS
+from metrics.triage import Triage, TriageReport
 from optimizers.settings import DEFAULT_SEARCH_CALLS, SearchSettings
-from optimizers.setup import load_gold, load_seed, load_variants, unknown_template_warnings
+from optimizers.setup import (
+    build_scorer,
+    load_gold,
+    load_seed,
+    load_variants,
+    unknown_template_warnings,
+)
 from programs.page import Page
 from topics.errors import InputError
 from topics.files import fingerprint, read_bytes
+from topics.names import Lexicon
 from topics.secrets import redacted
 
 # The seed and one candidate, on two papers.
@@ -58,6 +67,20 @@ class Plan:
         # An edited page gains the contract, whose header must not meet another.
         role, task = (with_full_header(text, profile) for text in (page.role, page.task))
         return replace(page, role=role, task=task)
+
+    @cached_property
+    def index(self) -> PaperIndexes:
+        return PaperIndexes(Lexicon(self.gold.synonyms), supplements=self.settings.si)
+
+    @cached_property
+    def triage(self) -> Triage:
+        """Of every paper, and so for reports alone. A search has its own, without test papers."""
+        rules = build_scorer(self.settings, self.gold).rules
+        return Triage(self.splits.publications, rules, self.index)
+
+    @cached_property
+    def triage_report(self) -> TriageReport | None:
+        return self.triage.report() if self.settings.optimizer == "guideline" else None
 
     def is_sound(self, page: Page) -> bool:
         """Whether it is free of lint errors, but for any that the profile puts on every page."""

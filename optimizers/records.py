@@ -9,6 +9,8 @@ from metrics.review import Review
 from metrics.routing import RoutingReport
 from metrics.statistics import Difference, Interval, Verdict
 from metrics.summary import Summary
+from metrics.triage import TriageReport
+from metrics.withheld import Withheld
 from programs.gateway.calls import Delivery
 from topics.profile import Profile
 
@@ -65,10 +67,13 @@ class Comparison(Difference):
     routing: RoutingReport | None = None
     """The winner's."""
     seed_routing: RoutingReport | None = None
+    reachable_f1: tuple[float, float] | None = None
+    """The seed's and the winner's, without the faults that a triage finds in the gold."""
+    withheld: Withheld | None = None
 
 
 class EditEffect(Record):
-    """One edit that a search screened, and what became of it."""
+    """One edit that a search tried, and what became of it."""
 
     kind: str
     text: str
@@ -142,6 +147,7 @@ class RunResult(Spend):
     splits: dict[str, list[str]]
     warnings: list[str]
     exported: str | None = None
+    triage: TriageReport | None = None
 
 
 class Forecast(Record):
@@ -165,6 +171,7 @@ class Forecast(Record):
     """One that the test would show half of the time. None if there are too few DOIs."""
     splits: dict[str, list[str]]
     warnings: list[str]
+    triage: TriageReport | None = None
 
 
 class Manifest(Record):

@@ -53,6 +53,7 @@ class Brief:
     validation: Sequence[Publication]
     spare_tokens: int
     """How much longer than the seed a candidate may be."""
+    index: PaperIndexes
     random_seed: int = 0
     variants: Sequence[str] = ()
     proposer: Model | None = None
@@ -89,7 +90,7 @@ class Search:
             on_answer=self._note,
         )
         self.metric = ExtractionMetric(lab.scorer, visible)
-        self.index = PaperIndexes(lab.scorer.rules.lexicon, supplements=lab.settings.si)
+        self.index = brief.index
         self.triage = Triage(visible, lab.scorer.rules, self.index)
         self.best_page = self.start
         self.best: Trial | None = None

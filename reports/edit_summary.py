@@ -6,6 +6,7 @@ from optimizers.records import EditEffect, SearchOutcome
 from reports.tables import Block, Heading, Table, figure, span
 
 _FATES = ("kept", "pruned", "rejected")
+_OPENING = 120
 
 
 def edit_blocks(search: SearchOutcome, *, whole: bool) -> list[Block]:
@@ -15,11 +16,10 @@ def edit_blocks(search: SearchOutcome, *, whole: bool) -> list[Block]:
     blocks: list[Block] = []
     if edits:
         kept = sum(edit.fate == "kept" for edit in edits)
-        where = "" if whole else " summary.md lists them all."
-        blocks += [
-            Heading(f"Edits: {kept} of {len(edits)} kept"),
-            f"Effects are on the score, on the search's own papers, drawn toward zero.{where}",
-        ]
+        notes = [] if whole else ["summary.md lists them all."]
+        if any(edit.effect is not None for edit in listed):
+            notes.insert(0, "Effects are on the score, on the search's papers, drawn toward zero.")
+        blocks += [Heading(f"Edits: {kept} of {len(edits)} kept"), *filter(None, [" ".join(notes)])]
     if listed and whole:
         header = (
             "Edit",
@@ -32,7 +32,7 @@ def edit_blocks(search: SearchOutcome, *, whole: bool) -> list[Block]:
         )
         blocks.append(Table(header, [_row(edit) for edit in listed], text_columns=3))
     elif listed:
-        rows = [(_text(edit, 56), figure(edit.effect, "+.3f")) for edit in listed]
+        rows = [(_text(edit), figure(edit.effect, "+.3f")) for edit in listed]
         blocks.append(Table(("Edit", "Effect"), rows))
     if search.gold_doubts:
         blocks += [
@@ -43,13 +43,16 @@ def edit_blocks(search: SearchOutcome, *, whole: bool) -> list[Block]:
     return blocks
 
 
-def _text(edit: EditEffect, width: int) -> str:
-    return textwrap.shorten(f"{edit.kind}: {edit.text}", width, placeholder=" …")
+def _text(edit: EditEffect) -> str:
+    """A rule is shown whole. Of examples and of a whole variant, the opening is enough."""
+    text = f"{edit.kind}: {edit.text}"
+    is_bulky = "example" in edit.kind or edit.kind == "your variant"
+    return textwrap.shorten(text, _OPENING, placeholder=" …") if is_bulky else text
 
 
 def _row(edit: EditEffect) -> tuple[str, ...]:
     return (
-        _text(edit, 300),
+        _text(edit),
         edit.reason,
         f"{edit.fate}: {edit.why}",
         figure(edit.effect, "+.3f"),

@@ -1,6 +1,7 @@
 """A run's forecast in words."""
 
 from optimizers.records import Forecast
+from reports.gold_summary import triage_lines
 from reports.tables import counted, dollars
 
 
@@ -12,6 +13,7 @@ def forecast_lines(plan: Forecast) -> list[str]:
         cost += f". max_usd stops it at {dollars(limit)}" if limit else ". max_usd= would cap it"
     gain = plan.smallest_detectable_gain
     return [
+        *(triage_lines(plan.triage) if plan.triage else ()),
         f"Calls: at most {plan.calls}, {plan.search_calls} for the search and {plan.test_calls} "
         "for the test.",
         f"Tokens: about {_rough(plan.input_tokens)} in and {_rough(plan.output_tokens)} out.",

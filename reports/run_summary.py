@@ -7,6 +7,7 @@ from metrics.statistics import MIN_GROUPS, Difference
 from metrics.summary import Summary
 from optimizers.records import Comparison, RunResult, Spend, Trial
 from reports.edit_summary import edit_blocks
+from reports.gold_summary import gold_blocks
 from reports.program_summary import program_blocks
 from reports.tables import Block, Heading, Table, Verbatim, counted, dollars, figure, span
 from topics.secrets import redacted
@@ -48,6 +49,7 @@ def run_summary(result: RunResult, *, whole: bool = False, wiki: str | None = No
         )
     if result.test:
         blocks += _test(result.test, "Test as a CSV page" if result.structured_test else "Test")
+    blocks += gold_blocks(result, whole=whole)
     blocks += [Heading(f"Verdict: {result.verdict or 'none'}"), verdict_sentence(result)]
     blocks += [warning for warning in result.warnings if warning.startswith(DRAFT_CAVEAT)]
     if result.test and (earlier := result.test.earlier_runs):
@@ -119,6 +121,10 @@ def difference_blocks(test: Difference, sides: dict[str, Summary]) -> list[Block
     ]
     if enough:
         rows.append(("  95% interval", span(first.f1_interval), span(second.f1_interval), "", ""))
+    if isinstance(test, Comparison) and test.reachable_f1:
+        before, after = test.reachable_f1
+        gain = f"{after - before:+.3f}"
+        rows.append(("F1, reachable gold", figure(before), figure(after), gain, ""))
     for name, label in _MEASURES.items():
         a, b = getattr(first, name), getattr(second, name)
         if a is not None or b is not None:

@@ -16,6 +16,7 @@ from optimizers.suites.records import SuiteManifest
 from programs.gateway.calls import EMBEDDING, PROPOSER
 from programs.gateway.gateway import Entry
 from reports.figures import convergence, tokens
+from reports.gold_summary import gold_blocks
 from reports.history import History, run_history
 from reports.html.diff import side_by_side
 from reports.html.papers import paper_views
@@ -69,6 +70,7 @@ def _run(history: History, figures: Mapping[str, str], label: str) -> dict[str, 
         if test
         else [],
         "programs": program_blocks(test.context, test.routing) if test else [],
+        "gold": gold_blocks(result, whole=True),
         "figures": figures,
         "diff": diff,
         "papers": papers,

@@ -178,3 +178,31 @@ def test_the_first_round_keeps_to_the_budget_and_to_one_wave():
         assert start + sizes.pages * (1 + sizes.panel) <= calls
         assert max(start, sizes.pages * sizes.panel) <= WIDEST_WAVE
         assert min(sizes.diagnosed, sizes.panel, sizes.pages) >= 1
+
+
+def test_the_run_names_the_golds_faults_and_the_printed_values_that_it_leaves_out(study, cli):
+    for number in range(24):
+        unprinted = [{"guest": "unseen", "ka": "777"}] if number == 2 else []
+        change_gold(study, number, [row(number) | {"host": ""}, row(number), *unprinted])
+
+    def respond(request):
+        if (paper := study.paper_in(request)) is None:
+            return "- Name the host once."
+        first = row(paper) | ({"host": ""} if "host once" in request.text else {})
+        lines = (",".join(cells.values()) for cells in (first, row(paper)))
+        return "\n".join(["```csv", "host,guest,ka", *lines, "```"])
+
+    study.server.respond = respond
+    settings = study.settings(optimizer="auto", examples=False)
+
+    plan = cli("run", plan=True, **settings)
+    result = cli("run", "--json", **settings).json
+
+    assert "1 of 49 gold rows are not in the text that is sent: p02 (row 3)" in plan.out
+    assert result["test"]["winner"]["f1"] < result["test"]["reachable_f1"][1] == 1
+    withheld = result["test"]["withheld"]
+    assert withheld["f1_gain"] == pytest.approx(result["test"]["f1_difference"])
+    summary = Path(result["run_dir"], "summary.md").read_text()
+    assert (
+        r"| p05 | host | CB\[7] | CB\[7] binds amine-05x with Ka = 1685 M-1. | 1 | 1 |" in summary
+    )
