@@ -91,7 +91,7 @@ def _room(search: Search, taken: int) -> int:
 
 def _lines(text: str) -> Iterator[tuple[str, bool]]:
     """Each line, joined to those that it was wrapped into, and whether it is a point."""
-    text = re.sub(rf"\n[ \t]+(?![ \t]|{_POINT.pattern})|\n(?=[a-z][^\n]*[.,]$)", " ", text)
+    text = re.sub(rf"\n[ \t]+(?![ \t]|{_POINT.pattern})", " ", text)
     lines = [" ".join(line.split()) for line in text.splitlines() if re.search(r"\w", line)]
     has_bullets = any(map(_POINT.match, lines))
     for line in lines:
