@@ -27,6 +27,7 @@ class Recorder(Observer):
     def __init__(self, *, draws: bool = True) -> None:
         self._draws = draws
         self._drawing = threading.Lock()
+        self._is_finished = False
         self._timer: threading.Timer | None = None
         self._not_before = time.monotonic() + _SECONDS_BETWEEN_FIGURES
 
@@ -53,6 +54,8 @@ class Recorder(Observer):
     def finish(self, folder: RunFolder, result: RunResult) -> None:
         """These files only show the result, so a failure to write them must not hide it."""
         self._cancel()
+        with self._drawing:  # A process that exits while a thread draws is aborted.
+            self._is_finished = True
         try:
             self._write_views(folder, result)
         except InputError as error:
@@ -73,8 +76,7 @@ class Recorder(Observer):
         picture = "\n![F1 by calls](trend.png)\n" if draws else ""
         write_text(folder.path / "summary.md", redacted(markdown(blocks)) + picture)
         if draws:
-            with self._drawing:
-                draw_trend(folder)
+            draw_trend(folder)
 
     def _cancel(self) -> None:
         if self._timer:
@@ -85,7 +87,8 @@ class Recorder(Observer):
         self._not_before = started + _SECONDS_BETWEEN_FIGURES
         # A folder that cannot be written is reported by the run itself.
         with self._drawing, suppress(InputError):
-            draw_trend(folder)
+            if not self._is_finished:
+                draw_trend(folder)
         # Drawing holds up the threads that send calls, so it gets a small share of the time.
         self._not_before = max(
             self._not_before, started + (time.monotonic() - started) / _SHARE_FOR_FIGURES
