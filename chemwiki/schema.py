@@ -53,6 +53,8 @@ class Schema:
             columns[parameter] = column = _attributes(parameter, held, stored.factor, heading)
             if parameter in row.molecules:
                 column["kind"] = "molecule"
+            if parameter in row.converted:
+                column["ends_import"] = True
             if parameter not in row.stored:
                 faults.append(f"Template:{name} shows {parameter}, but does not store it.")
                 continue

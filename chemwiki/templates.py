@@ -30,6 +30,8 @@ class RowTemplate:
     stored: dict[str, Stored]
     """In the order of the `#subobject` call."""
     molecules: frozenset[str]
+    converted: frozenset[str]
+    """Shown through `#convertQuantity`, which fails on all but a plain number."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,15 @@ def read_row_template(text: str) -> RowTemplate:
     shown = (call for call in code.ifilter_templates() if call.name.matches("DisplayMolecule"))
     molecules = (name for call in shown for part in call.params for name in _parameters(part.value))
     every = (str(argument.name).strip() for argument in code.ifilter_arguments())
-    return RowTemplate(tuple(dict.fromkeys(every)), stored, frozenset(molecules))
+    converted = (
+        name
+        for call in code.ifilter_templates()
+        if str(call.name).strip().lower().startswith("#convertquantity:")
+        for name in _parameters(call.name)
+    )
+    return RowTemplate(
+        tuple(dict.fromkeys(every)), stored, frozenset(molecules), frozenset(converted)
+    )
 
 
 def read_headings(wrapper: str) -> list[Heading]:

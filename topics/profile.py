@@ -50,6 +50,8 @@ class Column(Frozen):
     allowed: tuple[str, ...] = ()
     placeholders: tuple[str, ...] = ()
     """What the wiki allows, where that is only "Type 1" and the like. No prompt asks for it."""
+    ends_import: bool = False
+    """Whether a cell that is no plain number ends the wiki's whole import."""
     tolerance: Tolerance | None = None
     """None leaves it to the run's relative tolerance."""
     critical: bool = False
@@ -117,7 +119,7 @@ class Profile(Frozen):
         unused: Any = {
             "version": True,
             "spare_columns": True,
-            "columns": {"__all__": {"wiki_property", "placeholders"}},
+            "columns": {"__all__": {"wiki_property", "placeholders", "ends_import"}},
         }
         return fingerprint(self.model_dump(exclude_defaults=True, exclude=unused))
 

@@ -15,12 +15,14 @@ _FACTS: dict[str, Any] = {
     "wiki_accepts": None,
     "allowed": (),
     "placeholders": (),
+    "ends_import": False,
 }
 _WORDS = {
     "wiki_unit": "the stored unit",
     "wiki_accepts": "the accepted units",
     "allowed": "the allowed values",
     "placeholders": "the placeholder values",
+    "ends_import": "whether text in it ends the import",
     "kind": "the kind",
 }
 
@@ -91,7 +93,7 @@ def _contradictions(wiki: Layer, layer: Layer) -> Iterator[str]:
 
 
 def _same(key: str, a: Any, b: Any, family: str | None) -> bool:
-    if a is None or b is None or key == "kind":
+    if a is None or b is None or key in ("kind", "ends_import"):
         return bool(a == b)
     if key == "wiki_unit":
         return unit_or_opaque(a, family) == unit_or_opaque(b, family)
@@ -100,6 +102,8 @@ def _same(key: str, a: Any, b: Any, family: str | None) -> bool:
 
 def _difference(name: str, key: str, in_wiki: Any, stated: Any, layer: Layer) -> str:
     def said(value: Any) -> str:
+        if isinstance(value, bool):
+            return "yes" if value else "no"
         return (", ".join(value) if isinstance(value, tuple) else value) or "none"
 
     return (
