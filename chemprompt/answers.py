@@ -1,5 +1,6 @@
 """Extractions that exist already, in a folder of files or in a stored run, and their scoring."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -82,15 +83,30 @@ def run_answers(
             f"{path}: the run ended before its test, so it has no replies to score.",
             fix=f"Finish it with: {command('run', resume=path)}",
         )
-    answers = Answers(model=result.model)
+    answers, manifest = Answers(model=result.model), folder.read_manifest()
+    repeats = manifest.settings.get("repeats", 1)  # A search may have drawn more.
     wanted = {p.id: p for p in publications if p.id in result.test.publications}
-    candidate = result.seed if page == "seed" else result.winner
+    papers_by_page: dict[str | None, set[str]] = defaultdict(set)
+    if page == "winner" and result.folds:
+        for fold in result.folds:
+            papers_by_page[fold.page] |= set(fold.publications)
+        answers.warnings.append(
+            f"{path} has folds, so each paper's reply is to the page of its fold, and not to the "
+            "run's prompt.wiki."
+        )
+    else:
+        candidate = result.seed if page == "seed" else result.winner
+        papers_by_page[candidate] = set(result.test.publications)
     routing = result.test.seed_routing if page == "seed" else result.test.routing
     routes = {(d.publication, d.sample): d for d in routing.decisions} if routing else {}
-    entries = {(e.publication or "", e.sample): e for e in folder.read_entries(candidate)}
-    if routing:  # The strong model's reply is the one that was kept, wherever there is one.
-        cheap = folder.read_entries(f"{candidate}{CHEAP}")
-        entries = {(e.publication or "", e.sample): e for e in cheap} | entries
+    # The strong model's reply is the one that was kept, wherever there is one.
+    entries = {
+        (entry.publication or "", entry.sample): entry
+        for candidate, papers in papers_by_page.items()
+        for label in ([f"{candidate}{CHEAP}", candidate] if routing else [candidate])
+        for entry in folder.read_entries(label)
+        if entry.publication in papers and entry.sample < repeats
+    }
     for name, twin in _twins(wanted, {name for name, _ in entries}).items():
         entries |= {(name, n): entry for (own, n), entry in entries.items() if own == twin}
     for (name, sample), entry in sorted(entries.items()):
@@ -104,7 +120,7 @@ def run_answers(
         answers.unscored[name] = "its gold file is gone"
     for name in wanted.keys() - {publication.id for publication, _ in answers.found}:
         answers.unscored[name] = "its reply is missing from the run's ledger"
-    before = folder.read_manifest().fingerprints
+    before = manifest.fingerprints
     for part, now in gold.fingerprints.items():
         if before.get(part, now) != now:
             answers.warnings.append(f"The {part} has changed since {path}. Today's is used.")

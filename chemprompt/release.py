@@ -13,6 +13,7 @@ from optimizers.folder import RunFolder
 from optimizers.records import Manifest, RunResult
 from optimizers.settings import beyond_the_wiki
 from programs.page import page_id
+from reports.fold_summary import may_harm
 from reports.run_summary import verdict_sentence
 from reports.tables import counted
 from topics.errors import CheckFailed
@@ -96,7 +97,7 @@ class Release:
                 "seed asks for and the wiki stores.",
                 fix="Run the search again with wiki=. To give them up, add force=true.",
             )
-        if self.result.verdict != "better" and not force:
+        if (self.result.verdict != "better" or may_harm(self.result)) and not force:
             return CheckFailed(
                 f"The page was not written. {verdict_sentence(self.result)}",
                 fix="To write it all the same, add force=true.",

@@ -1,7 +1,7 @@
-"""The split into train, validation and test, by DOI."""
+"""The split into train, validation and test, by DOI, and the folds of a cross-fitted run."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from goldsets.gold import Part, Publication
@@ -9,6 +9,7 @@ from topics.errors import InputError
 from topics.files import fingerprint
 
 SHARES: dict[Part, float] = {"train": 0.40, "validation": 0.25, "test": 0.35}
+_VALIDATION_OF_A_SEARCH = 0.4
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,8 @@ class Splits:
 
     @property
     def publications(self) -> tuple[Publication, ...]:
-        return self.train + self.validation + self.test
+        """Each once: with folds, the test has the papers of the other parts too."""
+        return tuple({p.id: p for p in self.train + self.validation + self.test}.values())
 
     def limited(self, limit: int) -> "Splits":
         """At most `limit` publications, in the parts' proportions. None changes its part."""
@@ -60,6 +62,39 @@ def split(publications: Sequence[Publication], seed: int = 0) -> Splits:
         tuple(p for p in publications if parts[p.group] == part) for part in SHARES
     )
     return Splits(train, validation, test, tuple(warnings))
+
+
+def cross_fit(
+    publications: Sequence[Publication], folds: int, seed: int = 0
+) -> tuple[tuple[Splits, ...], Splits]:
+    """The parts of each fold's search and test, and those of the search on all papers."""
+
+    def of(dois: set[str]) -> tuple[Publication, ...]:
+        return tuple(p for p in publications if p.group in dois)
+
+    dealt = deal({p.group for p in publications}, folds, seed)
+    *of_folds, whole = (
+        Splits(of(train), of(validation), of(test)) for train, validation, test in dealt
+    )
+    return tuple(of_folds), whole
+
+
+def deal(dois: Iterable[str], folds: int, seed: int = 0) -> list[tuple[set[str], ...]]:
+    """Train, validation and test of each fold, and then of all DOIs, whose test has every one."""
+    ordered = sorted(dois, key=lambda doi: fingerprint(["fold", seed, doi]))
+    if len(ordered) < folds or len(ordered) - len(ordered[::folds]) < 2:
+        raise InputError(
+            f"folds={folds} cannot be cut from {len(ordered)} DOIs.",
+            fix="Each fold needs one, and its search two more.",
+        )
+
+    def halves(searched: list[str]) -> tuple[set[str], set[str]]:
+        border = len(searched) - round(len(searched) * _VALIDATION_OF_A_SEARCH)
+        return set(searched[:border]), set(searched[border:])
+
+    tests = [set(ordered[fold::folds]) for fold in range(folds)]
+    parts = [(*halves([doi for doi in ordered if doi not in test]), test) for test in tests]
+    return [*parts, (*halves(ordered), set(ordered))]
 
 
 def _part_at(draw: float) -> Part:

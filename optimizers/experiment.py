@@ -6,19 +6,18 @@ from datetime import UTC, datetime
 from importlib import metadata
 from typing import Any
 
-from optimizers.final_test import TEST_SERIES, FinalTest
+from optimizers.cross_fitting import CrossFitting
+from optimizers.final_test import FinalTest
 from optimizers.folder import RunFolder
 from optimizers.lab import Lab
 from optimizers.observer import Observer
 from optimizers.paper_checks import reading_warnings, require_readable
 from optimizers.plan import Plan
-from optimizers.records import Manifest, RunResult, SearchOutcome, Trial
+from optimizers.records import Manifest, RunResult
 from optimizers.search import Brief, Search
+from optimizers.searches import Searches
 from optimizers.strategies import load_strategy
-from programs.gateway.budget import BudgetSpent
-from programs.gateway.calls import Halt
 from programs.gateway.gateway import Entry
-from programs.page import Page
 from topics.errors import ChempromptError, RepliesPending
 from topics.files import fingerprint, write_text
 
@@ -38,11 +37,11 @@ class Experiment:
         self.plan, self.observer = plan, observer
         settings = plan.settings
         self.strategy = load_strategy(settings.optimizer)
-        self._max_calls = plan.max_calls(searches=self.strategy.searches)
+        max_calls = plan.max_calls(searches=self.strategy.searches)
         self._config_hash = fingerprint(plan.fingerprints)
         self._account = account or self._config_hash
         self.lab = Lab(settings, plan.gold, self._account)
-        self.lab.budget.max_calls = self._max_calls
+        self.lab.budget.max_calls = max_calls
         try:
             proposer_name = settings.proposer_model or settings.model
             room = require_readable(self.lab, plan.seed, plan.splits.publications)
@@ -64,15 +63,19 @@ class Experiment:
                 iterations=settings.iterations,
                 with_examples=settings.examples,
                 lines=settings.candidates,
+                # With routing, the seed's replies may all be the cheap model's.
+                seed_is_measured=bool(plan.folds) and settings.routing is None,
             )
         except BaseException:
             self.lab.close()
             raise
         self._warnings: list[str] = []
-        self._stopped = ""
-        self._limit: str | None = None
-        self._search_calls: int | None = None
         self.failure: BaseException | None = None
+
+    @property
+    def search(self) -> Search | None:
+        """The one that makes the winner, once it has begun."""
+        return self._searches.last.search
 
     def run(self) -> RunResult:
         """After Ctrl+C or a failure, too, the result is written and returned. See its `status`."""
@@ -80,9 +83,7 @@ class Experiment:
         with self.lab:
             manifest = self._begin()
             try:
-                self._search()
-                test = FinalTest(self.plan, self.lab, self.folder, self.observer, self._warn)
-                ending |= test.run(self.search.best_page)
+                ending |= self._search_and_test()
             except KeyboardInterrupt as interrupt:
                 self.failure = interrupt
                 self.observer.stopping()
@@ -93,10 +94,10 @@ class Experiment:
                 ending |= {"status": status, "error": error.cause}
         result = self._result(ending)
         if result.winner:
-            write_text(self.folder.prompt, self.search.best_page.render())
+            write_text(self.folder.prompt, self._searches.winner.render())
         else:
             self.folder.prompt.unlink(missing_ok=True)
-        self.folder.write_progress(self.search.trials, result)
+        self.folder.write_progress(self._searches.last.trials, result)
         self.folder.write_result(result)
         self.folder.write_manifest(manifest.model_copy(update={"finished": _now()}))
         return result
@@ -117,54 +118,34 @@ class Experiment:
         )
         self.folder.write_manifest(manifest)
         self.observer.opened(self.folder)
-        self._keep(plan.seed)
-        self._keep(self._brief.start)
+        for page in (plan.seed, self._brief.start):
+            self.folder.keep_page(page, structured=plan.settings.structured)
         self.lab.on_entry = self._on_entry
-        self.lab.budget.held_calls = 2 * plan.test_calls_a_page if self.strategy.searches else 0
-        self.search = Search(self._brief, self.lab, self.folder, self._on_trial)
+        self._searches = Searches(
+            plan, self.strategy, self._brief, self.lab, self.folder, self.observer, self._warn
+        )
         of_papers = reading_warnings(self.lab, plan.splits.publications)
         for warning in [*plan.warnings, *self.lab.warnings, *of_papers]:
             self._warn(warning)
         return manifest
 
-    def _search(self) -> None:
-        if self.strategy.searches:
-            self.observer.began("Searching", self._max_calls)
-        try:
-            try:
-                self._stopped = self.strategy.run(self.search)
-            except Halt as halt:
-                raise halt.cause from None
-        except BudgetSpent as limit:
-            self._limit = self.plan.call_limit if str(limit) == "max_calls" else str(limit)
-            self._stopped = f"the rest of {self._limit} is needed for the test"
-            if self._limit == "search_calls":
-                self._stopped = "search_calls leaves no room for another step"
-            if not self.search.tried - {self.search.start.id}:
-                self._warn(f"{self._limit} was too low for any candidate to be tried.")
-        self.lab.restrict_to(TEST_SERIES)
-        self._search_calls = self.lab.budget.calls
-        if self.strategy.searches and self.plan.settings.examples and not self.search.examples:
-            self._warn(
-                "No worked example could be cut from the training papers. The gold's names must "
-                "stand in the papers, and Molecule pages need a registry (docs/scoring.md)."
-            )
+    def _search_and_test(self) -> dict[str, Any]:
+        """What the test found, by its names in the result."""
+        plan, searches = self.plan, self._searches
+        test = FinalTest(plan, self.lab, self.folder, self.observer, self._warn)
+        if not plan.folds:
+            searches.run()
+            return test.run(searches.winner)
+        cross_fitting = CrossFitting(test, searches)
+        cross_fitting.measure_seed()
+        searches.run()
+        return cross_fitting.test()
 
     def _result(self, ending: dict[str, Any]) -> RunResult:
-        search, plan = self.search, self.plan
+        searches, plan = self._searches, self.plan
         has_winner = ending["status"] in ("finished", "interrupted")
-        seed_trial = next((t for t in search.trials if t.candidate == plan.seed.id), None)
-        outcome = SearchOutcome(
-            candidates=len(search.tried - {plan.seed.id}),
-            skipped=len(search.skipped),
-            unreadable=search.unreadable,
-            edits=search.edits,
-            gold_doubts=search.gold_doubts,
-            calls=self.lab.budget.calls if self._search_calls is None else self._search_calls,
-            stopped=self._stopped or _CUT_SHORT[ending["status"]],
-            limit=self._limit,
-            seed=seed_trial.summary if seed_trial else None,
-            winner=search.best.summary if search.best and has_winner else None,
+        outcome = searches.last.outcome(_CUT_SHORT[ending["status"]]).model_copy(
+            update={"calls": searches.calls} | ({} if has_winner else {"winner": None})
         )
         return RunResult(
             **dict(self.lab.spend),
@@ -175,22 +156,12 @@ class Experiment:
             model=self.lab.model.backend.name,
             verdict=ending["test"] and ending["test"].verdict,
             seed=plan.seed.id,
-            winner=search.best_page.id if has_winner else None,
+            winner=searches.winner.id if has_winner else None,
             search=outcome,
             splits={part: [p.id for p in members] for part, members in plan.splits.parts.items()},
             warnings=self._warnings,
             triage=plan.triage_report if ending["status"] == "finished" else None,
         )
-
-    def _keep(self, page: Page) -> None:
-        self.folder.keep_page(page, structured=self.plan.settings.structured)
-
-    def _on_trial(self, page: Page, trial: Trial) -> None:
-        self._keep(page)
-        if trial.best:  # Written now, so that even a killed run leaves its best page.
-            write_text(self.folder.prompt, page.render())
-        self.folder.write_progress(self.search.trials)
-        self.observer.tried(trial, self.folder)
 
     def _on_entry(self, entry: Entry) -> None:
         self.folder.add_entry(entry)

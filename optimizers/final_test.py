@@ -1,8 +1,11 @@
 """The winner against the seed, on the papers that the search never saw."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from typing import Any
 
+from goldsets.gold import Publication
 from metrics.scoring import PaperScore
 from metrics.statistics import compare
 from metrics.summary import observations, summarize
@@ -11,7 +14,7 @@ from optimizers.examination import examine, routing_of
 from optimizers.folder import RunFolder
 from optimizers.guards import copied_examples
 from optimizers.lab import Lab
-from optimizers.measured import TooLittleMoney
+from optimizers.measured import Measured, TooLittleMoney
 from optimizers.observer import Observer, Tested
 from optimizers.plan import Plan
 from optimizers.records import Comparison
@@ -31,25 +34,43 @@ class FinalTest:
     observer: Observer
     warn: Callable[[str], None]
 
-    def run(self, winner: Page) -> dict[str, Comparison]:
+    def run(self, winner: Page) -> dict[str, Any]:
         """By their names in a run's result."""
         plan, budget = self.plan, self.lab.budget
-        budget.held_calls = 0
         # A winner that is the seed needs no replies of its own.
         pages = list({page.id: page for page in (plan.seed, winner)}.values())
         self.observer.began("Testing", budget.calls + len(pages) * plan.test_calls_a_page)
-        tests = {"test": self._compare(pages, structured=False)}
+
+        def test(structured: bool) -> Comparison:
+            measured = self.sample(pages, plan.splits.test, structured=structured)
+            pages_by_paper = {publication.id: winner for publication in plan.splits.test}
+            return self.compare(measured, pages_by_paper, structured=structured)
+
+        tests = {"test": test(structured=False)}
         if plan.settings.structured:
-            try:
-                tests["structured_test"] = self._compare(pages, structured=True)
-            except (TransientFailure, TooLittleMoney) as error:
-                self.warn(f"The test with JSON replies did not take place: {error.cause}")
+            with self.tolerating_failure():
+                tests["structured_test"] = test(structured=True)
         return tests
 
-    def _compare(self, pages: list[Page], *, structured: bool) -> Comparison:
+    def sample(
+        self, pages: Sequence[Page], papers: Sequence[Publication], *, structured: bool
+    ) -> Measured:
+        bench = replace(self.lab.bench(papers, structured=structured), series=TEST_SERIES)
+        return examine(self.lab, bench, pages, papers, tolerated=(TransientFailure, BudgetSpent))
+
+    @contextmanager
+    def tolerating_failure(self) -> Iterator[None]:
+        """For the test with JSON replies, on which the verdict does not depend."""
+        try:
+            yield
+        except (TransientFailure, TooLittleMoney) as error:
+            self.warn(f"The test with JSON replies did not take place: {error.cause}")
+
+    def compare(
+        self, measured: Measured, pages: Mapping[str, Page], *, structured: bool
+    ) -> Comparison:
+        """Holds the last scores against the first. `pages` has the page behind each of the last."""
         lab, test = self.lab, self.plan.splits.test
-        bench = replace(lab.bench(test, structured=structured), series=TEST_SERIES)
-        measured = examine(lab, bench, pages, test, tolerated=(TransientFailure, BudgetSpent))
         measured.require_a_score()
         seed, winner, unscored = measured.scores[0], measured.scores[-1], measured.reasons
         self.observer.tested(Tested(seed, winner, lab.scorer, structured), self.folder)
@@ -65,7 +86,7 @@ class FinalTest:
             winner=summarize(winner),
             publications=scored,
             unscored=unscored,
-            copied_examples=self._flag_copies(pages[-1], winner),
+            copied_examples=self._flag_copies(pages, winner),
             earlier_runs=self.folder.runs_tested_on(scored),
             reviews={
                 score.publication.id: list(score.answer.reviews)
@@ -79,11 +100,13 @@ class FinalTest:
             withheld=withheld(seed, winner, self.plan.index, lab.scorer.rules),
         )
 
-    def _flag_copies(self, page: Page, scores: Sequence[PaperScore]) -> list[str]:
-        copied = sorted({s.publication.id for s in scores if [*copied_examples(page, s)]})
+    def _flag_copies(self, pages: Mapping[str, Page], scores: Sequence[PaperScore]) -> list[str]:
+        copied = sorted(
+            {s.publication.id for s in scores if [*copied_examples(pages[s.publication.id], s)]}
+        )
         if copied:
             self.warn(
                 f"On {len(copied)} of the test papers, the winner's reply copies a row of its own "
-                f"examples: {', '.join(copied[:3])}{' and others' * (len(copied) > 3)}."
+                f"examples: {', '.join(copied[:3])}{' and others' if len(copied) > 3 else ''}."
             )
         return copied

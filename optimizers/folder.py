@@ -60,13 +60,15 @@ def read_stored(path: Path, model: type[Stored]) -> Stored:
 
 
 class RunFolder:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, run: Path | None = None) -> None:
+        """`run` is the folder that keeps the pages and the log, if this is only a fold's."""
         self.path = path
+        self._candidates = (run or path) / "candidates"
         self.prompt = path / "prompt.wiki"
         self.metrics = path / "metrics.csv"
         self.evidence = path / "evidence.json"
         self.memory = path / "memory.md"
-        self.log_file = path / "stdout.log"
+        self.log_file = (run or path) / "stdout.log"
 
     @classmethod
     def create(cls, parent: Path, config_hash: str) -> Self:
@@ -93,11 +95,15 @@ class RunFolder:
             elif path.name != "manifest.json":
                 path.unlink()
 
+    def of_fold(self, number: int) -> "RunFolder":
+        """Where the search without that fold keeps its trials."""
+        return RunFolder(self.path / "folds" / str(number), self.path)
+
     def log(self, line: str) -> None:
         append_line(self.log_file, redacted(line))
 
     def candidate(self, page_id: str) -> Path:
-        return self.path / "candidates" / f"{page_id}.wiki"
+        return self._candidates / f"{page_id}.wiki"
 
     def keep_page(self, page: Page, *, structured: bool) -> None:
         write_text(self.candidate(page.id), page.render())

@@ -36,7 +36,7 @@ def forecast(plan: Plan) -> Forecast:
     settings, splits, profile = plan.settings, plan.splits, plan.gold.profile
     strategy = load_strategy(settings.optimizer)
     searches = strategy.searches
-    test_calls = plan.test_calls_a_page * (2 if searches else 1)
+    test_calls = plan.test_calls(searches=searches)
     search_calls = plan.max_calls(searches=searches) - test_calls if searches else 0
     page = len(plan.seed.render()) // _CHARS_A_TOKEN + _TOKENS_GROWN * searches
     calls, papers, written = search_calls + test_calls, 0.0, 0.0

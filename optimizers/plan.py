@@ -3,13 +3,15 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from random import Random
 from typing import Any
 
 from chemwiki.api import is_url
 from chemwiki.lint import lint, lint_errors, mend, with_full_header
 from chemwiki.prompt_page import page_name
+from goldsets.gold import Publication
 from goldsets.goldset import GoldSet, require_papers
-from goldsets.splits import Splits, split
+from goldsets.splits import Splits, cross_fit, split
 from metrics.indexes import PaperIndexes
 from metrics.statistics import MIN_GROUPS
 from metrics.triage import Triage, TriageReport
@@ -29,10 +31,13 @@ from topics.secrets import redacted
 
 # The seed and one candidate, on two papers.
 _FEWEST_SEARCH_CALLS = 4
+# With folds: a proposal, and two pages on nine papers.
+_DEFAULT_CALLS_A_SEARCH = 19
+_HARM_CHECK_PAPERS = 12
 # These change where and how fast a run goes, and not what it finds.
 _NOT_FINGERPRINTED = {
     "data", "wiki", "prompt_file", "prompt_page", "out", "cache", "concurrency", "retries",
-    "timeout", "allow_outside", "wait",
+    "timeout", "allow_outside", "wait", "answered_by",
 }  # fmt: skip
 # The keys of the first release. A later one counts only when it is not at its default, so that an
 # upgrade keeps a run's fingerprint, and with it the account that `max_usd` is charged to.
@@ -52,9 +57,13 @@ class Plan:
     settings: SearchSettings
     gold: GoldSet
     splits: Splits
+    """With folds, those of the search on all papers, and a test that has them all."""
     seed: Page
     """Verbatim: it is the baseline."""
     variants: list[str]
+    folds: tuple[Splits, ...] = ()
+    calls_without_folds: int = 0
+    """What the same run would make by default, if this one has folds."""
 
     @cached_property
     def start(self) -> Page:
@@ -132,26 +141,55 @@ class Plan:
             * self.settings.calls_a_paper
         )
 
+    @cached_property
+    def harm_papers(self) -> list[Publication]:
+        """With folds, those on which the page to export is held against the seed."""
+        papers = list(self.splits.validation) if self.folds else []
+        return Random(self.settings.split_seed).sample(papers, min(len(papers), _HARM_CHECK_PAPERS))
+
+    @property
+    def harm_calls(self) -> int:
+        return len(self.harm_papers) * self.settings.repeats * self.settings.calls_a_paper
+
+    def test_calls(self, *, searches: bool) -> int:
+        """All calls but the searches'."""
+        return 2 * self.test_calls_a_page + self.harm_calls if searches else self.test_calls_a_page
+
     def max_calls(self, *, searches: bool) -> int:
-        test = self.test_calls_a_page * (2 if searches else 1)
-        least = test + (_FEWEST_SEARCH_CALLS if searches else 0)
-        asked = self.settings.max_calls
-        if asked is not None and asked < least:
+        test, count = self.test_calls(searches=searches), len(self.folds) + 1 if searches else 0
+        fewest = count * _FEWEST_SEARCH_CALLS
+        asked, search = self.settings.max_calls, self.settings.search_calls
+        if asked is not None and asked < test + fewest:
+            who = f"{count} searches" if self.folds else "a search"
             raise InputError(
                 f"max_calls={asked} is too few: the final test alone needs {test} calls, "
                 f"for {len(self.splits.test)} test papers"
-                f"{f', and a search {least - test} more' * searches}.",
-                fix=f"Set max_calls to at least {least}, or use fewer papers with limit=.",
+                f"{f', and {who} {fewest} more' if searches else ''}.",
+                fix=f"Set max_calls to at least {test + fewest}, or use fewer papers with limit=.",
             )
-        search = self.settings.search_calls
-        wanted = test + ((search or DEFAULT_SEARCH_CALLS) if searches else 0)
-        return wanted if asked is None else min(asked, wanted) if search else asked
+        if search and search < fewest:
+            raise InputError(
+                f"search_calls={search} is too few for the {count} searches that share it.",
+                fix=f"Set it to at least {fewest}, or leave it out.",
+            )
+        usual = DEFAULT_SEARCH_CALLS
+        if self.folds:
+            usual = max(self.calls_without_folds - test, count * _DEFAULT_CALLS_A_SEARCH)
+        wanted = test + (search or usual)
+        total = wanted if asked is None else min(asked, wanted) if search else asked
+        if not searches:
+            return test if asked is None or search else asked
+        return total - (total - test) % count
+
+    def calls_a_search(self, *, searches: bool) -> int:
+        spare = self.max_calls(searches=searches) - self.test_calls(searches=searches)
+        return spare // (len(self.folds) + 1)
 
     @property
     def call_limit(self) -> str:
         """The setting that ends a search which runs out of calls."""
         own, whole = self.settings.search_calls, self.settings.max_calls
-        by_own = whole is None or (own and own + 2 * self.test_calls_a_page <= whole)
+        by_own = whole is None or (own and own + self.test_calls(searches=True) <= whole)
         return "search_calls" if by_own else "max_calls"
 
     @property
@@ -204,7 +242,8 @@ def make_plan(settings: SearchSettings) -> Plan:
     gold = load_gold(settings)
     splits = split(gold.publications, settings.split_seed)
     splits = splits.limited(settings.limit) if settings.limit else splits
-    if empty := [part for part, members in splits.parts.items() if not members]:
+    empty = [part for part, members in splits.parts.items() if not members]
+    if empty and not settings.folds:
         raise InputError(
             f"There is no paper for the {' or '.join(empty)} part of {gold.profile.topic}.",
             fix="A run needs papers of at least three DOIs, not all with the same `split`, and a "
@@ -214,9 +253,37 @@ def make_plan(settings: SearchSettings) -> Plan:
         publication.paper.require_allowed()
     require_papers(splits.publications, supplements=settings.si)
     seed = load_seed(settings.prompt_file, settings.prompt_page, settings.wiki, gold.profile)
-    _refuse_leaked_examples(seed, splits, settings)
     variants = [with_full_header(text, gold.profile) for text in load_variants(settings.variants)]
-    return Plan(settings, gold, splits, seed, variants)
+    plan = Plan(settings, gold, splits, seed, variants)
+    if settings.folds:
+        return with_folds(plan, settings.folds)
+    _refuse_leaked_examples(seed, splits, settings)
+    return plan
+
+
+def with_folds(plan: Plan, folds: int) -> Plan:
+    """The plan that cross-fits on the papers of one that does not."""
+    chosen = {publication.id for publication in plan.splits.publications}
+    papers = [publication for publication in plan.gold.publications if publication.id in chosen]
+    quoted = {p.group for p in papers if plan.seed.quotes(p.paper)}
+    used = [p for p in papers if p.group not in quoted]
+    warnings = []
+    if quoted:
+        names = ", ".join(p.id for p in papers if p.group in quoted)
+        warnings.append(f"The seed's examples come from papers that therefore sit out: {names}.")
+    if fixed := sum(bool(p.fixed_part) for p in used):
+        warnings.append(
+            f"folds= both searches and tests on every paper, although {fixed} of the gold files "
+            "set `split`."
+        )
+    of_folds, whole = cross_fit(used, folds, plan.settings.split_seed)
+    return replace(
+        plan,
+        settings=plan.settings.model_copy(update={"folds": folds}),
+        splits=replace(whole, warnings=tuple(warnings)),
+        folds=of_folds,
+        calls_without_folds=DEFAULT_SEARCH_CALLS + 2 * plan.test_calls_a_page,
+    )
 
 
 def _refuse_leaked_examples(seed: Page, splits: Splits, settings: SearchSettings) -> None:

@@ -126,6 +126,28 @@ class SearchOutcome(Record):
     """Errors that look like the gold's fault, and were therefore not learnt."""
 
 
+class Fold(Record):
+    """Some of the papers, and the page that was made without them."""
+
+    page: str
+    publications: list[str]
+    difference: float | None
+    """In the objective, against the seed. None if none of its papers was scored."""
+    train: list[str]
+    validation: list[str]
+    search: SearchOutcome
+
+
+class HarmCheck(Record):
+    """The page to export against the seed, on validation papers. It cannot prove a gain."""
+
+    publications: list[str]
+    seed: float
+    winner: float
+    """Both are the objective."""
+    passed: bool
+
+
 class RunResult(Spend):
     format_version: int = FORMAT_VERSION
     run_dir: str
@@ -141,8 +163,15 @@ class RunResult(Spend):
     winner: str | None
     """Ids of pages in `candidates/`. A run that failed or waits has no winner."""
     search: SearchOutcome
+    """With folds, the one on all papers. Its `calls` are those of all searches together."""
     test: Comparison | None
-    """As the wiki would run the pages. The verdict is this one's."""
+    """As the wiki would run the pages. The verdict is this one's.
+
+    With folds, its `winner` stands for the folds' pages, each on its own papers.
+    """
+    folds: list[Fold] = []
+    harm_check: HarmCheck | None = None
+    """Only with folds, and only if the winner is not the seed."""
     structured_test: Comparison | None = None
     splits: dict[str, list[str]]
     warnings: list[str]

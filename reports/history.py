@@ -2,7 +2,8 @@
 
 import math
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from metrics import measures
 from optimizers.evidence import Evidence
 from optimizers.folder import RunFolder
 from optimizers.records import Comparison, RunResult
+from reports.fold_summary import tested_on
 from topics.errors import InputError
 
 TOKENS = {"input_tokens": "Input", "output_tokens": "Output", "tokens": "Input and output"}
@@ -48,7 +50,7 @@ class History:
     subtitle: str = "the present loop"
     result: RunResult | None = None
     evidence: Evidence | None = None
-    on_a_fold: bool = False
+    settings: Mapping[str, Any] = field(default_factory=dict)
     foreign: bool = False
     """Whether it is the present loop's, which has no split and no test."""
     extras: tuple[str, ...] = ()
@@ -70,7 +72,7 @@ class History:
 
     @property
     def test_papers(self) -> str:
-        return "the held-out fold" if self.on_a_fold else "unseen papers"
+        return tested_on(self.settings)
 
     @property
     def complete(self) -> Any:
@@ -104,7 +106,7 @@ def run_history(folder: RunFolder) -> History:
         subtitle=f"{manifest.settings['optimizer']} with {manifest.model}{fold}",
         result=folder.read_result() if (folder.path / "result.json").exists() else None,
         evidence=folder.read_evidence(),
-        on_a_fold=bool(fold),
+        settings=manifest.settings,
     )
 
 

@@ -7,6 +7,7 @@ from metrics.statistics import MIN_GROUPS, Difference
 from metrics.summary import Summary
 from optimizers.records import Comparison, RunResult, Spend, Trial
 from reports.edit_summary import edit_blocks
+from reports.fold_summary import ABOUT_THE_PROCEDURE, fold_blocks, harm_sentence, may_harm
 from reports.gold_summary import gold_blocks
 from reports.program_summary import program_blocks
 from reports.tables import Block, Heading, Table, Verbatim, counted, dollars, figure, span
@@ -31,24 +32,20 @@ def run_summary(result: RunResult, *, whole: bool = False, wiki: str | None = No
             Verbatim(command("run", resume=result.run_dir)),
         ]
     search = result.search
-    tried = counted(search.candidates, "candidate")
-    if search.edits:
-        tried = f"{counted(len(search.edits), 'edit')} on {counted(search.candidates, 'page')}"
     blocks: list[Block] = [
         title,
-        f"The search tried {tried} in "
-        f"{counted(search.calls, 'call')}, and stopped because {search.stopped}."
-        + f" Too long, or at odds with the wiki: {search.skipped} more." * bool(search.skipped)
-        + f" Unreadable proposals: {search.unreadable}." * bool(search.unreadable),
+        _search_sentence(result),
         spend_sentence(result),
         *edit_blocks(search, whole=whole),
+        *fold_blocks(result),
     ]
     if result.structured_test:
         blocks += _test(
-            result.structured_test, "Test with JSON replies, which the wiki cannot import"
+            result, result.structured_test, "Test with JSON replies, which the wiki cannot import"
         )
     if result.test:
-        blocks += _test(result.test, "Test as a CSV page" if result.structured_test else "Test")
+        name = "Test as a CSV page" if result.structured_test else "Test"
+        blocks += _test(result, result.test, name)
     blocks += gold_blocks(result, whole=whole)
     blocks += [Heading(f"Verdict: {result.verdict or 'none'}"), verdict_sentence(result)]
     blocks += [warning for warning in result.warnings if warning.startswith(DRAFT_CAVEAT)]
@@ -66,6 +63,24 @@ def run_summary(result: RunResult, *, whole: bool = False, wiki: str | None = No
     return blocks
 
 
+def _search_sentence(result: RunResult) -> str:
+    search = result.search
+    tried, calls = counted(search.candidates, "candidate"), counted(search.calls, "call")
+    if search.edits:
+        tried = f"{counted(len(search.edits), 'edit')} on {counted(search.candidates, 'page')}"
+    sentences = [f"The search tried {tried} in {calls}, and stopped because {search.stopped}."]
+    if result.folds:
+        sentences = [
+            f"{len(result.folds) + 1} searches made {calls}. The last, on all papers, tried "
+            f"{tried}, and stopped because {search.stopped}."
+        ]
+    if search.skipped:
+        sentences.append(f"Too long, or at odds with the wiki: {search.skipped} more.")
+    if search.unreadable:
+        sentences.append(f"Unreadable proposals: {search.unreadable}.")
+    return " ".join(sentences)
+
+
 def verdict_sentence(result: RunResult) -> str:
     if result.status == "failed":
         return "The run failed, so there is no winner."
@@ -73,6 +88,9 @@ def verdict_sentence(result: RunResult) -> str:
         return "The run waits for replies."
     if result.test is None:
         return "The run was interrupted. Its best page so far is kept, but has not been tested."
+    if result.folds and {result.winner, *(fold.page for fold in result.folds)} != {result.seed}:
+        found = difference_sentence(result.test, "what the search makes", "the seed")
+        return f"{found} {ABOUT_THE_PROCEDURE} {harm_sentence(result)}"
     if result.winner == result.seed:
         found = "No candidate was found to beat the seed"
         return (
@@ -100,13 +118,22 @@ def spend_sentence(spend: Spend) -> str:
     return f"In all: {calls}, {dollars(spend.usd)}.{earlier}"
 
 
-def _test(test: Comparison, title: str) -> list[Block]:
+def _test(result: RunResult, test: Comparison, title: str) -> list[Block]:
     size = counted(len(test.publications), "unseen publication")
     return [
         Heading(f"{title}: {size}, {counted(test.dois, 'DOI')}"),
-        *difference_blocks(test, {"Seed": test.seed, "Winner": test.winner}),
+        *measure_blocks(result, test),
         *program_blocks(test.context, test.routing),
     ]
+
+
+def measure_blocks(result: RunResult, test: Comparison) -> list[Block]:
+    return difference_blocks(test, {"Seed": test.seed, tested_side(result): test.winner})
+
+
+def tested_side(result: RunResult) -> str:
+    """What the test held against the seed."""
+    return "Folds' pages" if result.folds else "Winner"
 
 
 def difference_blocks(test: Difference, sides: dict[str, Summary]) -> list[Block]:
@@ -153,6 +180,8 @@ def _next_step(result: RunResult, wiki: str | None) -> list[Block]:
         return ["Go on from here. No reply is paid for twice:", Verbatim(resume)]
     if result.verdict != "better" and result.test and result.test.unscored:
         return _rest_of_the_test(result.test, resume)
+    if result.verdict == "better" and may_harm(result):
+        return ["Search again, with another seed:", Verbatim(f"{resume} seed=1")]
     if result.verdict == "better" and wiki and is_url(wiki):
         return [
             "See what the winner would change on the wiki. With --write, this publishes it:",

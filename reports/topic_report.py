@@ -9,9 +9,10 @@ import pandas as pd
 from metrics.statistics import MIN_GROUPS
 from optimizers.records import EditEffect
 from reports import figures, latex
+from reports.fold_summary import fold_blocks
 from reports.history import MEASURES, TOKENS, History
 from reports.records import TopicFigures
-from reports.run_summary import difference_blocks, verdict_sentence
+from reports.run_summary import measure_blocks, verdict_sentence
 from reports.style import svg
 from reports.tables import Block, Heading, Table, counted, csv_text, figure, markdown, span
 from topics.files import write_text
@@ -79,8 +80,8 @@ def topic_summary(history: History) -> list[Block]:
             f"Convergence: the search {state}, with {counted(since, 'iteration')} after its best.",
         ]
     blocks.append(Heading(f"Test, on {history.test_papers}"))
-    if test := history.test:
-        blocks += difference_blocks(test, {"Seed": test.seed, "Winner": test.winner})
+    if history.result and (test := history.test):
+        blocks += [*measure_blocks(history.result, test), *fold_blocks(history.result)]
     if result := history.result:
         blocks.append(f"Verdict: {result.verdict or 'none'}. {verdict_sentence(result)}")
         return blocks + [f"Warning: {warning}" for warning in result.warnings]
@@ -119,9 +120,9 @@ def _latex_parts(history: History) -> list[str]:
         ]
         table = Table(("Iteration", *names.values()), cells)
         parts += [latex.plot(history), *latex.tables(table, f"The search, on {history.papers}.")]
-    if test := history.test:
+    if history.result and (test := history.test):
         caption = f"The test, on {history.test_papers} ({counted(test.dois, 'DOI')})."
-        for block in difference_blocks(test, {"Seed": test.seed, "Winner": test.winner}):
+        for block in measure_blocks(history.result, test):
             parts += latex.tables(block, caption) if isinstance(block, Table) else []
     if history.evidence:
         before = {column.name: column.f1 for column in history.evidence.seed.columns}

@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from optimizers.folder import RunFolder
+from reports.fold_summary import tested_on
 from reports.style import BLUE, GREY, new_figure, panel, say, seed_and_winner
 from topics.files import write_atomically
 
@@ -19,7 +20,7 @@ def draw_trend(folder: RunFolder) -> None:
     figure = new_figure(title)
     search, test = figure.subplots(1, 2, sharey=True, width_ratios=(3, 1))
     _draw_search(search, [row for row in rows if row["split"] == "validation"])
-    papers = "the held-out fold" if "fold" in manifest.settings else "unseen papers"
+    papers = tested_on(manifest.settings)
     tested = [row for row in rows if row["split"] == "test"]
     f1s = [(float(row["f1"]), (float(row["f1_low"]), float(row["f1_high"]))) for row in tested]
     seed_and_winner(test, papers, f1s)

@@ -25,6 +25,7 @@ from topics.secrets import masked_keys
 from topics.shell import command
 
 Names = Annotated[list[str], BeforeValidator(listed)]
+_OF_THE_SUITE = {"optimizer", "seed", "out", "folds"}
 
 
 class SuiteSettings(TrackerSettings, WorkerSettings, SearchSettings):
@@ -85,6 +86,11 @@ class Request:
         jobs = []
         for slot, share in zip(slots, shares, strict=True):
             values = arms[slot.arm] | {"seed": slot.seed}
+            if "folds" in values:
+                raise InputError(
+                    f"The arm {slot.arm}: folds is not a setting of an arm.",
+                    fix="Write it beside the suite's name.",
+                )
             try:
                 settings = SearchSettings.of(values | ({} if share is None else {"max_usd": share}))
             except InputError as error:
@@ -96,9 +102,7 @@ class Request:
 
 def read_request(settings: SuiteSettings) -> Request:
     given = settings.model_fields_set & SearchSettings.model_fields.keys()
-    overrides = _absolute(
-        {key: getattr(settings, key) for key in sorted(given - {"optimizer", "seed", "out"})}
-    )
+    overrides = _absolute({key: getattr(settings, key) for key in sorted(given - _OF_THE_SUITE)})
     optimizers = settings.optimizer or []
     stored = SuiteFolder(settings.resume).read() if settings.resume else None
     if stored:

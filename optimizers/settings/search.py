@@ -33,6 +33,12 @@ class SearchSettings(ModelSettings):
         "or what `max_calls` leaves.",
         ge=4,
     )
+    folds: int | None = setting(
+        None,
+        "Test on every paper: deal them into so many folds, each tested with a page that was made "
+        "without it. The page to export is then made from all.",
+        ge=2,
+    )
     iterations: int | None = setting(
         None,
         "Most rounds of the search. By default 2 for `guideline`, 5 for `reflect`, and "

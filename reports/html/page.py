@@ -16,12 +16,13 @@ from optimizers.suites.records import SuiteManifest
 from programs.gateway.calls import EMBEDDING, PROPOSER
 from programs.gateway.gateway import Entry
 from reports.figures import convergence, tokens
+from reports.fold_summary import fold_blocks
 from reports.gold_summary import gold_blocks
 from reports.history import History, run_history
 from reports.html.diff import side_by_side
 from reports.html.papers import paper_views
 from reports.program_summary import program_blocks
-from reports.run_summary import difference_blocks, spend_sentence, verdict_sentence
+from reports.run_summary import measure_blocks, spend_sentence, verdict_sentence
 from reports.style import svg
 from reports.suite_summary import suite_summary, suite_title
 from reports.tables import Table, counted, dollars, figure, span
@@ -66,9 +67,8 @@ def _run(history: History, figures: Mapping[str, str], label: str) -> dict[str, 
         "result": result,
         "test": test,
         "verdict": verdict_sentence(result),
-        "measures": difference_blocks(test, {"Seed": test.seed, "Winner": test.winner})
-        if test
-        else [],
+        "measures": measure_blocks(result, test) if test else [],
+        "folds": fold_blocks(result)[1:],
         "programs": program_blocks(test.context, test.routing) if test else [],
         "gold": gold_blocks(result, whole=True),
         "figures": figures,
@@ -82,10 +82,14 @@ def _run(history: History, figures: Mapping[str, str], label: str) -> dict[str, 
 
 def _spend(folder: RunFolder, result: RunResult) -> Table:
     tested = set(result.splits["test"])
+    has_folds = folder.read_manifest().settings.get("folds")
     groups: dict[tuple[str, str], dict[str, Entry]] = defaultdict(dict)
     for entry in folder.read_ledger():
         purpose = "Test" if entry.publication in tested else "Search"
-        purpose += ", critic" * entry.candidate.endswith(".critic")
+        if has_folds:  # Every paper serves both.
+            purpose = "Seed" if entry.candidate.startswith(result.seed) else "Other pages"
+        if entry.candidate.endswith(".critic"):
+            purpose += ", critic"
         purpose = {PROPOSER: "Proposals", EMBEDDING: "Embeddings"}.get(entry.candidate, purpose)
         groups[purpose, entry.model].setdefault(entry.key, entry)
     rows = []
