@@ -134,8 +134,10 @@ class PaperIndex:
                 match = Match.EXACT if is_exact else Match.LIKELY
             elif is_exact and reading.factor == 1 and self.in_table(reading.passage):
                 match = Match.LIKELY if significant_digits(value) >= TELLING_DIGITS else Match.BARE
-            else:
+            elif is_exact or self.in_table(reading.passage):
                 match = Match.BARE
+            else:
+                continue
             found[reading.passage] = max(match, found.get(reading.passage, match))
         return found
 

@@ -40,6 +40,7 @@ def locate(text, *rows):
         ("ka", "2017", "Work on urea (Smith et al., 2017) began on 23 May 2017."),
         ("ka", "94320", "^a Department of Urea, Université Paris Est, 94320 Thiais, France"),
         ("ka", "12", "Of all 12 samples, none was stable."),
+        ("ka", "660", "Urea took 659, 700 and 810 s."),
         ("logka", "5.5", "The solution was 5.5 mM."),
     ],
 )
