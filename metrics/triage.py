@@ -64,7 +64,8 @@ class TriageReport(Frozen):
 
 @dataclass(frozen=True)
 class _Faults:
-    unreachable: frozenset[int]
+    unreachable: dict[int, set[str]]
+    """The columns of each such row's results."""
     factors: dict[str, float]
 
 
@@ -143,7 +144,7 @@ class Triage:
                 yield row
                 continue
             matched = {cell.column for cell in verdict.cells if cell.verdict.outcome == "match"}
-            if verdict.gold_row in lost and matched & _results(gold[verdict.gold_row], gold):
+            if matched & lost.get(verdict.gold_row, set()):
                 continue  # It may have been read from a figure.
             spurious = {
                 c.column for c in verdict.cells if c.verdict.error == ErrorClass.SPURIOUS_CELL
@@ -156,7 +157,7 @@ class Triage:
 
     def _faults_of(self, publication: Publication) -> _Faults:
         if publication.id not in self._faults:
-            faults = _Faults(frozenset(), {})
+            faults = _Faults({}, {})
             # Of a page without text, nothing can be said to be absent.
             if not publication.paper.scanned:
                 index = self._index(publication)
@@ -186,24 +187,23 @@ class Triage:
 
     def _absent_rows(
         self, publication: Publication, index: PaperIndex, factors: dict[str, float]
-    ) -> frozenset[int]:
-        rows = self._cells(publication)
-        locations = locate_rows(publication.rows, "saved", index, self._rules)
-        absent = set()
-        for number, (row, location) in enumerate(zip(rows, locations, strict=True)):
-            results = _results(row, rows) - factors.keys()
-            printed = sum(location.cells.get(name) is not None for name in results)
-            if 2 * printed < len(results):
-                absent.add(number)
-        return frozenset(absent)
+    ) -> dict[int, set[str]]:
+        absent, table = {}, self._cells(publication)
+        for number, row in enumerate(locate_rows(publication.rows, "saved", index, self._rules)):
+            # A name may be the curators' own, and zero stands for "none was detected".
+            cells = table[number]
+            results = {name for name in row.results if is_checked(cells[name])} - factors.keys()
+            if 2 * sum(row.cells[name] is not None for name in results) < len(results):
+                absent[number] = results
+        return absent
 
-    def _in_supplement(self, publication: Publication) -> frozenset[int]:
+    def _in_supplement(self, publication: Publication) -> set[int]:
         faults = self._faults_of(publication)
         files = [file for file in publication.supplements if file.path.is_file()]
         if not files:
-            return frozenset()
+            return set()
         index = PaperIndex([page for file in files for page in file.pages], self._rules.lexicon)
-        return faults.unreachable - self._absent_rows(publication, index, faults.factors)
+        return faults.unreachable.keys() - self._absent_rows(publication, index, faults.factors)
 
     @cached_property
     def _skipped(self) -> list[SkippedColumn]:
@@ -224,16 +224,6 @@ class Triage:
 
     def _cells(self, publication: Publication) -> list[Cells]:
         return read_rows(publication.rows, self._rules.profile.columns, "saved")
-
-
-def _results(row: Cells, table: Sequence[Cells]) -> set[str]:
-    """The columns of a row's own numbers: those that the fewest other rows share."""
-    sharing = {
-        name: sum(other[name].value == cell.value for other in table)
-        for name, cell in row.items()
-        if is_checked(cell)
-    }
-    return {name for name, rows in sharing.items() if rows == min(sharing.values())}
 
 
 def _filled_columns(table: Sequence[Cells]) -> set[str]:

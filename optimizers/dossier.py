@@ -1,8 +1,10 @@
 """What a proposer is shown of some papers: what a colleague would need to see the conventions."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from goldsets.gold import Publication
 from metrics.cells import ErrorClass, Rules, is_page
@@ -14,9 +16,13 @@ from metrics.tables import Counts
 from topics.cells import as_reply, read_cell
 from topics.names import read_name
 from topics.profile import Row
+from topics.units import unit_or_opaque
 
 MOST_CHARACTERS = 100_000
 """About 25,000 tokens, which is what one paper costs."""
+_MOST_PASSED_OVER = 12
+# A unit marks a result if so many of the passages with it gave a row. A temperature seldom does.
+_TELLING_SHARE = 0.15
 
 
 @dataclass(frozen=True)
@@ -32,6 +38,10 @@ class _Case:
     gold: _Table
     reply: _Table | None = None
     score: PaperScore | None = None
+
+    @property
+    def tables(self) -> list[_Table]:
+        return [table for table in (self.gold, self.reply) if table]
 
 
 class Dossier:
@@ -61,6 +71,8 @@ class Dossier:
             f"{counts.true_positives} cells match: precision {counts.precision:.2f}, recall "
             f"{counts.recall:.2f}.",
             f"Wrong cells by cause: {', '.join(f'{e} {n}' for e, n in errors.most_common())}.",
+            "Rows that repeat another row of their table in every cell: the curators have "
+            "{}, and the model {}.".format(*(sum(map(_repeats, side)) for side in sides)),
             "",
             "A row's own passage is the sentence or table row that holds most of it.",
             "column | rows filled by the curators | of those, from the row's own passage | "
@@ -121,7 +133,7 @@ class Dossier:
         return as_reply(text, column)
 
     def _lines(self, case: _Case, number: int) -> Iterator[str]:
-        tables = [table for table in (case.gold, case.reply) if table]
+        tables = case.tables
         used = {name for table in tables for row in table.rows for name in row}
         columns = [name for name in self._rules.profile.by_name if name in used]
         places = {
@@ -142,6 +154,38 @@ class Dossier:
             yield from _comparison(case.score)
         yield "Passages, in the paper's order:"
         yield from (f"[{label}] {case.index.passages[n].text}" for n, label in labels.items())
+        if passed_over := self._passed_over(case, places):
+            yield "Other passages with such quantities, behind no row:"
+            yield from (f"- {case.index.quote(n)}" for n in passed_over)
+
+    def _passed_over(self, case: _Case, used: set[int]) -> list[int]:
+        """What the curators did not take shows their conventions as well as what they took."""
+        worth = {
+            n: max((self._telling.get(dimension, 0.0) for dimension in dimensions), default=0.0)
+            for n, dimensions in enumerate(case.index.dimensions())
+            if n not in used and re.search(r"\d", case.index.passages[n].text)
+        }
+        ranked = sorted((n for n in worth if worth[n] >= _TELLING_SHARE), key=lambda n: -worth[n])
+        return sorted(ranked[:_MOST_PASSED_OVER])
+
+    @cached_property
+    def _telling(self) -> dict[str, float]:
+        """For each column's dimension, the share of the passages with it that gave a gold row."""
+        columns = self._rules.profile.columns
+        asked = {unit_or_opaque(c.unit, c.family).dimension for c in columns if c.unit}
+        printed, taken = Counter[str](), Counter[str]()
+        for case in self._cases:
+            homes = {location.passage for location in case.gold.locations}
+            homes |= {n for home in homes if home is not None for n in case.index.header_of(home)}
+            for number, dimensions in enumerate(case.index.dimensions()):
+                printed.update(dimensions & asked)
+                taken.update(dimensions & asked if number in homes else ())
+        return {dimension: taken[dimension] / count for dimension, count in printed.items()}
+
+
+def _repeats(table: _Table) -> int:
+    rows = [frozenset(row.items()) for row in table.rows if row]
+    return len(rows) - len(set(rows))
 
 
 def _fill_rates(tables: Sequence[_Table], name: str) -> tuple[str, str]:

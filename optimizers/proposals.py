@@ -36,14 +36,16 @@ class WriteGuideline(dspy.Signature):
     Then write those conventions for the model, which will read other papers and see none of this.
     - Give short, separate points, each on one line that starts with "- ". A point states one
       convention, names the columns that it is about, and can be followed from a paper alone.
-    - State only what holds across the papers. Hold each point against every curators' table here:
-      it must not cost values that they recorded. A single odd cell may be their slip.
+    - State only what holds across the papers. What one paper alone shows may be a slip, so make
+      neither a rule nor an exception of it. Hold each point against all the evidence: it must not
+      cost values that the curators recorded, nor bring in passages that they passed over.
     - Copy no number or name from these papers. To illustrate, use letters: "A and B at X and Y".
-    - Do not repeat the page. Do not change its columns, units or reply format, or its prose.
+    - Do not repeat the page, or change its columns, its units or its prose. Its [REPLY FORMAT]
+      block is fixed. Where that is too coarse for a convention, say in a point what is meant.
     - Write at most 10 points and 350 words.
 
-    If a sentence or rule of the page works against a convention, change it with a line of one of
-    these forms. Quote one whole sentence or rule, exactly.
+    If another sentence or rule of the page works against a convention, change it with a line of
+    one of these forms. Quote one whole sentence or rule, exactly.
     REWORD: "the sentence" => "its new wording"
     REMOVE: "the sentence"
     """
