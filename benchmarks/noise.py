@@ -32,16 +32,16 @@ class Noise:
     spread_varies: float
     """A paper's replies have a log-normal standard deviation, with this median and sigma."""
     collapses: float
-    """The share of replies that lose most rows. Half of them have no table at all."""
+    """The share of replies that score nothing. Lesser collapses are the tail of the spread."""
     by_paper: float
     """The standard deviation of a page's effect, from one paper to the next."""
 
 
-FRONTIER = Noise(0.731, 0.143, 0.05, 0.074, 0.004, 0.062)
+FRONTIER = Noise(0.729, 0.144, 0.053, 0.469, 0.0, 0.064)
 """Nine systems of 2026 on LitXBench (Chong and Colindres, arXiv:2604.07649)."""
-O3 = Noise(0.522, 0.143, 0.025, 1.075, 0.06, 0.062)
-"""o3 on the wiki's own papers. `between_papers` and `by_paper` are not known, and the frontier's."""
-GPT4 = Noise(0.287, 0.23, 0.035, 0.961, 0.016, 0.185)
+O3 = Noise(0.511, 0.144, 0.045, 0.86, 0.03, 0.064)
+"""o3 on the wiki's own papers. It takes `between_papers` and `by_paper` from the frontier."""
+GPT4 = Noise(0.285, 0.22, 0.039, 1.144, 0.008, 0.157)
 """GPT-4 under four prompts (Ghosh et al., arXiv:2406.05348). That study has no repeats, so replies
 vary as those of GPT-4o and Claude 3.5 do in Jiang et al., bioRxiv 2025.03.03.641178."""
 NOISES = {"frontier": FRONTIER, "o3": O3, "GPT-4": GPT4}
@@ -82,9 +82,7 @@ class Papers:
     def sample(self, effect: Floats | float = 0.0) -> Floats:
         """The F1 of one reply to each paper. The seed has no effect."""
         f1 = np.clip(self.usual + effect + self.spread * self._normal(), 0, 1)
-        collapsed = self._random.random(self.count) < self.noise.collapses
-        kept = np.maximum(self._random.uniform(-0.5, 0.5, self.count), 0)
-        return np.asarray(f1 * np.where(collapsed, kept, 1))
+        return np.where(self._random.random(self.count) < self.noise.collapses, 0.0, f1)
 
     def _normal(self) -> Floats:
         return self._random.standard_normal(self.count)
@@ -102,7 +100,7 @@ def _shift_for(noise: Noise, gain: float) -> float:
 
     def gained(shift: float) -> float:
         after = sum(np.clip(before + shift + sign * deviation, 0, 1) for sign in (-1, 1)) / 2
-        return float(np.mean(after - np.clip(before, 0, 1))) * (1 - 0.875 * noise.collapses)
+        return float(np.mean(after - np.clip(before, 0, 1))) * (1 - noise.collapses)
 
     return float(brentq(lambda shift: gained(shift) - gain, -1, 1))
 
@@ -188,11 +186,11 @@ def main(datasets: Path) -> None:
     )
     frontier = fitted(start, everything, seen, runs=3)
     print("FRONTIER =", frontier)
-    like_frontier = replace(frontier, spread_varies=0.6, collapses=2 * _WITHOUT_A_TABLE_WITH_O3)
+    like_frontier = replace(frontier, spread_varies=0.6, collapses=_WITHOUT_A_TABLE_WITH_O3)
     free = [name for name in of_replies if name != "between_papers"]
     print("O3 =", fitted(like_frontier, free, _SEEN_WITH_O3, _RUNS_WITH_O3))
     enzymes = _tables(scores, "enzyme", "run")
-    collapses = round(2 * float(np.mean(np.concatenate(enzymes) == 0)), 3)
+    collapses = round(float(np.mean(np.concatenate(enzymes) == 0)), 3)
     of_2024 = fitted(replace(start, collapses=collapses), of_replies, _of_repeats(enzymes), runs=6)
     prompts = _gpt4_scores(datasets)
     seen = _of_papers(prompts.values()) | _of_pages([np.column_stack([*prompts.values()])])
