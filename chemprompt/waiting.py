@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,16 +11,24 @@ from chemprompt.command import Command, Outcome
 from optimizers.observer import Observer
 from optimizers.settings import Settings
 from programs.gateway.options import is_packets
+from programs.packets.backend import waiting_for
 from programs.packets.folder import PacketFolder, digest_of
+from reports.tables import counted
 from topics.errors import OpenRequest, RepliesPending
 
 _SECONDS_BETWEEN_LOOKS = 0.5
+_MOST_NAMED = 3
+# Commands that differ in one of these can share a folder. Any other difference is a change of mind.
+_OWN_COMMAND = (
+    "topic", "optimizer", "seed", "suite", "split", "prompt_file", "a", "b", "paper", "papers",
+    "ask",
+)  # fmt: skip
 _Stamps = list[tuple[int, int] | None]
 """The size and time of each request's reply file, if it has one."""
 
 
 def execute(command: Command[Any, Any], settings: Settings, observer: Observer) -> Outcome[Any]:
-    waits, seen, is_first = getattr(settings, "wait", False), _Stamps(), True
+    values, seen, is_first = dict(settings), _Stamps(), True
     while True:
         outcome = None
         try:
@@ -27,36 +36,44 @@ def execute(command: Command[Any, Any], settings: Settings, observer: Observer) 
             failure = outcome.failure
         except RepliesPending as error:
             failure = error
-        requests = failure.requests if isinstance(failure, RepliesPending) else ()
-        if requests or not failure:
-            _note_open(settings, requests, observer, replace=is_first)
-        if not (waits and requests):
-            if outcome is None:
-                raise failure  # type: ignore[misc]
+        if outcome and not isinstance(failure, RepliesPending):
+            if not (failure or values.get("plan") or values.get("dry_run")):
+                _note_open(settings, [], observer, anew=is_first)
             return outcome
-        observer.noted(f"{failure}\nThis command goes on by itself. Ctrl+C ends the wait.")
+        assert isinstance(failure, RepliesPending)
+        requests = failure.requests
+        _note_open(settings, requests, observer, anew=is_first)
+        if not (values.get("wait") and requests):
+            pending = RepliesPending(failure.cause, fix=failure.fix, requests=requests)
+            if outcome is None:
+                raise pending
+            return replace(outcome, failure=pending)
+        observer.noted(str(waiting_for(requests, goes_on=True)))
         seen, is_first = _await_replies(requests, seen), False
 
 
 def _note_open(
-    settings: Settings, requests: Sequence[OpenRequest], observer: Observer, *, replace: bool
+    settings: Settings, requests: Sequence[OpenRequest], observer: Observer, *, anew: bool
 ) -> None:
-    """Removes the requests that this command wrote before it was changed.
-
-    Commands on other topics, or with other strategies, can share the folder.
-    """
+    """Removes what the command asked for before it was changed, and tells of others' requests."""
     values = dict(settings)
-    asker = [type(settings).__name__, *map(values.get, ("topic", "optimizer", "suite", "seed"))]
+    asker = str([type(settings).__name__, *(str(values.get(key)) for key in _OWN_COMMAND)])
     models = [name for key, name in values.items() if key.endswith("model") and name]
-    folders: dict[PacketFolder, list[Path]] = {
-        PacketFolder.named(name): [] for name in models if is_packets(name)
+    folders: dict[PacketFolder, set[Path]] = {
+        PacketFolder.named(name): set() for name in models if is_packets(name)
     }
     for each in requests:
-        folders.setdefault(PacketFolder.holding(each.request), []).append(Path(each.request))
+        folders.setdefault(PacketFolder.holding(each.request), set()).add(Path(each.request))
     for folder, paths in folders.items():
-        if removed := folder.note_open(str(asker), paths, replace=replace):
+        if removed := folder.note_open(asker, paths, replace=anew):
             observer.noted(
-                f"Requests in {folder.path} that are no longer needed: {removed} removed."
+                f"Removed from {folder.path}, as no longer needed: {counted(removed, 'request')}."
+            )
+        if paths and (others := set(folder.unanswered()) - paths):
+            places = ", ".join(sorted({path.parent.name for path in others})[:_MOST_NAMED])
+            observer.noted(
+                f"Other commands have left {counted(len(others), 'request')} open in "
+                f"{folder.path}, such as in {places}. This one does not need them."
             )
 
 

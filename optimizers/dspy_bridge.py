@@ -1,7 +1,7 @@
 """What DSPy's own optimizers need in order to run inside a search."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout
 from typing import Any
 
 import dspy
@@ -9,10 +9,10 @@ from dspy.utils.callback import BaseCallback
 
 from goldsets.gold import Publication
 from optimizers.search import Search
-from optimizers.threads import together
 from programs.extractor import Extractor
 from programs.gateway.budget import BudgetSpent
 from programs.gateway.calls import Halt
+from programs.gateway.deferred import one_wave
 from programs.page import Page
 from programs.proposer import ProposerAdapter
 
@@ -38,13 +38,46 @@ def watched(search: Search) -> Iterator[None]:
         redirect_stdout(log),
         redirect_stderr(log),
         dspy.context(
-            adapter=ProposerAdapter(search.count_unreadable),
+            adapter=_ProposalsInOneWave(search.count_unreadable),
             lm=search.bench.model.lm,
             callbacks=[_Recorder(search)],
             num_threads=search.bench.model.concurrency,
         ),
+        _parallel_in_waves() if search.bench.model.is_deferred else nullcontext(),
     ):
         yield
+
+
+@contextmanager
+def _parallel_in_waves() -> Iterator[None]:
+    """SIMBA's `dspy.Parallel` would stop at the first pending reply, and calls no callback."""
+    usual = dspy.Parallel
+
+    class InOneWave(usual):  # type: ignore[valid-type,misc]
+        def forward(self, exec_pairs: list[Any], num_threads: int | None = None) -> Any:
+            with one_wave() as attempt:
+                for pair in exec_pairs:
+                    attempt(usual.forward, self, [pair], 1)
+            return usual.forward(self, exec_pairs, num_threads)
+
+    dspy.Parallel = InOneWave
+    try:
+        yield
+    finally:
+        dspy.Parallel = usual
+
+
+class _ProposalsInOneWave(ProposerAdapter):
+    """COPRO wants `n` proposals, and DSPy would stop at the first that is pending."""
+
+    def __call__(self, lm: Any, lm_kwargs: dict[str, Any], *arguments: Any, **named: Any) -> Any:
+        ask, one = super().__call__, {key: v for key, v in lm_kwargs.items() if key != "n"}
+        with one_wave() as attempt:
+            drawn = [
+                attempt(ask, lm, dict(one), *arguments, **named)
+                for _ in range(lm_kwargs.get("n") or 1)
+            ]
+        return [proposal for proposals in drawn for proposal in proposals]
 
 
 class _Recorder(BaseCallback):
@@ -62,7 +95,9 @@ class _Recorder(BaseCallback):
             raise Halt(BudgetSpent("max_calls"))
         if search.bench.model.is_deferred:  # DSPy would stop at the first reply that is pending.
             program = Extractor(search.bench, page)
-            together(lambda paper: program(paper=paper), [(paper,) for paper in sorted(papers)], 1)
+            with one_wave() as attempt:
+                for paper in sorted(papers):
+                    attempt(program, paper=paper)
 
     def on_evaluate_end(self, call_id: str, outputs: Any, exception: Any = None) -> None:
         page, search = self._pages.pop(call_id), self._search

@@ -9,6 +9,7 @@ from metrics.scoring import PaperScore
 from optimizers.lab import Lab
 from optimizers.measured import Measured
 from programs.adapter import Bench
+from programs.gateway.deferred import one_wave
 from programs.page import Page
 
 
@@ -26,14 +27,19 @@ def examine(
     by_id = {publication.id: publication for publication in publications}
     by_page: list[list[PaperScore]] = [[] for _ in pages]
     unscored: dict[str, Exception] = {}
-    for page, scores in zip(pages, by_page, strict=True):
+
+    def route(page: Page, scores: list[PaperScore]) -> None:
         audit = Audit(by_id, policy)  # The cheap model may follow one page and not another.
         for stance, wave in audit.waves():
             program = partial(lab.program, stance=stance)
             measured = measure([page], [by_id[name] for name in wave], program=program)
             audit.record(score.answer.route for score in measured.scores[0])
             scores += measured.scores[0]
-            unscored |= measured.unscored
+            unscored.update(measured.unscored)
+
+    with one_wave() as attempt:
+        for page, scores in zip(pages, by_page, strict=True):
+            attempt(route, page, scores)
     places = {name: place for place, name in enumerate(by_id)}
     kept = [[s for s in scores if s.publication.id not in unscored] for scores in by_page]
     return Measured(

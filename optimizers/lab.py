@@ -31,7 +31,6 @@ from programs.page import Page
 from programs.pipeline import Cascade, Reviewed, cheap_bench
 from programs.replies import CHEAP, CRITIC
 from programs.signature import build_schema
-from topics.errors import InputError
 
 T = TypeVar("T")
 _Job = tuple[int, Publication, int]
@@ -56,6 +55,8 @@ class Lab:
         self.scorer, self.warnings = build_scorer(settings, gold), list[str]()
         if any(publication.prose for publication in gold.publications):
             self.scorer, self.warnings = with_embeddings(self.scorer, settings, self._gateway)
+        if settings.answered_by and not settings.uses_packets:
+            self.warnings.append("answered_by= is only for model=packets/<folder>.")
         self.model = self.open_model(settings.model)
         self.cheap = self.open_model(settings.cheap_model) if settings.cheap_model else None
         has_own_model = settings.critic is not None and settings.critic_model
@@ -77,16 +78,10 @@ class Lab:
 
     def close(self) -> None:
         with suppress(KeyboardInterrupt):  # A second Ctrl+C gives up the calls in flight.
-            try:
-                self._gateway.close()
-            except InputError:
-                self._close_backends()
-                raise
-            self._close_backends()
-
-    def _close_backends(self) -> None:
-        for model in self._models.values():
-            model.backend.close()
+            self._gateway.close()
+            for model in self._models.values():
+                model.backend.close()
+            self._gateway.submit_open_requests()
 
     def restrict_to(self, series: str) -> None:
         self._gateway.restrict_to(series)

@@ -9,6 +9,7 @@ from pydantic import BaseModel, BeforeValidator, Field, WithJsonSchema
 from goldsets.rows import cell_text
 from programs.adapter import Bench
 from programs.critic import Opinion
+from programs.gateway.deferred import one_wave
 from programs.questions import Questioner, row_text
 from topics.profile import Row
 
@@ -48,10 +49,12 @@ class Auditor(dspy.Module):
 
     def forward(self, paper: str, rows: Sequence[Row], cells: Sequence[tuple[int, str]]) -> Any:
         items = [self._item(rows[number], name) for number, name in cells]
-        readings = []
-        for start in range(0, len(items), self._size):
-            readings += self.read(paper=paper, items=items[start : start + self._size]).answers
-        return dspy.Prediction(readings=readings)
+        with one_wave() as attempt:
+            parts = [
+                attempt(self.read, paper=paper, items=items[start : start + self._size])
+                for start in range(0, len(items), self._size)
+            ]
+        return dspy.Prediction(readings=[reading for part in parts for reading in part.answers])
 
     def _item(self, row: Row, name: str) -> str:
         # A Molecule page's number would tell the model nothing.

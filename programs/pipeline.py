@@ -13,6 +13,7 @@ from programs.adapter import Bench
 from programs.critic import Critic
 from programs.extractor import Extractor
 from programs.gateway.calls import Call, Halt, Rejected, TransientFailure
+from programs.gateway.deferred import one_wave
 from programs.gateway.engine import Model
 from programs.page import Page
 from programs.replies import CHEAP, read_as_meant
@@ -51,6 +52,10 @@ class Cascade(dspy.Module):
 
     def forward(self, paper: str, sample: int = 0) -> Any:
         cheap, reasons = None, ["the cheap model failed its audit"]
+        if self._stance == "audit" and self.cheap.bench.model.is_deferred:
+            with one_wave() as attempt:  # An audit needs both answers, whatever the first says.
+                attempt(self._try_cheap, paper, sample)
+                attempt(self.strong, paper=paper, sample=sample)
         if self._stance != "distrust":
             cheap, reasons = self._try_cheap(paper, sample)
         calls = [_usage(self.cheap, cheap)] if cheap else []

@@ -17,6 +17,7 @@ _REPLIES = {
     "replayed": "replayed",
     "mixed": "partly replayed",
     "recorded": "recorded",
+    "packets": "from packets",
     None: "–",
 }
 
@@ -63,7 +64,7 @@ def suite_summary(manifest: SuiteManifest) -> list[Block]:
         done = sum(arm.runs for arm in arms)
         blocks += [
             Heading(f"Not finished: {done} of {len(suite.slots)} runs are done"),
-            *(f"{run.slot}: {run.error}" for run in manifest.runs if run.error),
+            *(run_line(run) for run in manifest.runs if run.error),
             "The same command goes on from here. No reply is paid for twice.",
         ]
     return blocks + [f"Warning: {warning}" for warning in suite_warnings(manifest)]
@@ -149,6 +150,8 @@ def duration(seconds: float) -> str:
 
 
 def run_line(run: SuiteRun) -> str:
+    if run.status == "waiting":
+        return f"{run.slot}: waits for {counted(len(run.requests), 'answer')}"
     if run.status != "finished":
         return f"{run.slot}: {run.error or run.status}"
     spend = f"{counted(run.calls, 'call')}, {run.new_calls} new"

@@ -20,12 +20,13 @@ from optimizers.cluster import WorkerSettings
 from optimizers.folder import RunFolder
 from optimizers.observer import Observer
 from optimizers.settings import ModelSettings, UserPath, setting
+from programs.gateway.options import name_in_results
 from reports.tables import counted
 from topics.errors import CheckFailed, ChempromptError, InputError, ProviderError
 from topics.files import write_text
 
 # These were about the run's own papers.
-_NOT_FROM_A_RUN = {"limit", "repeats", "drafts", "max_calls", "max_usd"}
+_NOT_FROM_A_RUN = {"limit", "repeats", "drafts", "max_calls", "max_usd", "answered_by", "wait"}
 _MOST_LISTED = 20
 
 
@@ -46,6 +47,7 @@ def extract(settings: ExtractSettings, observer: Observer) -> Outcome[Extracted]
         observer.warned(warning)
     job.folder.keep(job.page)
     work = extract_all(job, inputs, settings, observer)
+    warnings += work.warnings
     failed = dict(sorted({**unopened, **work.failed}.items()))
     done = {str(source.files[0]): job.finished(source) for source in inputs}
     finished = [paper for paper in done.values() if paper]
@@ -116,7 +118,8 @@ def _routing(papers: list[ExtractedPaper], settings: ModelSettings) -> RoutingRe
     if not settings.routing or not settings.cheap_model:
         return None
     decisions = [paper.route for paper in papers if paper.route]
-    return report_routing(decisions, settings.routing, settings.cheap_model, settings.model)
+    options = map(settings.model_options, (settings.cheap_model, settings.model))
+    return report_routing(decisions, settings.routing, *map(name_in_results, options))
 
 
 def _failure(result: Extracted, failed: Failures) -> ChempromptError | None:

@@ -13,7 +13,7 @@ from optimizers.settings import ModelSettings
 from programs.auditor import Auditor
 from programs.gateway.budget import BudgetSpent
 from programs.gateway.calls import Halt
-from topics.errors import CheckFailed, ChempromptError
+from topics.errors import CheckFailed, ChempromptError, RepliesPending
 from topics.files import fingerprint
 
 
@@ -42,8 +42,11 @@ def consult(
                 _stop(result, audit, BudgetSpent("max_calls"))
             elif needed:
                 calls, chosen = calls + needed, [*chosen, audit]
+        for warning in lab.warnings:
+            observer.warned(warning)
         lab.on_entry = lambda entry: observer.called(lab.spend)
         observer.began("Auditing", calls)
+        pending = None
         pool = ThreadPoolExecutor(lab.model.concurrency)
         try:
             futures = [
@@ -54,6 +57,9 @@ def consult(
                 try:
                     readings = future.result().readings
                 except Halt as halt:
+                    if isinstance(halt.cause, RepliesPending):
+                        pending = halt.cause
+                        continue
                     _stop(result, audit, halt.cause)
                     continue
                 if not any(readings):
@@ -66,6 +72,8 @@ def consult(
             raise
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
+    if pending:  # Half a review would replace the last whole one.
+        raise pending
     if chosen and all(audit.publication.id in result.unread for audit in chosen):
         result.failure = result.failure or CheckFailed(
             "The model gave no reply that can be read, so it has checked nothing.",

@@ -23,7 +23,14 @@ from metrics.statistics import MIN_GROUPS
 from programs.gateway.budget import Budget
 from programs.gateway.calls import Call, Message
 from programs.gateway.gateway import Gateway, Policy
-from programs.gateway.options import MissingKey, ModelOptions, is_local, open_backend
+from programs.gateway.options import (
+    MissingKey,
+    ModelOptions,
+    is_local,
+    is_packets,
+    name_in_results,
+    open_backend,
+)
 from programs.gateway.store import ReplyStore
 from programs.local.weights import gguf_file, is_file, model_source
 from reports.tables import counted
@@ -58,6 +65,10 @@ def failed(check: Subject, error: ChempromptError) -> Diagnosis:
 def check_model(options: ModelOptions, store: Path, *, probe: bool) -> Iterator[Diagnosis]:
     try:
         ReplyStore(store).check_writable()
+        if is_packets(options.name):  # Nobody would be there to answer a probe.
+            yield fine("keys", "Packets need no key.")
+            yield fine("model", f"The replies count as those of {name_in_results(options)}.")
+            return
         yield from _embedded(options.name) if is_local(options.name) else _hosted(options)
         if probe:
             _probe(options, store)

@@ -26,6 +26,7 @@ class Alone:
         self.failed: Failures = {}
         self._lab = Lab(job.settings, job.gold, account)
         self._lab.on_entry = lambda entry: observer.called(self.spend)
+        self.warnings = self._lab.warnings
         self._worker = Worker(job, self._lab, self.failed)
 
     @property
@@ -42,6 +43,7 @@ class Alone:
 class Many:
     def __init__(self, job: Job, account: str, observer: Observer, workers: WorkerSettings) -> None:
         self.failed: Failures = {}
+        self.warnings: list[str] = []
         self.spend = Spend(calls=0, new_calls=0, usd=0.0)
         self._job, self._account, self._observer, self._workers = job, account, observer, workers
         self._store = ReplyStore(job.settings.store)

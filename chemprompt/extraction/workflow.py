@@ -24,13 +24,16 @@ class Work:
     spend: Spend = field(default_factory=lambda: Spend(calls=0, new_calls=0, usd=0.0))
     failed: Failures = field(default_factory=dict)
     stopped_by: BaseException | None = None
+    warnings: Sequence[str] = ()
 
 
 def extract_all(
     job: Job, inputs: Sequence[Input], workers: WorkerSettings, observer: Observer
 ) -> Work:
     """After Ctrl+C or a provider's failure, too, this returns. No model loads if all is done."""
-    waiting = {source.id: source for source in inputs if not job.finished(source)}
+    # A reply file costs nothing to read again, and may have been corrected since.
+    by_packets = job.settings.uses_packets
+    waiting = {source.id: source for source in inputs if by_packets or not job.finished(source)}
     reused = len(inputs) - len(waiting)
     if not waiting:
         return Work(reused)
@@ -39,8 +42,10 @@ def extract_all(
 
     # The same command shares its `max_usd` with its repeats.
     account = fingerprint([job.recipe, str(job.folder.path), [source.id for source in inputs]])
-    is_spread = workers.cluster or workers.jobs > 1
+    is_spread = (workers.cluster or workers.jobs > 1) and not by_packets
     crew = Many(job, account, observer, workers) if is_spread else Alone(job, account, observer)
+    for warning in crew.warnings:
+        observer.warned(warning)
     calls = len(waiting) * job.settings.calls_a_paper
     observer.began("Extracting", min(calls, job.settings.max_calls or calls))
     by_id, stopped_by = {source.id: source for source in inputs}, None
@@ -57,7 +62,7 @@ def extract_all(
             stopped_by = error
             if isinstance(error, KeyboardInterrupt):
                 observer.stopping()
-    return Work(reused, crew.spend, dict(crew.failed), stopped_by)
+    return Work(reused, crew.spend, dict(crew.failed), stopped_by, crew.warnings)
 
 
 def _within_max_calls(crew: "Alone | Many", inputs: list[Input], stance: Stance, job: Job) -> None:

@@ -21,7 +21,7 @@ from optimizers.suites.folder import SuiteFolder
 from optimizers.suites.folds import on_fold
 from optimizers.suites.records import SuiteRun
 from optimizers.suites.results import cost_of, metrics_fingerprint
-from topics.errors import CheckFailed, ChempromptError
+from topics.errors import CheckFailed, ChempromptError, RepliesPending
 from topics.files import fingerprint
 from topics.secrets import redacted
 
@@ -127,4 +127,5 @@ def _figures(report: ContextReport) -> ContextFigures:
 
 
 def _failure(error: ChempromptError) -> dict[str, Any]:
-    return {"error": error.cause, "fix": error.fix, "exit_status": error.exit_status}
+    told = {"error": error.cause, "fix": error.fix, "exit_status": error.exit_status}
+    return told | ({"requests": error.requests} if isinstance(error, RepliesPending) else {})

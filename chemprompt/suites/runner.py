@@ -19,6 +19,7 @@ from optimizers.suites.provenance import this_code, versions
 from optimizers.suites.records import Status, SuiteManifest, SuiteRun
 from optimizers.suites.results import Results
 from programs.gateway.options import is_local
+from programs.packets.backend import waiting_for
 from reports.suite_summary import run_line
 from topics.errors import CheckFailed, ChempromptError, InputError, ProviderError, RepliesPending
 from topics.files import fingerprint
@@ -112,9 +113,8 @@ class SuiteRunner:
                 f"{len(failed)} of {len(slots)} runs failed. {failed[0].slot}: {failed[0].error}"
             )
             self.failure = self.failure or _ERRORS[failed[0].exit_status](cause, fix=failed[0].fix)
-        if waiting := [run for run in runs if run.status == "waiting"]:
-            cause = f"{len(waiting)} of {len(slots)} runs wait for replies. {waiting[0].error}"
-            self.failure = self.failure or RepliesPending(cause, fix=waiting[0].fix)
+        if requests := {each.request: each for run in runs for each in run.requests}:
+            self.failure = self.failure or waiting_for([requests[n] for n in sorted(requests)])
         metrics = fingerprint([run.fingerprints.get("metrics") for run in runs])
         self._update(
             status=_status_after(self.failure),

@@ -8,7 +8,7 @@ from pydantic import field_validator
 from metrics.routing import RoutingPolicy
 from optimizers.settings.base import setting
 from optimizers.settings.scoring import ScoringSettings
-from programs.gateway.options import LOCAL, ModelOptions, is_local, is_packets
+from programs.gateway.options import LOCAL, ModelOptions, is_local, is_packets, with_absolute_folder
 
 DEFAULT_SEARCH_CALLS = 150
 _CRITIC_SWITCH = {"true": 0.5, "yes": 0.5, "false": None, "no": None}
@@ -55,7 +55,12 @@ class ModelSettings(ContextSettings):
         ge=1,
     )
     max_usd: float | None = setting(None, "Most money paid, in US dollars.", ge=0)
-    concurrency: int = setting(4, "Calls in flight at once.", ge=1, le=256)
+    concurrency: int = setting(
+        4,
+        "Most calls in flight at once. Rate limits and timeouts halve it, down to 4.",
+        ge=1,
+        le=256,
+    )
     retries: int = setting(4, "Further attempts after a failure that may pass.", ge=0)
     timeout: float = setting(600, "Seconds to wait for a reply.", gt=0)
     critic: float | None = setting(
@@ -93,6 +98,16 @@ class ModelSettings(ContextSettings):
     @classmethod
     def _is_one_line(cls, name: str | None) -> str | None:
         return name and " ".join(name.split())
+
+    @field_validator("model", "proposer_model", "critic_model", "cheap_model", check_fields=False)
+    @classmethod
+    def _anchors_a_folder(cls, name: str | None) -> str | None:
+        """A resumed run or a worker may have another working folder."""
+        return name and with_absolute_folder(name)
+
+    @property
+    def uses_packets(self) -> bool:
+        return any(is_packets(name) for key, name in self if key.endswith("model") and name)
 
     @property
     def routing(self) -> RoutingPolicy | None:

@@ -9,9 +9,10 @@ from metrics.routing import Fate
 from metrics.statistics import Interval
 from optimizers.records import FORMAT_VERSION, Record
 from optimizers.suites.definition import Slot, Suite
+from topics.errors import OpenRequest
 
 Status = Literal["finished", "interrupted", "failed", "waiting"]
-Replies = Literal["bought", "replayed", "mixed", "recorded"]
+Replies = Literal["bought", "replayed", "mixed", "recorded", "packets"]
 
 
 class Code(Record):
@@ -43,6 +44,8 @@ class SuiteRun(Cost):
     error: str | None = None
     fix: str = ""
     exit_status: int = 0
+    requests: list[OpenRequest] = []
+    """Those that it waits for."""
     path: str | None = None
     """From the suite's folder. None if the run could not begin, or needed no model."""
     model: str | None = None

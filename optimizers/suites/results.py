@@ -14,6 +14,7 @@ from optimizers.folder import RunFolder
 from optimizers.suites.folder import SuiteFolder, suites_in
 from optimizers.suites.records import ArmResult, Cost, Replies, SuiteManifest, SuiteRun, total
 from programs.gateway.calls import EMBEDDING
+from programs.packets.backend import VIA_PACKETS
 from programs.recorded import RECORDED
 from topics.errors import InputError
 from topics.files import fingerprint
@@ -163,5 +164,7 @@ def _counts(observed: Sequence[Observation]) -> Counts:
 def _replies(runs: Sequence[SuiteRun]) -> Replies:
     if (runs[0].model or "").startswith(f"{RECORDED}/"):
         return "recorded"
+    if (runs[0].model or "").endswith(VIA_PACKETS):
+        return "packets"
     new, calls = sum(run.new_calls for run in runs), sum(run.calls for run in runs)
     return "replayed" if not new else "bought" if new == calls else "mixed"

@@ -141,9 +141,14 @@ class FailedCall(ProviderError):
 class TransientFailure(FailedCall):
     """A failure that is worth another attempt."""
 
-    def __init__(self, cause: str, retry_after: float | None = None) -> None:
+    def __init__(
+        self, cause: str, retry_after: float | None = None, *, overrun: bool = False
+    ) -> None:
         super().__init__(cause)
         self.retry_after = retry_after
+        self.overrun = overrun
+        """Whether it is a rate limit or a timeout, which fewer calls at once may avoid."""
+        self.uses_a_retry = True
 
 
 class Rejected(FailedCall):
@@ -156,6 +161,11 @@ class Halt(BaseException):
     def __init__(self, cause: Exception) -> None:
         super().__init__(cause)
         self.cause = cause
+
+
+def cause_of(error: BaseException) -> BaseException:
+    """The failure itself, whether or not it travels in a `Halt`."""
+    return error.cause if isinstance(error, Halt) else error
 
 
 class Backend(Protocol):

@@ -1,11 +1,12 @@
 """Replies that come later: the backends that give them, and the requests that a run waits for."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Protocol, runtime_checkable
 
-from programs.gateway.calls import Call, Reply
+from programs.gateway.calls import Call, Halt, Reply, cause_of
 from topics.errors import OpenRequest, RepliesPending
 
 
@@ -20,7 +21,7 @@ class DeferredBackend(Protocol):
         """The reply if it has come. This sends nothing."""
 
     def submit(self, calls: Sequence[Call]) -> None:
-        """Sends the calls that were still open when the gateway closed."""
+        """Sends the calls that were still open when the run ended."""
 
     def pending(self, requests: Sequence[OpenRequest]) -> RepliesPending:
         """Tells the user what is waited for."""
@@ -34,7 +35,7 @@ class _Open:
     askers: int = 0
 
 
-class Wave:
+class OpenRequests:
     """The open requests of one gateway, by key."""
 
     def __init__(self, on_withdrawal: Callable[[str], None]) -> None:
@@ -74,26 +75,60 @@ class Wave:
 class Wait(RepliesPending):
     """A job's wait for its replies. It tells of the whole wave, later requests included."""
 
-    def __init__(self, wave: Wave, keys: list[str]) -> None:
-        self._wave, self._keys = wave, keys
+    def __init__(self, requests: OpenRequests, keys: list[str]) -> None:
+        self._all, self._keys = requests, keys
 
     def __getattr__(self, name: str) -> Any:
         if name in ("cause", "fix", "requests"):
-            return getattr(self._wave.pending(), name)
+            return getattr(self._all.pending(), name)
         raise AttributeError(name)
 
     def __str__(self) -> str:
-        return str(self._wave.pending())
+        return str(self._all.pending())
 
     def __reduce__(self) -> Any:
-        return self._wave.pending().__reduce__()
+        return self._all.pending().__reduce__()
 
     def absorb(self, other: "Wait") -> None:
         """Takes over the requests of another job, so that they can be withdrawn together."""
-        if other is not self and other._wave is self._wave:
+        if other is not self and other._all is self._all:
             self._keys, other._keys = [*self._keys, *other._keys], []
 
     def withdraw(self) -> None:
         """The job is given up, so its requests are not sent, unless another job waits for them."""
         while self._keys:
-            self._wave.leave(self._keys.pop())
+            self._all.leave(self._keys.pop())
+
+
+@contextmanager
+def one_wave() -> Iterator[Callable[..., Any]]:
+    """Gives `attempt(work, *arguments)`, for jobs that do not depend on each other.
+
+    A job whose reply is pending returns None, so that the others still ask for theirs. The wait is
+    raised when the block ends, as it came: bare or in a `Halt`. If the block fails instead, the
+    jobs' requests are withdrawn.
+    """
+    pending: list[BaseException] = []
+
+    def attempt(work: Callable[..., Any], *arguments: Any, **named: Any) -> Any:
+        try:
+            return work(*arguments, **named)
+        except (RepliesPending, Halt) as error:
+            if not isinstance(cause_of(error), RepliesPending):
+                raise
+            pending.append(error)
+
+    def waits() -> list[Wait]:
+        return [cause for cause in map(cause_of, pending) if isinstance(cause, Wait)]
+
+    try:
+        yield attempt
+    except BaseException:
+        for each in waits():
+            each.withdraw()
+        raise
+    if pending:
+        if isinstance(last := cause_of(pending[-1]), Wait):
+            for each in waits():
+                last.absorb(each)
+        raise pending[-1]

@@ -16,8 +16,9 @@ from programs.gateway.calls import (
     Message,
     Reply,
 )
-from programs.gateway.deferred import DeferredBackend, Wave
+from programs.gateway.deferred import DeferredBackend, OpenRequests
 from programs.gateway.store import ReplyStore
+from programs.gateway.throttle import Throttle
 from programs.gateway.waiting import with_retries
 from topics.errors import ChempromptError, InputError, OpenRequest, ProviderError
 from topics.profile import Frozen
@@ -61,7 +62,8 @@ class Gateway:
         self.budget, self.policy = budget, policy
         self._store, self._ledger = store, ledger
         self._asked: dict[str, Future[Reply | OpenRequest]] = {}
-        self._wave = Wave(self._forget)
+        self._open = OpenRequests(self._forget)
+        self._throttles: dict[Backend, Throttle] = {}
         self._only: str | None = None
         self._labelled: set[tuple[str, Label]] = set()
         self._lock = threading.Lock()
@@ -84,7 +86,7 @@ class Gateway:
         reply = asked.result()
         if isinstance(reply, OpenRequest):
             assert isinstance(backend, DeferredBackend)
-            raise self._wave.join(key, backend, call, reply)
+            raise self._open.join(key, backend, call, reply)
         with self._lock:
             # Two gold files may hold the same text. Each still needs its line in the ledger.
             if (key, call.label) not in self._labelled:
@@ -102,14 +104,14 @@ class Gateway:
             )
 
     def close(self) -> None:
-        """Starts no more calls, and waits for those in flight, so that their replies are stored.
-
-        The requests that are open by now are the ones that the run needs. They go out together.
-        """
+        """Starts no more calls, and waits for those in flight, so that their replies are stored."""
         self._closed.set()
         self._settle()
         self._workers.shutdown(wait=False)
-        self._wave.submit()
+
+    def submit_open_requests(self) -> None:
+        """Sends the requests that wait for a reply. Only at a run's end is it sure which do."""
+        self._open.submit()
 
     def restrict_to(self, series: str) -> None:
         """A stopped optimizer's threads may run on. They must not spend what `series` needs."""
@@ -157,7 +159,8 @@ class Gateway:
         if self.budget.max_usd is not None:
             quote = backend.quote(call)
             self.budget.share(self._store.charged(self.policy.account))
-        with self.budget.reserve(quote) as cap:
+        throttle = self._throttles.setdefault(backend, Throttle(self.policy.concurrency))
+        with self.budget.reserve(quote) as cap, throttle.slot():
             self._check_open()
             try:
                 with self._store.room():

@@ -1,5 +1,6 @@
 """Which model to call and how, and the backend that follows from that."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -46,6 +47,19 @@ def is_packets(name: str) -> bool:
 def is_embedded(name: str) -> bool:
     """Whether this is the small model that ships with chemprompt, or a recording of it."""
     return is_local(name) or name.startswith(_RECORDED)
+
+
+def with_absolute_folder(name: str) -> str:
+    """`packets/DIR` with an absolute DIR. Any other name stays as it is."""
+    folder = name.partition("/")[2]
+    if not (is_packets(name) and folder):
+        return name
+    return f"{_PACKETS}/{Path(os.path.expanduser(folder)).absolute()}"  # noqa: PTH111 (never raises)
+
+
+def name_in_results(options: ModelOptions) -> str:
+    """What results call the model, as far as that is known without loading it."""
+    return open_backend(options).name if is_packets(options.name) else options.name
 
 
 def is_hosted(name: str) -> bool:

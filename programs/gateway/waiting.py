@@ -30,19 +30,20 @@ def wait_asked(headers: Mapping[str, str]) -> float | None:
 
 def with_retries(attempt: Callable[[], T], retries: int, pause: Pause) -> tuple[T, int]:
     """The result, and the number of attempts that it took."""
-    number = 0
+    number = counted = 0
     while True:
         number += 1
         try:
             return attempt(), number
         except TransientFailure as failure:
             cause, seconds = failure.cause, failure.retry_after
+            counted += failure.uses_a_retry
         if seconds is not None and seconds > LONGEST_WAIT:  # Sooner, it would be refused again.
             raise TransientFailure(f"{cause} (it asks for a wait of {seconds:,.0f} s)")
-        if number > retries:
+        if counted > retries:
             raise TransientFailure(f"{cause} (attempt {number} of {number})")
         if seconds is None:
-            seconds = min(2 ** (number - 1), _LONGEST_BACKOFF) * random.uniform(0.5, 1.0)
+            seconds = min(2 ** max(counted - 1, 0), _LONGEST_BACKOFF) * random.uniform(0.5, 1.0)
         pause(seconds)
 
 

@@ -61,7 +61,12 @@ def classify(error: Exception, subject: str, secrets: Iterable[str]) -> Provider
         )
     # A success whose body cannot be read is most often a proxy's page, or was cut short.
     if status is None or status < 300 or is_transient(status):
-        return TransientFailure(f"{subject}: {said or type(error).__name__}", wait_asked(headers))
+        timed_out = isinstance(error, TimeoutError | litellm.Timeout)
+        return TransientFailure(
+            f"{subject}: {said or type(error).__name__}",
+            wait_asked(headers),
+            overrun=timed_out or status in (408, 429) or "rate_limit_exceeded" in whole,
+        )
     return Rejected(
         f"{subject}: the request was rejected (HTTP {status}: {said}).",
         fix="docs/providers.md has the settings that shape it: api, send, reasoning_effort, "

@@ -17,8 +17,10 @@ from programs.gateway.calls import (
 from programs.gateway.options import ModelOptions
 from programs.packets.folder import PacketFolder
 from programs.packets.replies import END_MARK, NoReply, read_reply_file
-from topics.errors import OpenRequest, RepliesPending
+from topics.errors import InputError, OpenRequest, RepliesPending
 
+VIA_PACKETS = "(via packets)"
+"""Follows the model's name in every result."""
 _MOST_LISTED = 12
 
 
@@ -33,7 +35,7 @@ class PacketBackend:
         self._folder = PacketFolder.named(options.name)
         self._model = self._folder.model(options.answered_by)
         self._replies = self._folder.reply_files()
-        self.name = name_in_results(self._model)
+        self.name = f"{self._model or 'unnamed'} {VIA_PACKETS}"
         api = "responses" if options.api == "auto" else options.api
         self.delivery = Delivery(api=api, pdf=options.send != "text", images=True)
         self.warnings = []
@@ -81,8 +83,14 @@ class PacketBackend:
         )
 
     def submit(self, calls: Sequence[Call]) -> None:
-        for call in calls:
-            self._folder.packet(call).write()
+        try:
+            self._folder.write(calls, self._model)
+        except InputError as error:
+            raise InputError(
+                f"{self._folder.path} lacks {len(calls)} of the replies, and the requests cannot "
+                f"be put there. {error.cause}",
+                fix=error.fix or "Use the settings that it was answered for, or a writable copy.",
+            ) from None
 
     def pending(self, requests: Sequence[OpenRequest]) -> RepliesPending:
         return waiting_for(requests)
@@ -95,11 +103,7 @@ class PacketBackend:
             self._folder.remember(self._model)
 
 
-def name_in_results(model: str | None) -> str:
-    return f"{model or 'unnamed'} (via packets)"
-
-
-def waiting_for(requests: Sequence[OpenRequest]) -> RepliesPending:
+def waiting_for(requests: Sequence[OpenRequest], *, goes_on: bool = False) -> RepliesPending:
     """The error that says which request files wait, and how to answer them."""
     folders = Counter(Path(each.request).parent for each in requests)
     refused = [f"{each.reply}: {each.problem}." for each in requests if each.problem]
@@ -111,9 +115,9 @@ def waiting_for(requests: Sequence[OpenRequest]) -> RepliesPending:
     ]
     fix = (
         "Give each NAME.request.txt that has no reply to the model in a new chat, with the files "
-        "that it names. Save the whole answer beside it as NAME.reply.txt. Then run the same "
-        "command again."
+        "that it names. Save the whole answer beside it as NAME.reply.txt. "
     )
+    fix += "This command then goes on by itself." if goes_on else "Then run the same command again."
     if refused:
         lines += ["These files were not taken as replies:", *_listed(refused)]
         fix += f"\nIf the model's answer really ended so, add a last line that says {END_MARK}"

@@ -1,7 +1,6 @@
 """A folder of packets: what its files are called, and what a request file holds."""
 
 import json
-import os
 import re
 from collections.abc import Collection
 from contextlib import suppress
@@ -104,7 +103,7 @@ class PacketFolder:
     def named(cls, model: str) -> "PacketFolder":
         if not (given := model.partition("/")[2]):
             raise InputError(f"{model} names no folder.", fix="For example: model=packets/answers")
-        path = Path(given).expanduser().resolve()
+        path = Path(given).resolve()
         if path.exists() and not path.is_dir():
             raise InputError(f"{path}: this is a file.", fix="Name a folder after packets/.")
         return cls(path)
@@ -141,6 +140,17 @@ class PacketFolder:
             if self.path.is_dir() and self._recorded() != model:
                 write_text(self.record, f"{model}\n")
 
+    def write(self, calls: Collection[Call], model: str | None) -> None:
+        if model and self._recorded() != model:
+            write_text(self.record, f"{model}\n")
+        for call in calls:
+            self.packet(call).write()
+
+    def unanswered(self) -> list[Path]:
+        """The request files that have no reply file."""
+        answered = self.reply_files()
+        return [p for p in sorted(self.path.glob(f"*/*{_REQUEST}")) if digest_of(p) not in answered]
+
     def note_open(self, asker: str, requests: Collection[Path], *, replace: bool) -> int:
         """Notes the requests that a command waits for.
 
@@ -149,15 +159,10 @@ class PacketFolder:
         """
         own = self.path / ".open" / fingerprint(asker)[:_DIGITS]
         now = {path.relative_to(self.path).as_posix() for path in requests}
-        before, answered = _lines(own), self.reply_files()
+        before = _lines(own)
         needed = now.union(*(_lines(other) for other in own.parent.glob("[!.]*") if other != own))
-        stale = [
-            path
-            for path in self.path.glob(f"*/*{_REQUEST}")
-            if replace
-            and path.relative_to(self.path).as_posix() in before - needed
-            and digest_of(path) not in answered
-        ]
+        dropped = {self.path / name for name in before - needed if replace}
+        stale = [path for path in self.unanswered() if path in dropped]
         with suppress(OSError, InputError):
             for request in stale:
                 _remove(request)
@@ -183,5 +188,5 @@ def _remove(request: Path) -> None:
     attachment = re.compile(re.escape(request.name.removesuffix(_REQUEST)) + r"\.\d+\.(pdf|png)")
     for path in [request, *(p for p in request.parent.iterdir() if attachment.fullmatch(p.name))]:
         path.unlink()
-    if not os.listdir(request.parent):  # noqa: PTH208
+    if not any(request.parent.iterdir()):
         request.parent.rmdir()

@@ -15,6 +15,7 @@ SECONDS_AT_REST = 1.0
 """A file that has changed more recently may still be growing."""
 
 _FENCE = re.compile(r"`{3,}")
+_FENCE_AT_AN_EDGE = re.compile(r"^[ \t]*`{3,}|`{3,}[ \t]*$", re.M)
 _JSON_START = re.compile(r'\{\s*(?:"|\Z)|\[\s*[{"]')
 _JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*+(?:"|\\?\Z)', re.DOTALL)
 _FIELD_MARK, _LAST_FIELD = "[[ ##", "[[ ## completed ## ]]"
@@ -70,10 +71,12 @@ def _not_an_answer(text: str, call: Call) -> str | None:
 
 
 def _unfinished(text: str, call: Call) -> str | None:
-    fences = len(_FENCE.findall(text))
+    # The wiki takes a fence anywhere in a line. Other replies may just speak of one.
+    fences = len((_FENCE if call.table_of else _FENCE_AT_AN_EDGE).findall(text))
     if _LAST_FIELD in text:
         return None
-    if text.startswith(_FIELD_MARK) and any(_LAST_FIELD in m.text for m in call.messages):
+    has_fields = _FIELD_MARK in text or _FIELD_MARK.startswith(text)
+    if has_fields and any(_LAST_FIELD in m.text for m in call.messages):
         return f"it ends before {_LAST_FIELD}"
     if fences % 2:
         return "a block that opens with ``` is never closed"
