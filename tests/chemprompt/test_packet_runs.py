@@ -22,7 +22,7 @@ def texts(requests):
     return sorted("".join(request.text.split()) for request in requests)
 
 
-@pytest.mark.parametrize("optimizer", ["factorial", "gepa", "copro", "simba"])
+@pytest.mark.parametrize("optimizer", ["guideline", "gepa", "copro", "simba"])
 def test_a_search_asks_what_it_would_ask_a_hosted_model(study, optimizer):
     limits = {"optimizer": optimizer, "max_calls": 80, "iterations": 1}
     hosted = chemprompt.run(**study.settings(**limits, out="hosted", concurrency=1))
