@@ -47,7 +47,7 @@ def test_a_search_asks_what_it_would_ask_a_hosted_model(study, optimizer):
 
 @pytest.fixture
 def lab(study):
-    settings = ModelSettings(**packets.settings(study, max_calls=5))
+    settings = ModelSettings(topic=study.topic, data=study.data, model=MODEL, max_calls=5)
     return Lab(settings, load_gold(settings), "account")
 
 

@@ -169,6 +169,15 @@ def test_a_bad_folder_is_refused(cli, keys, model):
     assert cli("evaluate", **keys | {"model": model}).status == 2
 
 
+def test_a_folder_that_cannot_be_written_says_what_it_lacks(cli, keys):
+    Path("file").touch()
+
+    refused = cli("evaluate", **keys | {"model": "packets/file/answers"})
+
+    assert refused.status == 2
+    assert "lacks 8 of the replies" in refused.err
+
+
 def test_wait_goes_on_through_every_wave_and_past_a_refused_reply(keys, respond):
     done = threading.Event()
 
