@@ -109,3 +109,13 @@ def test_every_arm_of_a_suite_writes_its_wave(study):
     }
     [suite] = Path("runs", "suites").glob("*/*")
     assert len(list(suite.glob("runs/*/*/*"))) == 2
+
+
+def test_all_folds_wait_in_the_same_waves(study):
+    limits = {"optimizer": "guideline", "folds": 3, "iterations": 1, "search_calls": 30}
+    settings = packets.settings(study, **limits, max_calls=None)
+
+    result, waves = until_done(lambda: chemprompt.run(**settings), study.respond)
+
+    assert len(waves) <= 8
+    assert result.calls == sum(map(len, waves))
