@@ -11,7 +11,6 @@ from metrics.feedback import feedback
 from metrics.grounding import PaperIndex
 from metrics.scoring import PaperScore, Scorer
 from metrics.sources import RowLocation, locate_rows
-from metrics.tables import CellVerdict
 from programs.replies import no_answer
 
 _NO_ANSWER = no_answer("There was no reply.")
@@ -50,20 +49,6 @@ class ExtractionMetric:
                 lines.append(quote)
                 room -= len(quote)
         return "\n".join(lines)
-
-    def excerpt(self, publication: Publication, cell: CellVerdict) -> str | None:
-        """Where the gold value of a miss stands."""
-        if not cell.verdict.error or not cell.expected:
-            return None
-        index, rows = self.index(publication), publication.rows
-        located = zip(rows, locate_rows(rows, "saved", index, self._scorer.rules), strict=True)
-        places = (
-            at.cells.get(cell.column)
-            for row, at in located
-            if row.get(cell.column, "").strip() == cell.expected
-        )
-        quotes = (index.quote(place) for place in places if place is not None)
-        return next((quote for quote in quotes if len(quote) <= _LONGEST_QUOTE), None)
 
     def _quotes(self, score: PaperScore) -> Iterator[str]:
         """Each passage once: by turns one behind the gold, and one behind the reply."""

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from optimizers.folder import RunFolder
 from optimizers.suites.definition import SUITE_VERSION
 from programs.gateway.store import ReplyStore
 from tests.model_server import Failure
@@ -89,14 +90,17 @@ def test_a_run_is_scored_compared_reported_and_exported(stored, cli):
 
 
 @each_of(WHOLE)
-def test_a_stopped_run_resumes_from_the_store_to_the_same_winner(stored, cli):
-    _, finished = run_that("finished")
+def test_a_stopped_run_resumes_and_buys_no_stored_reply_again(stored, cli, server):
+    """`factorial`'s proposer is now shown whole tables, so its request and its page are new."""
+    run, stopped = run_that("interrupted")
+    server.respond = lambda request: "Read the paper with care."
 
-    resumed = succeeded(cli("run", "--json", resume=run_that("interrupted")[0]))
+    resumed = succeeded(cli("run", "--json", resume=run))
 
-    assert (resumed["new_calls"], resumed["usd"]) == (0, 0)
-    for key in ("seed", "winner", "verdict", "calls", "splits"):
-        assert resumed[key] == finished[key]
+    assert (resumed["seed"], resumed["splits"]) == (stopped["seed"], stopped["splits"])
+    found = {e.key for e in RunFolder(Path(resumed["run_dir"])).read_ledger() if e.stored}
+    assert len(found & {entry.key for entry in RunFolder(run).read_ledger()}) == stopped["calls"]
+    server.requests.clear()
 
 
 @each_of([EARLY])

@@ -1,5 +1,6 @@
 """Search for a better prompt, and test it against the seed."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -17,10 +18,12 @@ from optimizers.plan import Plan, make_plan
 from optimizers.records import Forecast, RunResult
 from optimizers.settings import SearchSettings, UserPath, setting
 from optimizers.setup import load_gold
+from programs.page import Page
 from reports.forecast_summary import forecast_lines
 from reports.run_summary import run_summary
 from reports.tables import Block, Heading
 from topics.errors import ChempromptError, InputError
+from topics.files import fingerprint, read_text
 from topics.secrets import masked_keys
 from topics.shell import command
 
@@ -58,7 +61,10 @@ def run(settings: RunSettings, observer: Observer) -> Outcome[RunResult | Foreca
     if settings.fetch_pdfs:
         fetch_before_run(load_gold(reading), settings.email, settings.unpaywall, observer)
     plan = make_plan(reading)
-    account = _inherited_account(plan, settings.resume) if settings.resume else None
+    account = None
+    if settings.resume:
+        plan = _with_the_seed_of(RunFolder(settings.resume), plan)
+        account = _inherited_account(plan, settings.resume)
     if settings.plan:
         return planned(plan, observer)
     if settings.write:
@@ -142,6 +148,16 @@ def _resumed_settings(values: dict[str, Any]) -> dict[str, Any]:
             fix=f"Give {masked[0]}= again, beside resume=.",
         )
     return stored
+
+
+def _with_the_seed_of(resumed: RunFolder, plan: Plan) -> Plan:
+    """A later release may word a generated seed differently. The run goes on with its own."""
+    stored = resumed.read_manifest().fingerprints.get("seed page")
+    if plan.seed.verbatim is None and stored != plan.fingerprints["seed page"]:
+        for text in map(read_text, resumed.candidate("*").parent.glob("*.wiki")):
+            if fingerprint(text) == stored:
+                return replace(plan, seed=Page.read(text, plan.gold.profile))
+    return plan
 
 
 def _inherited_account(plan: Plan, resumed: Path) -> str:

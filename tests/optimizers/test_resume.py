@@ -11,6 +11,7 @@ import pytest
 
 from optimizers.folder import RunFolder
 from optimizers.strategies import strategy_names
+from programs.page import Page
 from tests.optimizers.chores import command_line
 from tests.study import row
 
@@ -131,3 +132,15 @@ def test_resume_asks_again_for_an_address_whose_password_was_not_stored(study, c
 
     assert (refused.status, "Give api_base= again" in refused.err) == (2, True)
     assert (resumed["calls"], resumed["new_calls"]) == (first.calls, 0)
+
+
+def test_a_run_goes_on_with_its_own_seed_where_a_later_release_words_another(
+    study, cli, monkeypatch
+):
+    first, _ = study.search(max_calls=30)
+    monkeypatch.setattr("optimizers.setup.seed_page", lambda profile: Page(profile, "Extract."))
+
+    resumed = cli("run", "--json", resume=first.run_dir).json
+
+    assert (resumed["seed"], resumed["winner"]) == (first.seed, first.winner)
+    assert resumed["new_calls"] == 0
