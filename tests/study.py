@@ -46,17 +46,14 @@ class Study:
 
     def settings(self, **changes):
         usual = {"topic": self.topic, "data": self.data, "model": "openai/gpt-4o"}
-        return (
-            usual
-            | {"api_base": self.server.url, "max_calls": 80, "optimizer": "factorial"}
-            | changes
-        )
+        return usual | {"api_base": self.server.url, "max_calls": 80} | changes
 
     def search(self, **changes):
         """A run's result and folder, without the figures that the command draws."""
         from optimizers.experiment import Experiment
 
-        experiment = Experiment(make_plan(SearchSettings(**self.settings(**changes))), Observer())
+        settings = SearchSettings(**self.settings(**{"optimizer": "factorial"} | changes))
+        experiment = Experiment(make_plan(settings), Observer())
         return experiment.run(), experiment.folder
 
     @staticmethod

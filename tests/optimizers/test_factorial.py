@@ -166,7 +166,9 @@ def test_the_harmful_paragraph_goes_and_the_summary_says_why(study, cli):
 
     study.server.respond = respond
 
-    result = cli("run", "--json", **study.settings(prompt_file="seed.wiki", max_calls=130)).json
+    settings = study.settings(optimizer="factorial", prompt_file="seed.wiki", max_calls=130)
+
+    result = cli("run", "--json", **settings).json
 
     edits = {(e["kind"], e["text"]): e for e in result["search"]["edits"]}
     assert result["verdict"] == "better"
