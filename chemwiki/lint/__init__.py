@@ -7,13 +7,13 @@ from chemwiki.lint.cell_rules import (
     check_absent_values,
     check_commas,
     check_examples,
+    check_units_in_cells,
+    check_values,
 )
-from chemwiki.lint.column_lists import check_column_lists
 from chemwiki.lint.findings import Edit, Fault, line_of
 from chemwiki.lint.page_rules import check_completeness, check_headers, check_split, rewritten
 from chemwiki.lint.reading import Reading
-from chemwiki.lint.unit_rules import check_units
-from chemwiki.lint.value_rules import check_values
+from chemwiki.lint.unit_rules import check_unit_mentions, check_units
 from topics.profile import BOOKKEEPING, Frozen, Profile
 
 __all__ = [
@@ -27,15 +27,8 @@ __all__ = [
 ]
 
 # In the order of mending: a unit is corrected while its header still shows the wrong one.
-_FIND_ERRORS = (check_split, check_units, check_headers)
-_ONLY_WARN = (
-    check_values,
-    check_absent_values,
-    check_commas,
-    check_examples,
-    check_completeness,
-    check_column_lists,
-)
+_FIND_ERRORS = (check_split, check_units, check_units_in_cells, check_absent_values, check_headers)
+_ONLY_WARN = (check_unit_mentions, check_values, check_commas, check_examples, check_completeness)
 _MOST_PASSES = 12
 
 

@@ -1,26 +1,21 @@
-"""Warnings on what a page has the model write into cells."""
+"""Rules on what a page has the model write into cells."""
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
-from chemwiki.lint.findings import WHOLE_PAGE, Fault, line_of
-from chemwiki.lint.passages import sentences
+from chemwiki.lint import grammar
+from chemwiki.lint.clauses import Clause
+from chemwiki.lint.findings import WHOLE_PAGE, Edit, Fault, line_of, listed
 from chemwiki.lint.reading import Reading
-from chemwiki.lint.roles import clause_before, is_negated
+from chemwiki.lint.unit_rules import with_units
 from chemwiki.storage import is_storable
+from topics.profile import Column
 
-_ABSENT = (
-    r"not (?:reported|available|given|stated|specified|determined|applicable|mentioned|found)"
-    r"|n/a|n\.[adr]\.?|(?-i:NA|NR|ND|NaN)|unknown|null|missing"
-)
-_WRITES = r"(?:write|writing|output|use|enter|put|insert|return|answer|type|say|with|as|to|be|is)"
-_WORD_FOR_NOTHING = re.compile(
-    rf"""(?:\b{_WRITES}(?: the (?:words?|text|string))?:?|:) """
-    rf"""(?:["']({_ABSENT}|none|[-–—?])[.,]?["']"""
-    rf"|(?<!\bis )(?<!\bbe )({_ABSENT})(?= ?(?:$|[.,;)]|for |if |when|where|in |instead)))",
-    re.I,
-)
+_ENDS_IMPORT = "ends the whole import, with no page and no message"
+_ABOUT_TABLE = re.compile(r"\b(?:cells?|csv|table|columns?|rows?)\b", re.I)
 _LEAVES_EMPTY = re.compile(r"\b(?:leave|stays?|remains?|left)\b.{0,30}\b(?:empty|blank)\b", re.I)
+_OFFERS = re.compile(r"(?:e\.g\.|such as|one of|for example|either|write|use|must be|should be),? ")
 _FORBIDS_COMMAS = re.compile(
     r"\b(?:never|not|no|avoid|without|don't|replace|instead of)\b[^.]{0,50}\bcommas?\b"
     r"|\bcommas?\b[^.]{0,40}\b(?:not|never|forbidden)\b",
@@ -38,58 +33,168 @@ _EXAMPLE_WITH_COMMA = re.compile(
 )
 
 
-def check_absent_values(reading: Reading) -> Iterator[Fault]:
-    if not any(column.numeric for column in reading.columns):
-        return
-    empty = next((p for p in reading.passages if _LEAVES_EMPTY.search(p.text)), None)
-    conflict = (
-        f" Line {line_of(reading.page, empty.source.start)} asks for empty cells." if empty else ""
-    )
-    for passage in reading.passages:
-        lead = passage.lead.text if passage.lead and len(passage.text) < 20 else ""
-        text = f"{lead} {passage.text}" if lead else passage.text
-        for start, end in sentences(text):
-            sentence = text[start:end]
-            found = _WORD_FOR_NOTHING.search(sentence)
-            if (
-                not found
-                or found.end() + start <= len(lead)
-                or _is_forbidden(sentence, found.start())
-            ):
-                continue
-            numeric = [c for m in reading.vocabulary.quantities(sentence) for c in m.columns]
-            elsewhere = re.search(r"\b(?:prose|section|text (?:columns?|fields?|cells?))", sentence)
-            if not numeric and (elsewhere or reading.vocabulary.named(sentence)):
-                continue
-            place = max(start + found.end() - 1 - len(text) + len(passage.text), 0)
-            for name in [c.name for c in numeric if c in reading.columns] or WHOLE_PAGE:
-                yield Fault(
-                    "warning",
-                    "not-reported",
-                    name,
-                    passage.span(place, place + 1)[0],
-                    f'"{found[1] or found[2]}" is asked for where a value is absent. In a numeric '
-                    f"column it is no number, and the wiki's table shows it as text.{conflict}",
-                    "Ask for an empty cell.",
+def check_units_in_cells(reading: Reading) -> Iterator[Fault]:
+    strict = [c for c in reading.columns if c.reply_unit and c.wiki_accepts is not None]
+    for clause in reading.clauses:
+        kept = grammar.SPEAKS_OF_KEEPING.search(clause.shape)
+        is_order = clause.may_order and bool(grammar.KEEPS_UNIT.fullmatch(clause.shape))
+        if not (kept or is_order) or grammar.NEGATION.search(clause.text):
+            continue
+        named = [c for m in clause.mentions[:1] for c in m.columns if c.reply_unit]
+        if not clause.mentions and strict and ":" not in clause.text:
+            is_fatal = any(column.ends_import for column in strict)
+            is_order = is_order and (is_fatal or bool(_ABOUT_TABLE.search(clause.passage.text)))
+            every = with_units(column for column in reading.columns if column.reply_unit)
+            anew = clause.said_anew(f"Fill the cells with bare numbers: {every}")
+            yield _unit_in_cell(
+                None, strict, "the paper's units", clause, anew if is_order else None
+            )
+        # What a description says of papers may be all that "with units" refers to.
+        is_order = is_order and not grammar.HEARSAY.search(clause.text)
+        for column in (column for column in named if column in strict):
+            offered = [s.text for s in clause.spellings if len(named) == 1 or s.fits(column)]
+            lost = [unit for unit in offered if not is_storable(f"1 {unit}", column)]
+            if lost or not offered or column.ends_import:
+                anew = clause.said_anew(f"Give {with_units(named)}, without the unit")
+                units = " or ".join(lost or offered) or "its unit"
+                yield _unit_in_cell(
+                    column.name, [column], units, clause, anew if is_order else None
                 )
 
 
-def _is_forbidden(sentence: str, position: int) -> bool:
-    """The "not" of a condition, as in "if it is not given, write", forbids nothing."""
-    clause = clause_before(sentence, position + 10)[:-10]
-    return is_negated(clause) and not re.search(r"\b(?:if|when\w*|where|that)\b", clause, re.I)
+def _unit_in_cell(
+    name: str | None, columns: list[Column], units: str, clause: Clause, edit: Edit | None
+) -> Fault:
+    effect = (
+        "The wiki stores nothing for a unit that the property does not declare in that spelling"
+    )
+    if fatal := [column.name for column in columns if column.ends_import]:
+        effect = f"A unit in {listed(fatal)} {_ENDS_IMPORT}"
+    asked = "is asked for" if edit else "may be written"
+    message = f"{name or 'A number'} {asked} with {units} in the cell. {effect}."
+    fix = f"Ask for a bare number in {columns[0].reply_unit if name else 'a unit that you name'}."
+    fault = Fault("warning", "unit-in-cell", name, clause.span()[0], message, fix)
+    return replace(fault, severity="error", edits=(edit,)) if edit else fault
+
+
+def check_absent_values(reading: Reading) -> Iterator[Fault]:
+    numeric = [column for column in reading.columns if column.numeric]
+    for clause in reading.clauses if numeric else ():
+        lead = clause.passage.lead
+        is_item = lead and len(clause.passage.text) < 20  # As in "enter:", with the words below.
+        text = f"{lead.text[-80:]} {clause.text}" if lead and is_item else clause.text
+        found = grammar.PLACEHOLDER.search(text)
+        if not found or found.end() <= len(text) - len(clause.text):
+            continue
+        order = grammar.PLACEHOLDER_ORDER.fullmatch(clause.shape)
+        named = [column for column in clause.columns if column in numeric]
+        is_elsewhere = re.search(r"\b(?:prose|section|text (?:col|field|cell))", text) or any(
+            _names(text, column) for column in reading.columns if not column.numeric
+        )
+        is_forbidden = re.search(
+            rf"(?i)(?:{grammar.NEGATION.pattern})[^,]*$", text[: found.start()]
+        )
+        if not order and (is_forbidden or (is_elsewhere and not named)):
+            continue
+        mark, place, fix = found["mark"].strip("\"'"), clause.span()[0], "Ask for an empty cell."
+        fatal = [column for column in named or numeric if column.ends_import]
+        # A neighbour that names a column, or an introduction, may say which cells are meant.
+        is_narrowed = not named and (
+            any(_names(clause.passage.text, column) for column in reading.columns)
+            or any(each.mentions for each in reading.beside(clause))
+            or (lead and lead.text.endswith(":") and "text" in lead.text.lower())
+        )
+        if order and fatal and clause.may_order and not is_narrowed:
+            for column in fatal:
+                message = f'"{mark}" is asked for in {column.name}, where any text {_ENDS_IMPORT}.'
+                edits = (_left_empty(clause, order, named),)
+                yield Fault("error", "not-reported", column.name, place, message, fix, edits)
+            continue
+        message = f'"{mark}" is asked for where a value is absent. {_fate(mark, fatal, reading)}'
+        for name in [column.name for column in named] or WHOLE_PAGE:
+            yield Fault("warning", "not-reported", name, place, message, fix)
+
+
+def _left_empty(clause: Clause, order: re.Match[str], named: list[Column]) -> Edit:
+    if not order["order"]:
+        cells = ", ".join(column.name for column in named) or "a cell"
+        return clause.said_anew(f"Leave {cells} empty if the paper does not give it")
+    start, end = order.span("order")
+    anew = f"{clause.text[:start]}leave the cell empty{clause.text[end:]}"
+    return clause.said_anew(anew if start else anew[0].upper() + anew[1:])
+
+
+def _fate(mark: str, fatal: list[Column], reading: Reading) -> str:
+    fate = "The wiki stores no number for it, and puts in a molecule if a name contains that text."
+    if mark in ("-", "?", "a dash", "a hyphen"):
+        fate = "The wiki looks it up among the names of molecules, and turns it into a molecule."
+    if fatal:
+        fate += f" In {listed([column.name for column in fatal])} it {_ENDS_IMPORT}."
+    if empty := next((p for p in reading.passages if _LEAVES_EMPTY.search(p.text)), None):
+        fate += f" Line {line_of(reading.page, empty.source.start)} asks for empty cells."
+    return fate
+
+
+def _names(text: str, column: Column) -> re.Match[str] | None:
+    name = re.escape(column.name).replace("_", "[ _]")
+    return re.search(rf"(?<![\w-]){name}(?![\w-])", text, re.I)
+
+
+def check_values(reading: Reading) -> Iterator[Fault]:
+    for column in reading.columns:
+        if not (allowed := column.allowed or column.placeholders):
+            continue
+        fix = f"List the allowed values: {', '.join(allowed)}."
+        if not column.allowed:
+            fix = "These are placeholders. Put real values on the wiki's property page."
+        stores = f"The wiki stores only {', '.join(allowed)}."
+        about = [
+            p
+            for p in reading.passages
+            if _names(f"{p.lead.text[-80:] if p.lead else ''} {p.text}", column)
+        ]
+        outside = [(p, [v for v in _offered(p.text, column) if v not in allowed]) for p in about]
+        for passage, values in outside:
+            if values:
+                message = f"{listed(values)}: outside the allowed values of {column.name}. {stores}"
+                yield Fault(
+                    "warning", "not-allowed", column.name, passage.source.start, message, fix
+                )
+        text = " ".join(passage.text for passage in about)
+        given = sum(bool(re.search(rf"(?<!\w){re.escape(v)}(?!\w)", text)) for v in allowed)
+        if given * 2 < len(allowed) and not any(values for _, values in outside):
+            message = f"The allowed values of {column.name} are not listed. {stores}"
+            place = reading.place_of(column.name)
+            yield Fault("warning", "values-not-listed", column.name, place, message, fix)
+
+
+def _offered(text: str, column: Column) -> list[str]:
+    """The short items that follow the column's name and "e.g.", "one of" or the like."""
+    name = _names(text[:120], column)
+    opening = name and _OFFERS.search(text, name.end())
+    if not opening or grammar.NEGATION.search(text, 0, opening.end()):
+        return []
+    listing = re.split(r";|\. [A-Z]|(?<=[\w\"])\.$", text[opening.end() :])[0]
+    if (aside := re.search(r"\(([^()]*,[^()]*)\)", listing)) and "," not in listing[
+        : aside.start()
+    ]:
+        listing = aside[1]
+    items = (item.strip(' ".…') for item in re.split(r",? or |,? and |, | / ", listing))
+    values = (item if "(" in item else item.rstrip(")") for item in items)
+    prose = re.compile(r"\b(?:the|an?|as|for|in|of|it|its|etc)\b")
+    return [v for v in values if 0 < len(v.split()) <= 3 and not prose.search(v)]
 
 
 def check_commas(reading: Reading) -> Iterator[Fault]:
     effect = "The wiki splits at every comma, even in quotes, so later values shift by a column."
     fix = 'Remove it, and say "Never put a comma in a cell."'
     for passage in reading.passages:
-        named = reading.vocabulary.named(passage.text)
-        column = named[0].columns[0].name if named and named[0].start == 0 else None
+        labelled = reading.profile.find_column(passage.text.partition(":")[0])
+        column = labelled.name if labelled else None
         invites = _INVITES_COMMAS.search(passage.text)
-        example = _EXAMPLE_WITH_COMMA.search(passage.text) if named else None
+        example = _EXAMPLE_WITH_COMMA.search(passage.text) if labelled else None
         if (found := example or invites) and not _FORBIDS_COMMAS.search(passage.text):
-            if is_negated(clause_before(passage.text, found.start() + 1)):
+            if grammar.NEGATION.search(passage.text, 0, found.start()):
                 continue
             what = f"The example {found[0].strip()} has" if example else "This allows"
             message = f"{what} a comma in a cell. {effect}"

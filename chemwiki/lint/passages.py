@@ -11,7 +11,7 @@ from chemwiki.prompt_page import SYSTEM_MARKER, TASK_MARKER
 FENCE = re.compile(r"\s*(?:```[\w-]*|~~~[\w-]*|</?pre>)\s*")
 _BULLET = re.compile(r"(\s*)([-–•·▪+>]|[*#:;]+|\(?(?:\d{1,2}|[a-z])[.)])\s+|()([*#;]+)(?=\w)")
 _HEADING = re.compile(r"\s*(?:=+[^=]+=+|#{2,} .*|\[[A-Z][^\]]*\])\s*")
-_LABELLED = re.compile(r"[^:=,.]{1,50}[:=]")
+_LABELLED = re.compile(r"[^:=,.]{1,50}(?:[:=]| [-–] )")
 _MARKUP = re.compile(
     r"(?P<raised><sup>)|`+|'{2,}|\*\*(?![-\d])|(?<![\w*])\*(?=\w)|(?<=[^\W_])\*(?![\w*])|\$"
     r"|(?P<closing></su[bp]>)|</?(?:sub|b|i|em|strong|code|tt|nowiki|math|pre)>"
@@ -23,8 +23,6 @@ _SENTENCE_END = re.compile(
     r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bconc)(?<!\b[Cc]at)(?<!\b[Ii]rr)(?<!\bapprox)(?<!\bca)"
     r"(?<!\.\.)[.!?][\"')]? |(?<=\bconc)\. (?=[A-Z][a-z])"
 )
-# Reading either is quadratic in its length, and a pasted table has no full stop or blank line.
-_LONGEST_SENTENCE = 1200
 _LONGEST_PASSAGE = 4000
 _QUOTATION = re.compile(
     r"[\s*'#-]*(?:example |sample )?(?:excerpt|input|paper|passage|text|quote|article)"
@@ -60,42 +58,9 @@ class Passage:
         return self.source.start + first[0], self.source.start + last[1]
 
 
-def passage_of(source: Line, lead: Passage | None = None) -> Passage:
-    text, places = _without_markup(source.text)
-    return Passage(text, source, places, lead)
-
-
 def sentences(text: str) -> list[tuple[int, int]]:
-    starts = [0]
-    for start in (*(found.end() for found in _SENTENCE_END.finditer(text)), len(text) + 1):
-        while start - starts[-1] > _LONGEST_SENTENCE:
-            cut = _cut(text, starts[-1] + _LONGEST_SENTENCE, start - 1, ", ")
-            if cut is None:
-                break
-            starts.append(cut)
-        starts.append(start)
-    starts.pop()
-    ends = [*(start - 1 for start in starts[1:]), len(text)]
-    return [(start, end) for start, end in zip(starts, ends, strict=True) if start < end]
-
-
-def _cut(text: str, earliest: int, end: int, mark: str) -> int | None:
-    """Where the next piece starts: after `mark`, if one comes soon. None if the end does."""
-    latest = earliest + _LONGEST_SENTENCE
-    for each in (mark, " "):
-        if (found := text.find(each, earliest, min(latest, end))) >= 0:
-            return found + len(each)
-        if end <= latest:
-            return None
-    return latest
-
-
-def _in_pieces(source: Line) -> Iterator[Line]:
-    start = 0
-    while cut := _cut(source.text, start + _LONGEST_PASSAGE, len(source.text), ". "):
-        yield Line(source.text[start:cut], source.start + start)
-        start = cut
-    yield Line(source.text[start:], source.start + start)
+    starts = [0, *(found.end() for found in _SENTENCE_END.finditer(text))]
+    return list(zip(starts, [*(start - 1 for start in starts[1:]), len(text)], strict=True))
 
 
 def instruction_lines(page: str) -> list[Line]:
@@ -116,22 +81,34 @@ def instruction_lines(page: str) -> list[Line]:
     return lines
 
 
-def read_passages(page: str, lines: Sequence[Line]) -> list[Passage]:
+def read_passages(page: str, lines: Sequence[Line], taken: Sequence[Line]) -> list[Passage]:
+    """Of all that lies outside the stretches `taken`."""
     passages: list[Passage] = []
-    open_leads: list[tuple[float, Passage]] = []
-    pieces = (
-        (depth, piece) for depth, whole in _joined(page, lines) for piece in _in_pieces(whole)
-    )
-    for depth, source in pieces:
-        while open_leads and open_leads[-1][0] >= depth:
-            open_leads.pop()
-        passage = passage_of(source, open_leads[-1][1] if open_leads else None)
-        if not passage.text:
-            continue
-        passages.append(passage)
-        if depth or not passage.text.endswith("."):
-            open_leads.append((depth, passage))
+    leads: list[tuple[float, Passage]] = []
+    for depth, source in _joined(page, [part for line in lines for part in _outside(line, taken)]):
+        # What introduced a table introduces nothing below it.
+        is_past = passages and any(
+            passages[-1].source.start < t.start < source.start for t in taken
+        )
+        while leads and leads[-1][0] >= (min(depth, 0) if is_past else depth):
+            leads.pop()
+        text, places = without_markup(source.text)
+        if text:
+            passages.append(Passage(text, source, places, leads[-1][1] if leads else None))
+            leads.append((depth, passages[-1]))
     return passages
+
+
+def _outside(line: Line, taken: Sequence[Line]) -> list[Line]:
+    for part in taken:
+        if part.start <= line.end and line.start <= part.end and line.text:
+            before = Line(line.text[: max(part.start - line.start, 0)], line.start)
+            return [
+                before,
+                Line("", part.start),
+                Line(line.text[part.end - line.start :], part.end),
+            ]
+    return [line]
 
 
 def _joined(page: str, lines: Sequence[Line]) -> Iterator[tuple[float, Line]]:
@@ -142,6 +119,8 @@ def _joined(page: str, lines: Sequence[Line]) -> Iterator[tuple[float, Line]]:
         text = line.text.strip()
         bullet, heading = _BULLET.match(line.text), _HEADING.fullmatch(line.text)
         in_wikitable = (in_wikitable or text.startswith("{|")) and not text.startswith("|}")
+        if re.fullmatch(r"\|[-:| ]+\|", text):  # The rule under a Markdown table's first row.
+            continue
         is_break = not text or FENCE.fullmatch(text) or text.startswith(("|-", "{|", "|}"))
         before = current.text.rstrip(" \t*'") if current else ""
         wrapped = (
@@ -160,7 +139,9 @@ def _joined(page: str, lines: Sequence[Line]) -> Iterator[tuple[float, Line]]:
             continue
         if current:
             yield depth, current
-            under_colon = not is_break and (depth == 0.5 or before.endswith(":")) and depth < 1
+            under_colon = (
+                not is_break and (depth == 0.5 or before.endswith((":", "|"))) and depth < 1
+            )
         current = None
         if not is_break:
             skipped = bullet.end() if bullet and not heading else 0
@@ -172,7 +153,7 @@ def _joined(page: str, lines: Sequence[Line]) -> Iterator[tuple[float, Line]]:
 
 
 @lru_cache(maxsize=8192)
-def _without_markup(source: str) -> tuple[str, tuple[tuple[int, int], ...]]:
+def without_markup(source: str) -> tuple[str, tuple[tuple[int, int], ...]]:
     characters: list[str] = []
     places: list[tuple[int, int]] = []
     position = 0

@@ -1,25 +1,25 @@
 """A page as the rules see it."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
-from chemwiki.lint.mentions import Vocabulary, vocabulary_of
-from chemwiki.lint.pairing import read_sentences
-from chemwiki.lint.passages import Line, Passage, instruction_lines, read_passages
-from chemwiki.lint.sentence import Sentence
+from chemwiki.lint.clauses import Clause, read_clauses
+from chemwiki.lint.passages import Passage, instruction_lines, read_passages
 from chemwiki.lint.tables import Table, find_tables
+from chemwiki.lint.vocabulary import Vocabulary, vocabulary_of
 from topics.profile import Column, Profile
 
 
 @dataclass(frozen=True)
 class Reading:
+    """A page's CSV tables, and the passages that are neither those nor quotations."""
+
     page: str
     profile: Profile
     vocabulary: Vocabulary
     tables: list[Table]
     passages: list[Passage]
-    """All that is neither a table nor a quotation."""
 
     @classmethod
     def of(cls, page: str, profile: Profile) -> Self:
@@ -27,32 +27,30 @@ class Reading:
         lines = instruction_lines(page)
         tables = find_tables(lines, page, vocabulary)
         taken = [part for table in tables for part in (table.header, *table.rows)]
-        rest = [piece for line in lines for piece in _outside(line, taken)]
-        return cls(page, profile, vocabulary, tables, read_passages(page, rest))
+        return cls(page, profile, vocabulary, tables, read_passages(page, lines, taken))
 
-    @property
+    @cached_property
+    def clauses(self) -> list[Clause]:
+        return [clause for each in self._by_passage.values() for clause in each]
+
+    @cached_property
+    def _by_passage(self) -> dict[int, list[Clause]]:
+        prose = self.profile.prose_sections
+        return {id(p): read_clauses(p, self.vocabulary, prose) for p in self.passages}
+
+    @cached_property
     def columns(self) -> list[Column]:
         """Those that the page asks for. Without a header it could be any."""
         names = {name for table in self.tables for name in table.names}
         asked = [column for column in self.vocabulary.columns if column.name in names]
         return asked or list(self.profile.columns)
 
+    def beside(self, clause: Clause) -> list[Clause]:
+        """The other clauses of its passage."""
+        return [c for c in self._by_passage[id(clause.passage)] if c is not clause]
+
     def place_of(self, name: str) -> int:
         """Where the page asks for a column, or else where it should."""
         cells = [cell for table in self.tables for cell in table.cells]
         own = [cell for cell in cells if cell.meant and cell.meant.name == name]
         return (own or cells)[0].start if cells else 0
-
-    def sentences_of(self, passage: Passage) -> tuple[Sentence, ...]:
-        lead = passage.lead.text if passage.lead else ""
-        return read_sentences(passage.text, lead, self.vocabulary)
-
-
-def _outside(line: Line, taken: list[Line]) -> Iterator[Line]:
-    for part in taken:
-        if part.start <= line.end and line.start <= part.end and line.text:
-            yield Line(line.text[: max(part.start - line.start, 0)], line.start)
-            yield Line("", part.start)
-            yield Line(line.text[part.end - line.start :], part.end)
-            return
-    yield line

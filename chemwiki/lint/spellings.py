@@ -1,130 +1,92 @@
 """Finds units in running text."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from topics.profile import Column
-from topics.typography import plain
 from topics.units import Unit, known_unit, parse_unit, unit_or_opaque
 
-_TOKEN = re.compile(r"""[^\s,;:()\[\]"'|=→⇒>—!?\0]+""")
-_MOST_TOKENS = 5
-_OPENERS = re.compile(
-    r"per|deg(?:rees?|\.)?|°|1|reciprocal|inverse|turnovers?|[µμ]|mol|wt|vol|square"
-)
-_POWER = re.compile(r"(?:[x×] ?)?(?:10\^?|1e)([-+]?\d{1,2}) ?")
-_BEFORE_POWER = re.compile(r"(?:\b(?:in|units of|multiples of) |\[)$")
-_IN_SYMBOLS = [
-    (re.compile(pattern, re.I), symbol)
-    for pattern, symbol in {
-        r"(?<=[a-z])-(?=[a-z])": " ",
-        r"^hourly$": "/h",
-        r"^(?:reciprocal|inverse) ": "/",
-        r"metre": "meter",
-        r"(?<=[a-z])litre": "liter",
-        r"square (\w+?)s?\b": r"\g<1>2",
-        r"\bmilliamp(?:ere)?s?\b": "mA",
-        r"\bamp(?:ere)?s?\b": "A",
-        r"\bkilocalories?\b": "kcal",
-        r"\bcalories?\b": "cal",
-        r"^hertz$": "Hz",
-        r"^coulombs?$": "C",
-        r"^faradays?$": "F",
-        r"^electron ?volts?$": "eV",
-        r"^(?:degrees? )?fahrenheit$": "°F",
-        r"^(?:degrees? )?centigrade$": "°C",
-        r"^degrees? (?=kelvin)": "",
-        r"^percentages?$": "%",
-        r"^% ?v/v$": "vol%",
-        r"^(?:[aå]ngstr[oö]ms?)$": "Å",
-        r"^microns?$": "µm",
-    }.items()
-]
-# Before a noun, these are adjectives: "the second row", "molar ratio".
-_ADJECTIVE = re.compile(
-    r"(?:second|minute|molar|fraction|percentage|A) (?!and\b|or\b|for\b|to\b|units?\b|only\b"
-    r"|between\b|from\b|rather\b|not\b|of (?:one|1)\b|terms\b)[a-z\0]"
+_TOKEN = r"""[^\s,;:()\[\]"'|=→>!?]+"""
+_STARTS = re.compile(rf"(?<!\w')(?=({_TOKEN}(?: {_TOKEN}){{0,4}})){_TOKEN}")
+_OPENERS = re.compile(r"per|deg(?:rees?|\.)?|°|reciprocal|inverse|turnovers?|wt|vol|10\^\S+", re.I)
+_POWER = re.compile(r"10\^(-?\d{1,2}) (.+)")
+_IN_SYMBOLS = {
+    r"^(?:reciprocal|inverse) ": "/",
+    r"(?<=[a-z])litre": "liter",
+    r"\bkilocalories?\b": "kcal",
+    r"^coulombs?$": "C",
+    r"^(?:degrees? )?fahrenheit$": "°F",
+    r"^degrees? (?=kelvin)": "",
+    r"^percentages?$": "%",
+    r"^% ?v/v$": "vol%",
+}
+# A potential means nothing without its reference electrode, which is thus a part of its unit.
+_REFERENCE = re.compile(
+    r"(?:(?:vs\.?|versus|against|relative to) (?:the )?|(?<=V)[_/ ]?(?=[RSN][HC]E|Ag/AgCl|Fc))"
+    r"((?i:(?:reversible|standard|normal|saturated) \w+ electrode)|[A-Z][\w/+]+)"
 )
 
 
 @dataclass(frozen=True)
 class Spelling:
+    """A unit as a text spells it, or the reference electrode alone."""
+
     start: int
     end: int
     text: str
+    reference: str | None = None
 
     def unit_for(self, column: Column) -> Unit:
-        return read_unit(self.text, column.family) or Unit(plain(self.text))
+        text = self.text or column.reply_unit or ""
+        return _read_unit(text, column.family) or unit_or_opaque(text)
 
     def fits(self, column: Column) -> bool:
         """Whether it measures what the column does."""
-        stored = stored_unit(column)
-        return stored is not None and stored.dimension == self.unit_for(column).dimension
+        return stored_unit(column).dimension == self.unit_for(column).dimension
 
     def is_stored(self, column: Column) -> bool:
-        return self.unit_for(column) == stored_unit(column)
+        own = reference_of(column)
+        initials = "".join(word[0] for word in (self.reference or "").upper().split())
+        is_same = not (own and self.reference) or own in (self.reference, initials)
+        return is_same and self.unit_for(column) == stored_unit(column)
 
 
-def stored_unit(column: Column) -> Unit | None:
-    return unit_or_opaque(column.reply_unit, column.family) if column.reply_unit else None
+def stored_unit(column: Column) -> Unit:
+    return unit_or_opaque(column.reply_unit or "", column.family)
+
+
+def reference_of(column: Column) -> str | None:
+    found = _REFERENCE.search(f"{column.wiki_property or ''} {column.description}")
+    return found[1] if found else None
+
+
+def find_spellings(text: str, own: Sequence[str]) -> Iterator[Spelling]:
+    """`own` are the topic's units, which are found even if they are not known here."""
+    reached = 0
+    for found in _STARTS.finditer(text):
+        if (start := found.start()) < reached or found[0] in ("TOFs", "TONs"):
+            continue
+        tokens = found[1].split()
+        spelt = [" ".join(tokens[:n]).rstrip(".") for n in range(len(tokens), 0, -1)]
+        opens = _OPENERS.fullmatch(spelt[-1]) or _read_unit(spelt[-1])
+        unit = next((each for each in spelt if each in own or (opens and _read_unit(each))), "")
+        reference = _REFERENCE.match(text, start + len(unit) + bool(unit)) or _REFERENCE.search(
+            text, start, start + len(unit)
+        )
+        if unit or reference:
+            reached = max(start + len(unit), reference.end() if reference else 0)
+            yield Spelling(start, reached, unit, reference[1] if reference else None)
 
 
 @lru_cache(maxsize=16384)
-def read_unit(text: str, family: str | None = None) -> Unit | None:
+def _read_unit(text: str, family: str | None = None) -> Unit | None:
     """Also in words, as a fraction, or with a power of ten before it."""
-    if (power := _POWER.match(plain(text))) and plain(text)[power.end() :]:
-        unit = read_unit(plain(text)[power.end() :], family)
-        return unit and replace(unit, factor=float(f"{unit.factor * 10 ** int(power[1]):.12g}"))
+    if (power := _POWER.fullmatch(text)) and (unit := parse_unit(power[2], family)):
+        return replace(unit, factor=float(f"{unit.factor * 10 ** int(power[1]):.12g}"))
     if text.lower() in ("fraction", "fractions"):
         return replace(known_unit("%"), factor=100.0)
-    for pattern, symbol in _IN_SYMBOLS:
-        text = pattern.sub(symbol, text)
+    for pattern, symbol in _IN_SYMBOLS.items():
+        text = re.sub(pattern, symbol, text, flags=re.I)
     return parse_unit(text, family)
-
-
-def find_spellings(text: str, own: Sequence[str]) -> list[Spelling]:
-    """`own` are the topic's units, which are found even if they are not known here."""
-    found: list[Spelling] = []
-    for token in _TOKEN.finditer(text):
-        start = token.start()
-        if (found and start < found[-1].end) or _ADJECTIVE.match(text, start):
-            continue
-        number = re.match(r"\d+(?:\.\d+)?(?=[^\W\de]|[%°])", token[0])  # As in 50mM.
-        start += number.end() if number else 0
-        if re.search(r"\w'$", text[max(start - 2, 0) : start]):
-            continue
-        literal = [
-            start + len(unit)
-            for unit in own
-            if text.startswith(unit, start) and not re.match(r"[\w/^-]", text[start + len(unit) :])
-        ]
-        if end := max([*literal, _longest(text, start)]):
-            found += _alternatives(text, start, end)
-    return found
-
-
-def _longest(text: str, start: int) -> int:
-    ends: list[int] = []
-    position = start
-    while len(ends) < _MOST_TOKENS and (token := _TOKEN.match(text, position)):
-        ends.append(token.start() + len(token[0].rstrip(".-")))
-        position = token.end() + 1
-        if text[token.end() : position] != " ":
-            break
-    first = text[start : ends[0]] if ends else ""
-    if _POWER.fullmatch(plain(first)) and not first.isdigit():
-        opens = bool(_BEFORE_POWER.search(text[:start]))
-    else:
-        opens = bool(_OPENERS.fullmatch(first.lower()) or (first and read_unit(first)))
-    return next((end for end in reversed(ends) if opens and read_unit(text[start:end])), 0)
-
-
-def _alternatives(text: str, start: int, end: int) -> list[Spelling]:
-    """ "mM/µM" offers two units, and is not their quotient."""
-    left, slash, right = text[start:end].partition("/")
-    a, b = read_unit(left.strip()), read_unit(right.strip())
-    if slash and a and b and a.dimension == b.dimension:
-        return [Spelling(start, start + len(left), left), Spelling(end - len(right), end, right)]
-    return [Spelling(start, end, text[start:end])]

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
 
-from chemwiki.lint.mentions import Vocabulary
-from chemwiki.lint.passages import FENCE, Line, passage_of, sentences
+from chemwiki.lint.grammar import HEARSAY, NOT_THE_TABLE
+from chemwiki.lint.passages import FENCE, Line, sentences, without_markup
+from chemwiki.lint.vocabulary import Vocabulary
 from topics.profile import BOOKKEEPING, Column
 
 _ANNOUNCES = re.compile(
@@ -16,6 +17,7 @@ _ANNOUNCES = re.compile(
     r"|\b(?:csv|table)\b.{0,30}\b(?:with|has|have) (?:the |these |following |exactly )*columns\W*$",
     re.I,
 )
+_ANY_HEADER = re.compile(r"\b(?:an?|some|like|such as|if|when)\b(?! csv| table)", re.I)
 _HINTS = re.compile(r"\b(?:columns|fields|csv|table|format)(?: are| is)?\W*$", re.I)
 _ENCLOSED = re.compile(r'`+(?:csv)?([^`]+)`|<(?:pre|code)>(.+?)</|"([^"]+)"|“([^”]+)”')
 _INTRODUCTION = re.compile(
@@ -152,7 +154,7 @@ def _table(piece: Line, vocabulary: Vocabulary) -> Table | None:
 
 @lru_cache(maxsize=8192)
 def _cell(text: str, vocabulary: Vocabulary) -> HeaderCell:
-    plain = passage_of(Line(text, 0)).text
+    plain = without_markup(text)[0]
     name = _BRACKETED.sub("", text.strip("`")).strip()
     exact = next((column for column in vocabulary.columns if column.name == name), None)
     aside = _BRACKETED.search(plain) or (
@@ -175,7 +177,8 @@ def _rank(table: Table, cue: str, introduction: str) -> Literal["sure", "doubtfu
     terse = all(cell.meant or len(cell.name.split()) <= 3 for cell in table.cells)
     if cue in (_IN_CSV, _IN_CODE) or _ANNOUNCES.search(cue):
         if mostly_known:
-            return "sure"
+            is_remark = HEARSAY.search(cue) or NOT_THE_TABLE.search(cue) or _ANY_HEADER.search(cue)
+            return "doubtful" if is_remark else "sure"
         # A header of other names altogether, unless the page has a real one.
         announced = not inline and (cue == _IN_CSV or cue.endswith(":") or table.known > 1)
         return "doubtful" if announced and terse else None

@@ -1,206 +1,249 @@
 """Rules on the unit that each column is asked for in."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
-from chemwiki.lint.findings import WHOLE_PAGE, Edit, Fault
-from chemwiki.lint.implied_units import check_implied_units
-from chemwiki.lint.pairing import ABOUT_TABLE
-from chemwiki.lint.passages import Passage
+from chemwiki.lint import grammar
+from chemwiki.lint.clauses import Clause, shape_of
+from chemwiki.lint.findings import Edit, Fault
 from chemwiki.lint.reading import Reading
-from chemwiki.lint.roles import clause_before, is_negated, is_order
-from chemwiki.lint.sentence import Request, Sentence
-from chemwiki.lint.spellings import Spelling, read_unit, stored_unit
-from chemwiki.lint.unit_edits import Said, in_header, in_sentence, replacing, with_units
-from chemwiki.lint.words import is_filler
+from chemwiki.lint.spellings import Spelling, find_spellings, reference_of, stored_unit
+from chemwiki.lint.tables import HeaderCell, Table
 from topics.numbers import format_number
 from topics.profile import Column
 
-# A potential means nothing without its reference electrode, which is thus a part of its unit.
-_REFERENCE = re.compile(
-    r" ?\(?\b(?:vs\.?|versus|against|(?:relative|referenced|with respect) to) (?:the )?"
-    r"((?i:(?:reversible|standard|normal|saturated) \w+ electrode)|[A-Z][\w/+]+)\)?"
+_NUMBER = re.compile(r" *-?\d*\.?\d+(?:[eE][-+]?\d+)? *")
+_WORKS_IT_OUT = re.compile(
+    r"(?:(?:multipl|divid).* by|add|subtract|use|write|enter|→|[-=]>|becomes) -?\d", re.I
 )
-_IN_THE_SYMBOL = re.compile(r"(?<=V)[_/ ]?(RHE|SHE|NHE|SCE|Ag/AgCl|Fc\S*)$")
-"""As in V_SCE."""
+_LEADS_ON = re.compile(r"(?:\b(?:(?:in)?to|get|obtain|stores?(?: it| them)?(?: in)?)|→|->) $")
+_AFTER_A_NUMBER = re.compile(r"\d ?$")
+_RATES = ("per second", "per minute", "per hour")
+
+
+class Request(NamedTuple):
+    """A column that a declaration or an order asks for in a unit."""
+
+    column: Column
+    spelling: Spelling
 
 
 def check_units(reading: Reading) -> Iterator[Fault]:
-    named: set[str] = set()
-    for table in reading.tables:
-        for cell in table.cells:
-            column, text = cell.meant, _REFERENCE.sub("", cell.unit.removeprefix("in "))
-            if not column or not column.reply_unit or not text:
-                continue
-            if text == column.reply_unit or read_unit(text, column.family):
-                named.add(column.name)
-                spelling = Spelling(0, 0, text)
-                edits = in_header(table, cell, column, spelling)
-                if not spelling.is_stored(column):
-                    yield _wrong_unit(column, spelling, cell.start, edits)
-                reference = _REFERENCE.search(cell.unit) or _IN_THE_SYMBOL.search(text)
-                yield from _wrong_reference(column, reference, cell.start, edits)
-    lists: dict[int, list[Said]] = defaultdict(list)
-    for said in _in_force(reading, named):
-        named.add(said.request.column.name)
-        lists[id(said.passage.lead or said.passage)].append(said)
-    for beside in lists.values():
-        yield from (fault for said in beside for fault in _check(said, beside, reading))
-    yield from _references_alone(reading)
-    yield from check_implied_units(reading)
-    yield from _units_in_cells(reading)
+    for table, cell, (column, asked) in _in_headers(reading):
+        if not asked.is_stored(column):
+            yield _wrong_unit(column, asked, cell.start, _header_edits(table, cell, column, asked))
+    for clause in reading.clauses:
+        requests = _requests(clause, reading)
+        for column, asked in requests:
+            if not asked.is_stored(column):
+                stale = _conversions(clause, column, asked, reading)
+                edits = (
+                    _corrected(clause, requests, Request(column, asked)),
+                    *(each.removed(reading.page) for each in stale),
+                )
+                yield _wrong_unit(column, asked, clause.span(asked.start)[0], edits)
+
+
+def check_unit_mentions(reading: Reading) -> Iterator[Fault]:
+    """Warns of another unit outside the grammar, and of a column with no unit at all."""
+    named = {request.column for _, _, request in _in_headers(reading)}
+    for clause in reading.clauses:
+        requests = _requests(clause, reading)
+        named |= {request.column for request in requests}
+        lead, near = clause.passage.lead, [clause, *reading.beside(clause)]
+        _, above, units = shape_of(lead.text if lead else "", reading.vocabulary)
+        mentions = clause.mentions or [m for each in near[1:2] for m in each.mentions] or above
+        bare = [s for s in clause.spellings if not _AFTER_A_NUMBER.search(clause.text[: s.start])]
+        offered = _targets(clause) or bare or (units if clause.mentions else ())
+        for column in (c for m in mentions for c in m.columns if c in reading.columns):
+            fitting = [spelling for spelling in offered if spelling.fits(column)]
+            others = [s for each in near for s in each.spellings if not _targets(clause)]
+            if any(s.text and s.is_stored(column) for s in (*fitting, *others)):
+                named.add(column)
+            elif fitting and not (requests or fitting[0].is_stored(column) or _steers(clause)):
+                message = (
+                    f"This names {_written(fitting[0])} for {column.name}, but {_stored(column)}."
+                )
+                fix = f'If it is meant for the table, write "Give {with_units([column])}."'
+                yield Fault("warning", "other-unit", column.name, clause.span()[0], message, fix)
     for column in reading.columns:
-        if column.numeric and column.reply_unit and column.name not in named:
-            yield Fault(
-                "warning",
-                "no-unit",
-                column.name,
-                reading.place_of(column.name),
-                f"No unit is named for {column.name}, but {_stored(column)}.",
-                f'Add "Give {column.name} in {column.reply_unit}."',
-            )
+        if column.numeric and column.reply_unit and column not in named:
+            message = f"No unit is named for {column.name}, but {_stored(column)}."
+            fix, place = f'Add "Give {with_units([column])}."', reading.place_of(column.name)
+            yield Fault("warning", "no-unit", column.name, place, message, fix)
 
 
-def _in_force(reading: Reading, in_headers: set[str]) -> list[Said]:
-    said = [
-        Said(passage, sentence, request)
-        for passage in reading.passages
-        for sentence in reading.sentences_of(passage)
-        for request in sentence.requests
-    ]
-    asked = {column.name for column in reading.columns}
-    settled = in_headers | {s.request.column.name for s in said if not s.request.is_default}
-
-    def holds(request: Request) -> bool:
-        # A group means those of its columns that the table has.
-        members = {column.name for column in request.mention.columns}
-        if request.mention.is_group and members & asked and request.column.name not in asked:
-            return False
-        return not (request.is_default and request.column.name in settled)
-
-    return [each for each in said if holds(each.request)]
+def with_units(columns: Iterable[Column]) -> str:
+    """As in "host conc, guest conc in µM; kd in mM"."""
+    by_unit: dict[str, list[str]] = {}
+    for column in dict.fromkeys(columns):
+        by_unit.setdefault(_full_unit(column), []).append(column.name)
+    return "; ".join(f"{', '.join(names)} in {unit}" for unit, names in by_unit.items())
 
 
-def _check(said: Said, beside: list[Said], reading: Reading) -> Iterator[Fault]:
-    column, spelling, sentence = said.request.column, said.request.spelling, said.sentence
-    position = said.span[0]
-    if sentence.keeps_unit is None:
-        if not spelling.is_stored(column):
-            yield _wrong_unit(column, spelling, position, in_sentence(said, beside, reading))
-        elif reference := (
-            _REFERENCE.match(sentence.text, spelling.end)
-            or _IN_THE_SYMBOL.search(sentence.text, spelling.start, spelling.end)
+def _targets(clause: Clause) -> list[Spelling]:
+    """The units that it converts to."""
+    return [s for s in clause.spellings if _LEADS_ON.search(clause.text[: s.start])]
+
+
+def _steers(clause: Clause) -> bool:
+    """Whether it forbids its unit, or says how to leave it."""
+    works_it_out = _WORKS_IT_OUT.search(clause.text) and not _targets(clause)
+    return bool(works_it_out or grammar.NEGATION.search(clause.text.rpartition(", and ")[2]))
+
+
+def _in_headers(reading: Reading) -> Iterator[tuple[Table, HeaderCell, Request]]:
+    for table in reading.tables:
+        for cell in (cell for cell in table.cells if cell.unit):
+            text = cell.unit.removeprefix("in ")
+            asked = next(find_spellings(text, reading.vocabulary.units), None)
+            if (
+                cell.meant
+                and cell.meant.reply_unit
+                and asked
+                and asked.end - asked.start == len(text)
+            ):
+                yield table, cell, Request(cell.meant, asked)
+
+
+def _pairs(clause: Clause) -> Iterator[tuple[int, Spelling]]:
+    """Each unit that a clause of the grammar asks for, with the number of its mention."""
+    shape, mentions, units = clause.shape, clause.mentions, clause.spellings
+    if not (mentions and units and clause.may_order):
+        return
+    if entry := clause.may_declare and grammar.ENTRY.fullmatch(shape):
+        if not entry["again"] or set(mentions[0].columns) & set(mentions[1].columns):
+            units = tuple(u for u in units if u.start > shape.rfind(";"))
+            yield from ((0, u) for u in units if not grammar.REJECTED.search(shape[: u.start]))
+    elif grammar.ORDER.fullmatch(shape) or (
+        clause.may_declare and grammar.DECLARATION.fullmatch(shape)
+    ):
+        for unit in _targets(clause) or (
+            u for u in units if not grammar.REJECTED.search(shape[: u.start])
         ):
-            yield from _swapped_reference(column, reference, said.passage, sentence)
-    elif column.wiki_accepts is not None and not _is_declared(spelling, column):
-        declared = ", ".join(column.wiki_accepts) or "none"
-        offered = (r.spelling for r in sentence.requests if r.column is column)
-        lost = dict.fromkeys(each.text for each in offered if not _is_declared(each, column))
-        yield Fault(
-            "error",
-            "unit-in-cell",
-            column.name,
-            position,
-            f"{column.name} is asked for with {' or '.join(lost)} in the cell. The wiki stores "
-            f"nothing for a unit that it does not declare ({declared}).",
-            f"Ask for a bare number in {column.reply_unit}.",
-            in_sentence(said, beside, reading),
+            earlier = sum(mention.start < unit.start for mention in mentions)
+            yield (earlier if units[0].start < mentions[0].start else earlier - 1), unit
+
+
+def _requests(clause: Clause, reading: Reading) -> list[Request]:
+    requests = []
+    for number, unit in _pairs(clause):
+        mention, beside = clause.mentions[number], reading.beside(clause)
+        before, said = (
+            clause.text[: mention.start].lower(),
+            clause.text[mention.start : mention.end],
         )
+        columns = [column for column in mention.columns if column.reply_unit]
+        if said.isalpha() and said.islower() and not reading.profile.find_column(said):
+            columns = [column for column in columns if unit.fits(column)]  # "The yield in mmol"
+        if len({stored_unit(column) for column in columns}) > 1 and mention.is_group:
+            if not (said.endswith("s") or re.search(r"\b(?:all|every|each) $", before)):
+                continue  # "The concentration" is one of them, and the text around it says which.
+            # A group yields to what is said of one column beside it, and "other" to any such.
+            scope = reading.clauses if re.search(r"(?:other|remaining) $", before) else beside
+            own = [m for each in (clause, *scope) for m in each.mentions if not m.is_group]
+            columns = [c for c in columns if not any(c in m.columns for m in own)]
+        if mention.is_group:
+            columns = [column for column in columns if column in reading.columns] or columns
+        # "Then convert it to µM" makes the order a first step.
+        later = [s for each in beside if each.start > clause.start for s in _targets(each)]
+        requests += [
+            Request(column, unit)
+            for column in columns
+            if unit.is_stored(column) or not any(s.is_stored(column) for s in later)
+        ]
+    return requests
 
 
-def _is_declared(spelling: Spelling, column: Column) -> bool:
-    """A unit that is spelt out will be written as its symbol."""
-    declared = [unit.replace("μ", "µ") for unit in column.wiki_accepts or ()]
-    in_words = spelling.text.isalpha() and len(spelling.text) > 3
-    return spelling.text.replace("μ", "µ") in declared or (
-        in_words and spelling.unit_for(column) in [read_unit(unit) for unit in declared]
+def _corrected(clause: Clause, requests: list[Request], wrong: Request) -> Edit:
+    """Swaps the unit where that is enough, and otherwise says the clause anew."""
+    column, asked = wrong
+    shared = {_full_unit(r.column) for r in requests if r.spelling == asked}
+    is_plain = {r.spelling for r in requests} == set(clause.spellings) and not re.search(
+        r"¤.*(?: or |\d| units?\b)|\ba ¤", clause.shape
     )
+    unit: str | None = _full_unit(column)
+    if not asked.text or asked.text.startswith("per "):  # Then no "in" stands before it.
+        unit = next((rate for rate in _RATES if Spelling(0, 0, rate).is_stored(column)), None)
+    if unit and is_plain and len(shared) == 1:
+        return Edit(*clause.span(asked.start, asked.end), unit)
+    if grammar.ENTRY.fullmatch(clause.shape) and (cut := clause.text.rfind("; ")) > 0:
+        return Edit(*clause.span(cut), f"; a number in {_full_unit(column)}")
+    return clause.said_anew(f"Give {with_units(request.column for request in requests)}")
+
+
+def _conversions(
+    clause: Clause, column: Column, asked: Spelling, reading: Reading
+) -> Iterator[Clause]:
+    """The clauses right after it that work out the wrong unit, and would outlive its mending."""
+    unit, stored = asked.unit_for(column), stored_unit(column)
+    factors = {
+        unit.factor / stored.factor,
+        stored.factor / unit.factor,
+        stored.offset - unit.offset,
+    }
+    factor = "|".join(rf"\b{abs(each):.0f}\b" for each in factors if abs(each) > 1) or "$^"
+    reached = clause.span()[1]
+    for other in (each for each in reading.clauses if each.span()[0] >= reached):
+        is_about = column in other.columns or (
+            not other.columns
+            and (any(s.fits(column) for s in other.spellings) or re.search(factor, other.text))
+        )
+        is_next = reading.page.count("\n", reached, other.span()[0]) <= 1
+        if not (is_next and is_about and _WORKS_IT_OUT.search(other.text)):
+            return
+        if not any(spelling.is_stored(column) for spelling in _targets(other)):
+            yield other
+        reached = other.span()[1]
+
+
+def _header_edits(
+    table: Table, cell: HeaderCell, column: Column, asked: Spelling
+) -> tuple[Edit, ...]:
+    """Also converts the examples under it."""
+    edits = [Edit(cell.start, cell.start + len(cell.text), f"{column.name} [{column.reply_unit}]")]
+    index = table.cells.index(cell)
+    for row in table.rows if table.separator == "," else ():
+        cells = row.text.split(",")
+        if index < len(cells) and cells[index].strip():
+            start, text = row.start + len(",".join([*cells[:index], ""])), ""
+            if asked.fits(column) and not asked.reference and _NUMBER.fullmatch(cells[index]):
+                value = asked.unit_for(column).convert(float(cells[index]), stored_unit(column))
+                text = format_number(float(f"{value:.6g}"))
+            edits.append(Edit(start, start + len(cells[index]), text))
+    return tuple(edits)
 
 
 def _wrong_unit(column: Column, asked: Spelling, position: int, edits: tuple[Edit, ...]) -> Fault:
     unit, stored = asked.unit_for(column), stored_unit(column)
-    effect = ", which measures something else"
-    if stored and asked.fits(column):
+    preposition = "" if asked.text.startswith("per ") else "in "
+    fault = f"{preposition}{asked.text}, but {_stored(column)}"
+    if unit == stored:
+        fault = f"against {asked.reference}, but is stored against {reference_of(column)}"
+    elif not asked.fits(column):
+        fault += ", which measures something else"
+    elif unit.offset != stored.offset:
+        meant = format_number(round(stored.convert(25, unit), 2))
+        fault += f": 25 {column.reply_unit} becomes {meant} {column.reply_unit}"
+    else:
         ratio = stored.factor / unit.factor
         size = format_number(float(f"{max(ratio, 1 / ratio):.4g}"))
-        effect = f": every value is {size} times too {'large' if ratio > 1 else 'small'}"
-        if unit.offset != stored.offset:
-            meant = format_number(round(stored.convert(25, unit), 2))
-            effect = f": 25 {column.reply_unit} becomes {meant} {column.reply_unit}"
-    preposition = "" if asked.text.startswith(("per ", "hourly")) else "in "
-    message = f"{column.name} is asked for {preposition}{asked.text}, but {_stored(column)}"
-    fix = f"Ask for it in {column.reply_unit}."
-    return Fault("error", "wrong-unit", column.name, position, f"{message}{effect}.", fix, edits)
+        fault += f": every value is {size} times too {'large' if ratio > 1 else 'small'}"
+    message, fix = f"{column.name} is asked for {fault}.", f"Ask for it in {_full_unit(column)}."
+    return Fault("error", "wrong-unit", column.name, position, message, fix, edits)
 
 
-def _own_reference(column: Column) -> str | None:
-    found = _REFERENCE.search(f"{column.wiki_property or ''} {column.description}")
-    return found[1] if found else None
+def _written(spelling: Spelling) -> str:
+    return (
+        f"{spelling.text} vs {spelling.reference}".strip() if spelling.reference else spelling.text
+    )
 
 
-def _wrong_reference(
-    column: Column, asked: re.Match[str] | None, position: int, edits: tuple[Edit, ...]
-) -> Iterator[Fault]:
-    own = _own_reference(column)
-    initials = "".join(word[0] for word in asked[1].upper().split()) if asked else ""
-    if asked and own and own not in (asked[1], initials):
-        message = f"{column.name} is asked for against {asked[1]}, but is stored against {own}."
-        fix = f"Ask for it in {column.reply_unit} vs {own}."
-        yield Fault("error", "wrong-unit", column.name, position, message, fix, edits)
-
-
-def _swapped_reference(
-    column: Column, asked: re.Match[str], passage: Passage, sentence: Sentence
-) -> Iterator[Fault]:
-    start, end = passage.span(*(sentence.start + at for at in asked.span(1)))
-    return _wrong_reference(column, asked, start, (Edit(start, end, _own_reference(column) or ""),))
-
-
-def _references_alone(reading: Reading) -> Iterator[Fault]:
-    """For "Report potentials versus SCE", which names no unit."""
-    for passage in reading.passages:
-        for sentence in reading.sentences_of(passage):
-            asked = _REFERENCE.search(sentence.text)
-            if not asked or sentence.spellings or not sentence.runs:
-                continue
-            last, clause = sentence.runs[0][-1], clause_before(sentence.text, asked.start())
-            is_ordered = is_order(clause) or clause.lower().lstrip().startswith("all ")
-            is_plain = is_filler(sentence.text[last.end : asked.start()]) and not is_negated(clause)
-            for column in last.columns if is_ordered and is_plain else ():
-                converts = re.search(rf"conver|\b{_own_reference(column)}\b", sentence.text, re.I)
-                if last.end <= asked.start() and not converts:
-                    yield from _swapped_reference(column, asked, passage, sentence)
+def _full_unit(column: Column) -> str:
+    return _written(Spelling(0, 0, column.reply_unit or "", reference_of(column)))
 
 
 def _stored(column: Column) -> str:
     reader = "the wiki stores" if column.wiki_unit else "the profile reads"
-    return f"{reader} a bare number as {column.reply_unit}"
-
-
-def _units_in_cells(reading: Reading) -> Iterator[Fault]:
-    """For a sentence that keeps the paper's units, and names none."""
-    strict = [c for c in reading.columns if c.reply_unit and c.wiki_accepts is not None]
-    for passage in reading.passages if strict else ():
-        for sentence in reading.sentences_of(passage):
-            if sentence.keeps_unit is None or sentence.requests:
-                continue
-            named = [c for run in sentence.runs for m in run for c in m.columns if c in strict]
-            if not named and (sentence.runs or reading.vocabulary.named(sentence.text)):
-                continue
-            every = named or [column for column in reading.columns if column.reply_unit]
-            anew = f"Write bare numbers, converted to these units: {with_units(every)}."
-            if not named and (kept := re.match(r"(.*)[;:] ", sentence.text[: sentence.keeps_unit])):
-                anew = f"{kept[1]}. {anew}"
-            start = sentence.start + sentence.keeps_unit
-            for name in [column.name for column in named] or WHOLE_PAGE:
-                yield Fault(
-                    "error" if ABOUT_TABLE.search(passage.text) else "warning",
-                    "unit-in-cell",
-                    name,
-                    passage.span(start, start + 1)[0],
-                    "Cells are to keep the paper's units. The wiki stores nothing for a unit that "
-                    "the column's property does not declare in that very spelling.",
-                    "Ask for bare numbers, and name each column's unit.",
-                    (replacing(reading, passage, sentence, anew),),
-                )
+    return f"{reader} a bare number as {_full_unit(column)}"

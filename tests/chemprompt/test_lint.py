@@ -20,7 +20,7 @@ FAULTY = "Lost.\n[TASK]\nGive ka in mM-1.\nThe header is:\nhost,ka"
 
 
 def test_lint_reports_each_finding_with_its_line_and_fix_and_can_mend(cli):
-    Path("page.wiki").write_bytes("\ufeffGo.\r\n\r\nGive Kd and ΔG in M and J/mol.".encode())
+    Path("page.wiki").write_bytes("\ufeffGo.\r\n\r\nGive Kd in M and ΔG in J/mol.".encode())
     keys = {"topic": "Host_Guest_interaction", "prompt_file": "page.wiki"}
 
     finished = cli("lint", "--json", **keys, mended="mended.wiki")

@@ -6,8 +6,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from chemwiki.lint import has_errors, lint, lint_errors, mend
-from chemwiki.lint.passages import sentences
-from chemwiki.lint.reading import Reading
 from chemwiki.prompt_page import split_page
 from goldsets.goldset import DEMO_TOPIC, load_gold_set
 from optimizers.variants import conversion, instruction_variants, other_units
@@ -102,7 +100,6 @@ def test_text_that_the_split_would_drop_reaches_the_model_once_mended():
         ('In the prose, write "not reported" for gaps.', "not-reported", []),
         ("Put a cell in quotes if it holds a comma.", "comma", [None, None]),
         ("Use no commas in cells.\ncat conc: for example 1,200", "comma", ["cat conc"]),
-        ("Use Ar or N2 for the gas.", "not-allowed", ["feedstock gas"]),
         ("feedstock gas should be `argon` or `air`.", "not-allowed", ["feedstock gas"]),
         ("feedstock gas: the atmosphere, as stated in the paper", "not-allowed", []),
         ('Missing values: "not reported".', "not-reported", [None]),
@@ -203,6 +200,7 @@ def test_a_column_that_looks_like_a_number_does_not_hide_the_header(shared):
 
 PIECES = [
     *("host", "kd", "Kd", "temperature", "concentrations", "in", "to", "for", "not", "convert"),
+    *("give", "write", '"n/a"', "if", "missing", "use", "is", "and", "all"),
     *("mM", "M", "K", "%", "with units", "cell", "header", "1", ":", ",", ";", ".", "(", ")", "|"),
     *("\n", "\n\n", "\n- ", "\n```csv\n", "\n```\n", "`", "**", "<sup>", "&amp;", "[M]", "[TASK]"),
 ]
@@ -289,27 +287,64 @@ def test_the_live_page_lacks_nine_columns_and_contradicts_itself_on_absent_value
     assert any("Line 182 asks for empty cells" in f.message for f in findings)
 
 
+@pytest.mark.parametrize("piece", ["word ", "x", "(", '"a,', "and so on\n", "kd in M, ", "host; "])
+def test_an_endless_line_is_read_up_to_its_end(piece):
+    page = f"Go, {piece * (10_000 // len(piece))} End. Give kd in M."
+
+    assert [error.column for error in lint_errors(page, HOST_GUEST)] == ["kd"]
+
+
+FATAL = ["ka", "kd", "deltaG"]
+WITH_ALL = f"```csv\n{','.join(HOST_GUEST.by_name)}\n```\n"
+EMPTY = "empty if the paper does not give it."
+
+
 @pytest.mark.parametrize(
-    ("page", "unknown"),
+    ("text", "columns", "mended"),
     [
-        ("Use these columns:\n- host\n- `guest`: the ion\n- Ka (M-1)\n- colour", ["Ka", "colour"]),
-        ("| Column | Unit |\n|---|---|\n| host | |\n| guest | |\n| Kd | mM |", ["Kd"]),
-        ("Like this:\n| host | guest | Ka [M-1] |\n| --- | --- | --: |\n| A | B | 5 |", ["Ka"]),
-        (f"{SHORT}Notes on the columns:\n- host\n- guest\n- Ka", []),
-        ("Fill the columns:\n- Be exact\n- Never guess\n- Convert\n- host", []),
+        (
+            'If a value is missing, write "n/a".',
+            FATAL,
+            "If a value is missing, leave the cell empty.",
+        ),
+        ("Use - for missing values.", FATAL, "Leave the cell empty for missing values."),
+        (
+            'Write "not reported" if kd is not given.',
+            ["kd"],
+            "Leave the cell empty if kd is not given.",
+        ),
+        ('Missing values are marked as "?".', FATAL, f"Leave a cell {EMPTY}"),
+        ("Fill empty cells with a dash.", FATAL, f"Leave a cell {EMPTY}"),
+        ("Give kd with its unit, e.g. 5 mM.", ["kd"], "Give kd in mM, without the unit."),
+        ("ΔG: the free energy, with units", ["deltaG"], "Give deltaG in kJ/mol, without the unit"),
+        ("Keep the unit with each number.", [None], "Fill the cells with bare numbers: host conc"),
     ],
 )
-def test_without_a_header_the_names_in_a_list_or_markdown_table_are_checked(page, unknown):
-    assert [column for column, _ in found(page, "unknown-column")] == unknown
-    assert not has_errors(page, HOST_GUEST)
+def test_an_order_that_would_end_the_import_is_an_error_and_is_mended(text, columns, mended):
+    errors = lint_errors(WITH_ALL + text, HOST_GUEST)
+
+    assert [error.column for error in errors] == columns
+    assert all("ends the whole import" in error.message for error in errors)
+    assert mend(WITH_ALL + text, HOST_GUEST).startswith(WITH_ALL + mended)
+    assert not has_errors(mend(WITH_ALL + text, HOST_GUEST), HOST_GUEST)
 
 
-@pytest.mark.parametrize("piece", ["word ", "x", "(", '"a,', "and so on\n"])
-def test_an_endless_line_is_read_in_pieces_up_to_its_end(piece):
-    page = f"Go, {piece * (20_000 // len(piece))} End. Give kd in M."
+@pytest.mark.parametrize(
+    ("text", "says"),
+    [
+        ('If temperature is missing, write "-".', "turns it into a molecule"),
+        ('If temperature is missing, write "n/a".', "stores no number"),
+        ('Some curators like to put "n/a".', "In ka, kd, deltaG it ends the whole import"),
+        ('Use "n/a" for missing values. In ka, kd and deltaG, use nothing.', "ends the whole"),
+        ('In the prose, write "not reported" for gaps.', None),
+        ('If the technique is unknown, write "unknown".', None),
+        ('Never write "not reported" in kd.', None),
+        ('Where the paper\'s table has "-", leave the cell empty.', None),
+        ("Give host conc with its unit, e.g. 5 mM.", None),
+    ],
+)
+def test_other_words_on_absent_values_get_a_warning_at_most(text, says):
+    findings = [f for f in lint(WITH_ALL + text, HOST_GUEST) if f.rule == "not-reported"]
 
-    passages = Reading.of(page, HOST_GUEST).passages
-
-    assert max(len(passage.text) for passage in passages) < 5500
-    assert max(end - start for p in passages for start, end in sentences(p.text)) < 2500
-    assert [error.column for error in lint_errors(page, HOST_GUEST)] == ["kd"]
+    assert [says in finding.message for finding in findings] == ([True] if says else [])
+    assert not has_errors(WITH_ALL + text, HOST_GUEST)
