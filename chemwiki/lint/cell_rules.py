@@ -36,6 +36,8 @@ _EXAMPLE_WITH_COMMA = re.compile(
 def check_units_in_cells(reading: Reading) -> Iterator[Fault]:
     strict = [c for c in reading.columns if c.reply_unit and c.wiki_accepts is not None]
     for clause in reading.clauses:
+        if grammar.ADDS_UNIT.fullmatch(clause.shape):
+            yield from _added_unit(clause, reading)
         kept = grammar.SPEAKS_OF_KEEPING.search(clause.shape)
         is_order = clause.may_order and bool(grammar.KEEPS_UNIT.fullmatch(clause.shape))
         if not (kept or is_order) or grammar.NEGATION.search(clause.text):
@@ -60,6 +62,16 @@ def check_units_in_cells(reading: Reading) -> Iterator[Fault]:
                 yield _unit_in_cell(
                     column.name, [column], units, clause, anew if is_order else None
                 )
+
+
+def _added_unit(clause: Clause, reading: Reading) -> Iterator[Fault]:
+    unit = clause.spellings[0].text
+    for entry in reading.beside(clause)[:1]:
+        is_entry = clause.may_order and grammar.LABEL.match(entry.shape)
+        for column in entry.mentions[0].columns if is_entry else ():
+            if column.ends_import or not is_storable(f"1 {unit}", column):
+                anew = clause.said_anew("Write it without the unit")
+                yield _unit_in_cell(column.name, [column], unit, clause, anew)
 
 
 def _unit_in_cell(
@@ -104,10 +116,15 @@ def check_absent_values(reading: Reading) -> Iterator[Fault]:
             or any(each.mentions for each in reading.beside(clause))
             or (lead and lead.text.endswith(":") and "text" in lead.text.lower())
         )
+        bans = [c for c in reading.clauses if grammar.NEVER_EMPTY.fullmatch(c.text)]
+        if order and order["declared"]:  # Beside other words, it may tell how papers do it.
+            order = order if clause.may_declare and not reading.beside(clause) else None
+        elif order and order["order"] == clause.shape and not bans:  # It does not say when.
+            order = None
         if order and fatal and clause.may_order and not is_narrowed:
+            edits = (_left_empty(clause, order, named), *(b.removed(reading.page) for b in bans))
             for column in fatal:
                 message = f'"{mark}" is asked for in {column.name}, where any text {_ENDS_IMPORT}.'
-                edits = (_left_empty(clause, order, named),)
                 yield Fault("error", "not-reported", column.name, place, message, fix, edits)
             continue
         message = f'"{mark}" is asked for where a value is absent. {_fate(mark, fatal, reading)}'
@@ -116,7 +133,7 @@ def check_absent_values(reading: Reading) -> Iterator[Fault]:
 
 
 def _left_empty(clause: Clause, order: re.Match[str], named: list[Column]) -> Edit:
-    if not order["order"]:
+    if order["order"] in (None, clause.shape) or re.search("empty|blank", clause.text):
         cells = ", ".join(column.name for column in named) or "a cell"
         return clause.said_anew(f"Leave {cells} empty if the paper does not give it")
     start, end = order.span("order")

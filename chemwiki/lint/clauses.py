@@ -85,8 +85,8 @@ def _read(
         after = text[end : end + _LONGEST_CLAUSE]
         may_order = not (is_off or _is_off(before) or _is_off(after))
         nearest = introduction or (leads[0] if leads else "")
-        if nearest.endswith((":", ": ", "|")):
-            may_declare = bool(grammar.INTRODUCTION.fullmatch(nearest.strip(":| ")))
+        if nearest and not nearest.endswith((".", "]", "=")):
+            may_declare = bool(grammar.INTRODUCTION.fullmatch(nearest.strip(":|# ")))
         else:
             may_declare = not grammar.HEARSAY.search(nearest)
         around = after if introduction else before + after

@@ -11,9 +11,14 @@ def _any(*forms: str) -> re.Pattern[str]:
     return re.compile("|".join(f"(?:{form})" for form in forms), re.I)
 
 
-_VERB = r"(?:give|report|write|express|state|record|enter|put|list|provide|output|return)"
+_VERB = (
+    r"(?:give|report|write|express|state|record|enter|put|list|provide|output|return|specify|store)"
+)
 _PLEASE = r"(?:(?:always|please|also|in the (?:table|csv|investigation section),?) )*"
-_COLUMNS = r'(?:(?:all|every|each|both|the|other|remaining) )*"?§++"?(?: (?:values?|columns?))?'
+_COLUMNS = (
+    r"(?:(?:all|every|each|both|the|other|remaining|reaction) )*"
+    r'"?§++"?(?: (?:values?|columns?|unit))?'
+)
 _UNIT = r'"?¤++"?(?: or (?:in )?¤++)?'
 _NUMBER = r"(?:as )?(?:an? )?(?:(?:bare|plain|single|numeric) )*(?:numbers?|values?|numeric)"
 _IN_UNIT = rf"(?:{_NUMBER},? )?(?:(?:always|only) )?(?:in (?:units of )?|as (?:a )?)?{_UNIT}"
@@ -23,10 +28,11 @@ _MUST = r"(?:must|should|shall|ha(?:s|ve) to|(?:is|are) to) (?:always )?be"
 _GIVEN = r"(?: (?:given|reported|written|expressed|stated|entered|recorded))?"
 _EXAMPLES = r",? \(?(?:e\.g\.|for example|such as)"
 _PAIR = rf"{_COLUMNS}(?: ?[\[(](?:in )?{_UNIT}[\])]|(?:{_IS}| (?:is |are |go |goes )?){_IN_UNIT})"
-_UNIT_FOR = rf"{_UNIT} (?:(?:units )?for|as the unit (?:of|for)) {_COLUMNS}"
+_UNIT_FOR = rf"(?:the unit )?{_UNIT} (?:(?:units )?for|as the unit (?:of|for)) {_COLUMNS}"
 _TAIL = (
-    rf"(?:,? \(?(?:only|throughout|in (?:the|every|each) (?:table|csv|row|cell)|{_NUMBER}"
-    r"|between 0 and 1|by (?:adding|subtracting|(?:multiplying|dividing) by) [\d.]+"
+    rf"(?:,? \(?(?:only|throughout|(?:in|for|throughout) (?:the|every|each) "
+    r"(?:table|csv|row|cell|product)"
+    rf"|{_NUMBER}|between 0 and 1|by (?:adding|subtracting|(?:multiplying|dividing) by) [\d.]+"
     rf"|without (?:the |a |any )?units?|(?:not|never|rather than) (?:in )?{_UNIT})\)?)*"
     rf"(?:{_EXAMPLES},? [\d.]+\)?)?"
 )
@@ -44,22 +50,27 @@ DECLARATION = _any(
     rf"{_PAIR}(?:{_AND}{_PAIR})*{_TAIL}",
     rf"the units? (?:of|for) {_COLUMNS} (?:is|are|{_MUST}) {_UNIT}{_TAIL}",
 )
-ENTRY = _any(rf"{_COLUMNS}{_IS}(?:(?P<again>{_COLUMNS}),? |[^;]*; (?=a number)){_IN_UNIT}{_TAIL}")
+ENTRY = _any(
+    rf"{_COLUMNS}{_IS}(?:(?P<again>{_COLUMNS}),? |[^;]*; (?=a number))\(?{_IN_UNIT}\)?{_TAIL}"
+)
 """A declaration with a description, as in "kd: dissociation constant in M"."""
 LABEL = _any(rf"{_COLUMNS}: ")
 REJECTED = _any(r"\b(?:not|never|than) (?:in |or |[¤\" ])*$")
 """What stands before a unit that an order turns away."""
 
 _UNITS = r"(?:(?:the|its|their|an?|original|printed|paper's|§++) )*units?"
-_IN_CELLS = r"(?:(?:with|after|next to) (?:the|each|every) (?:number|value)s?|in \w+ cells?)"
+_VALUES = r"(?:(?:the|each|every|all) )?(?:number|value)s?"
+_IN_CELLS = rf"(?:(?:with|after|next to) {_VALUES}|in \w+ cells?)"
 _KEEP = rf"{_PLEASE}(?:keep|include|add|append|{_VERB})"
 KEEPS_UNIT = _any(
-    rf"{_KEEP} {_COLUMNS} (?:together )?with {_UNITS}(?:{_EXAMPLES}.*)?",
-    rf"{_KEEP} {_UNITS} (?:of|for|in|with) {_COLUMNS}(?: {_IN_CELLS})?(?:{_EXAMPLES}.*)?",
+    rf"{_KEEP} (?:{_COLUMNS}|{_VALUES}) (?:together )?with {_UNITS}(?:{_EXAMPLES}.*| \(¤++\))?",
+    rf"{_KEEP} {_UNITS} (?:of|for|in|with|to) {_COLUMNS}(?: {_IN_CELLS})?(?:{_EXAMPLES}.*)?",
     rf"{_COLUMNS}: (?:.*(?:, |\())?{_KEEP} {_UNITS}(?:{_EXAMPLES}.*|\))?",
     rf"{_COLUMNS}: .* with {_UNITS}(?:{_EXAMPLES}.*)?",
     rf"{_KEEP} {_UNITS} {_IN_CELLS}(?:{_EXAMPLES}.*)?",
 )
+ADDS_UNIT = _any(r'(?:add|append) "¤++"(?: if (?:the )?unit (?:is )?(?:absent|missing))?')
+"""In an entry, after its semicolon."""
 SPEAKS_OF_KEEPING = _any(rf"\b(?:keep|include|append|retain|with) {_UNITS}\b(?! out| consis)")
 
 _NOTHING = (
@@ -75,14 +86,17 @@ _ABSENT = (
     r"|in|by|from|you|paper|article|requested|numeric|value|cell|field|entry|entries|data|datum"
     r"|number|missing|absent|unknown|unclear|ambiguous|inconsistent|unsupported|empty|blank"
     r"|explicitly|reliably|available|unavailable|reported|given|stated|found|determined|measured"
-    r"|give|state|report|find|column|table|that|§++)s?(?!\w),? ?)+"
+    r"|give|state|report|find|fill|column|table|that|§++)s?(?!\w),? ?)+"
 )
 _IF = r"(?:if|when|whenever|where|for|in)"
 PLACEHOLDER_ORDER = _any(
-    rf"(?:{_COLUMNS}: )?(?:{_IF} {_ABSENT})?(?P<order>{_WRITE})(?: {_IF} {_ABSENT}){{0,2}}",
-    rf"{_PLEASE}(?:mark|fill|{_VERB}) {_ABSENT}(?:as|with) (?:{_MARK})",
-    rf"{_ABSENT}(?:: |(?:is|are|{_MUST})(?: marked| filled|{_GIVEN}) (?:as|with) )(?:{_MARK})",
+    rf"(?:{_COLUMNS}: )?(?:{_IF} {_ABSENT})?(?P<order>{_WRITE})(?: {_IF} {_ABSENT}){{0,2}}"
+    rf"(?:,? (?:instead of|rather than) leaving {_ABSENT})?",
+    rf"{_PLEASE}(?:mark|indicate|fill|{_VERB}) {_ABSENT}(?:as|with) (?:{_MARK})",
+    rf"(?P<declared>{_ABSENT})(?:: |(?:is|are|{_MUST})(?: marked|{_GIVEN}) (?:as|with) )"
+    rf"(?:{_MARK})",
 )
+NEVER_EMPTY = _any(r"(?:never|do not|don't) leave (?:an?y? )?(?:cell|field)s? (?:empty|blank)")
 PLACEHOLDER = _any(
     rf"(?:\b(?:{_VERB}|use|insert|as|with)(?: the (?:words?|text|string))?:?|:) (?P<mark>{_MARK})"
     r"(?= ?(?:$|[.,;)]|for |if |when|where|in |instead))"
@@ -93,7 +107,7 @@ INTRODUCTION = _any(
     rf"{_VERB} [^:]*\bin (?:exactly )?(?:these|the following) units\b[^:]*",
     r"(?:(?:the|these|following|are|is|use|give|unit|column|field|name|rule|note|on|for|of|csv"
     r"|table|extraction|format|output|exactly|as|follow|normali[sz]e|before|finalizing|silently"
-    r"|verify|required|important|stored|wiki|fill)s?\b[ ,|!]*)+",
+    r"|verify|required|important|stored|wiki|fill|investigation|instruction)s?\b[ ,|!]*)+",
 )
 """What may stand before the colon of a list of declarations."""
 NOT_THE_TABLE = _any(
@@ -106,7 +120,7 @@ NOT_THE_TABLE = _any(
 """Around a clause, these make it one about prose, a bad example, a step or a special case."""
 HEARSAY = _any(
     r"\b(?:papers?|articles?|journals?|authors?|literature|publications?|sources?|figures?|SI"
-    r"|often|usually|sometimes|typical\w*|common\w*|may|might|watch|beware|careful|attention"
+    r"|inputs?|often|usually|sometimes|typical\w*|common\w*|may|might|watch|beware|careful|attention"
     r"|conver\w+|divid\w+|multipl[yi]\w*|subtract\w*)\b"
 )
 """Around a declaration, these make it a remark on what papers print."""

@@ -24,6 +24,8 @@ _SENTENCE_END = re.compile(
     r"(?<!\.\.)[.!?][\"')]? |(?<=\bconc)\. (?=[A-Z][a-z])"
 )
 _LONGEST_PASSAGE = 4000
+_TABLE = "\0"
+"""Stands for a line of a CSV table."""
 _QUOTATION = re.compile(
     r"[\s*'#-]*(?:example |sample )?(?:excerpt|input|paper|passage|text|quote|article)"
     r"(?: text| says)?(?: \d+)?[*']*:[*']*(.*)",
@@ -105,7 +107,7 @@ def _outside(line: Line, taken: Sequence[Line]) -> list[Line]:
             before = Line(line.text[: max(part.start - line.start, 0)], line.start)
             return [
                 before,
-                Line("", part.start),
+                Line(_TABLE, part.start),
                 Line(line.text[part.end - line.start :], part.end),
             ]
     return [line]
@@ -121,7 +123,9 @@ def _joined(page: str, lines: Sequence[Line]) -> Iterator[tuple[float, Line]]:
         in_wikitable = (in_wikitable or text.startswith("{|")) and not text.startswith("|}")
         if re.fullmatch(r"\|[-:| ]+\|", text):  # The rule under a Markdown table's first row.
             continue
-        is_break = not text or FENCE.fullmatch(text) or text.startswith(("|-", "{|", "|}"))
+        is_break = (
+            text in ("", _TABLE) or FENCE.fullmatch(text) or text.startswith(("|-", "{|", "|}"))
+        )
         before = current.text.rstrip(" \t*'") if current else ""
         wrapped = (
             not (bullet or heading or text.startswith("|") or depth < 0)
@@ -138,11 +142,10 @@ def _joined(page: str, lines: Sequence[Line]) -> Iterator[tuple[float, Line]]:
             current = Line(page[current.start : line.end], current.start)
             continue
         if current:
-            yield depth, current
-            under_colon = (
-                not is_break and (depth == 0.5 or before.endswith((":", "|"))) and depth < 1
-            )
-        current = None
+            yield (0.25 if depth == 0.5 and before.endswith(":") else depth), current
+            goes_on = not is_break and (depth == 0.5 or before.endswith("|"))
+            under_colon = depth < 1 and (goes_on or before.endswith(":"))
+        current, under_colon = None, under_colon and text != _TABLE
         if not is_break:
             skipped = bullet.end() if bullet and not heading else 0
             marks = (bullet[2] or bullet[4]) if bullet else ""

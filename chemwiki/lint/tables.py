@@ -17,7 +17,7 @@ _ANNOUNCES = re.compile(
     r"|\b(?:csv|table)\b.{0,30}\b(?:with|has|have) (?:the |these |following |exactly )*columns\W*$",
     re.I,
 )
-_ANY_HEADER = re.compile(r"\b(?:an?|some|like|such as|if|when)\b(?! csv| table)", re.I)
+_ANY_HEADER = re.compile(r"\b(?:an?|some|like|such as|if|when|columns of)\b(?! csv| table)", re.I)
 _HINTS = re.compile(r"\b(?:columns|fields|csv|table|format)(?: are| is)?\W*$", re.I)
 _ENCLOSED = re.compile(r'`+(?:csv)?([^`]+)`|<(?:pre|code)>(.+?)</|"([^"]+)"|“([^”]+)”')
 _INTRODUCTION = re.compile(

@@ -19,6 +19,7 @@ _WORKS_IT_OUT = re.compile(
 )
 _LEADS_ON = re.compile(r"(?:\b(?:(?:in)?to|get|obtain|stores?(?: it| them)?(?: in)?)|→|->) $")
 _AFTER_A_NUMBER = re.compile(r"\d ?$")
+_THE_REST = ("other ", "remaining ")
 _RATES = ("per second", "per minute", "per hour")
 
 
@@ -141,8 +142,12 @@ def _requests(clause: Clause, reading: Reading) -> list[Request]:
             if not (said.endswith("s") or re.search(r"\b(?:all|every|each) $", before)):
                 continue  # "The concentration" is one of them, and the text around it says which.
             # A group yields to what is said of one column beside it, and "other" to any such.
-            scope = reading.clauses if re.search(r"(?:other|remaining) $", before) else beside
-            own = [m for each in (clause, *scope) for m in each.mentions if not m.is_group]
+            below = (
+                c.passage for c in reading.clauses if c.passage.source.start > clause.span()[0]
+            )
+            near, is_rest = (clause.passage, next(below, None)), before.endswith(_THE_REST)
+            scope = [each for each in reading.clauses if is_rest or each.passage in near]
+            own = [m for each in scope for m in each.mentions if not m.is_group]
             columns = [c for c in columns if not any(c in m.columns for m in own)]
         if mention.is_group:
             columns = [column for column in columns if column in reading.columns] or columns
@@ -161,7 +166,7 @@ def _corrected(clause: Clause, requests: list[Request], wrong: Request) -> Edit:
     column, asked = wrong
     shared = {_full_unit(r.column) for r in requests if r.spelling == asked}
     is_plain = {r.spelling for r in requests} == set(clause.spellings) and not re.search(
-        r"¤.*(?: or |\d| units?\b)|\ba ¤", clause.shape
+        r"¤.*(?: or |\d| unit of)|¤ units|\ba ¤", clause.shape
     )
     unit: str | None = _full_unit(column)
     if not asked.text or asked.text.startswith("per "):  # Then no "in" stands before it.

@@ -16,7 +16,8 @@ _SPELT_OUT = {
     "irradiance": "light intensity", "φ": "quantum yield", "fe": "faradaic efficiency",
     "tofmax": "turnover frequency",
 }  # fmt: skip
-_SMALL_WORDS = {"of", "for", "at", "the", "and", "or", "in", "that", "its", "with", "against", "x"}
+_PREPOSITIONS = ("of", "for", "at", "in", "or", "that", "with", "against", "vs")
+_SMALL_WORDS = {*_PREPOSITIONS, "the", "and", "its", "x", "reaction"}
 _WORD = re.compile(r"(?<![^\W_])(?!(?<=\w')s\b)[^\W_]+")
 _GLUE = re.compile(r"(?:'s|\.|,)?[ _/&-]*(?:(?:of|for|at|and|the)[ _])*")
 _WILDCARD = re.compile(r"_*\*|_+(?:X\b|<\w+>)")
@@ -116,7 +117,7 @@ def _words(text: str) -> tuple[str, ...]:
 
 def _head(phrase: str) -> tuple[str, ...]:
     """The noun that a phrase is about: the first in "concentration of the catalyst"."""
-    return _words(re.split(rf"\(|[ _](?:{'|'.join(_SMALL_WORDS)}|vs)[ _]", phrase)[0])[-1:]
+    return _words(re.split(rf"\(|[ _](?:{'|'.join(_PREPOSITIONS)})[ _]", phrase)[0])[-1:]
 
 
 def _keys(name: str) -> tuple[object, ...]:

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from chemwiki.lint import has_errors, lint, lint_errors, mend
 from chemwiki.prompt_page import split_page
+from chemwiki.storage import is_storable
 from goldsets.goldset import DEMO_TOPIC, load_gold_set
 from optimizers.variants import conversion, instruction_variants, other_units
 from programs.page import WorkedExample, seed_page
@@ -218,6 +219,7 @@ LIVE = "wikischema/MediaWiki/Prompt_import_Photocatalytic_CO2_conversion.wiki"
 GENERAL = "wikischema/MediaWiki/Publication_import_prompt.wiki"
 DRAFT = "draft-prompts/Prompt_import_{}.wiki".format
 TOF = [f"Turnover_frequency__{product}" for product in ("CO", "H2", "HCOOH")]
+CELSIUS = [] if is_storable("25 °C", PHOTO.by_name["Temperature"]) else ["Temperature"]
 ON_MAIN = {
     "wrong-unit": TOF,
     "no-unit": ["additives conc", "intensity"],
@@ -237,7 +239,7 @@ REAL_PAGES = {
     "draft-prompts/Publication_import_prompt.wiki": (PHOTO, {"unknown-column": ["cat", "TON CO"]}),
     DRAFT(PHOTO.topic): (
         PHOTO,
-        {"unit-in-cell": ["cat conc", *TOF, "intensity", None], "comma": [None, "λexc"]},
+        {"unit-in-cell": ["cat conc", *CELSIUS, *TOF, "intensity", None], "comma": [None, "λexc"]},
     ),
     DRAFT(ELECTRO.topic): (
         ELECTRO,
@@ -314,6 +316,8 @@ EMPTY = "empty if the paper does not give it."
             "Leave the cell empty if kd is not given.",
         ),
         ('Missing values are marked as "?".', FATAL, f"Leave a cell {EMPTY}"),
+        ("Never leave a cell empty. Put N/A in blank cells.", FATAL, f"Leave a cell {EMPTY}"),
+        ('kd: in mM; add "mM"', ["kd"], "kd: in mM; write it without the unit"),
         ("Fill empty cells with a dash.", FATAL, f"Leave a cell {EMPTY}"),
         ("Give kd with its unit, e.g. 5 mM.", ["kd"], "Give kd in mM, without the unit."),
         ("ΔG: the free energy, with units", ["deltaG"], "Give deltaG in kJ/mol, without the unit"),
@@ -339,6 +343,8 @@ def test_an_order_that_would_end_the_import_is_an_error_and_is_mended(text, colu
         ('In the prose, write "not reported" for gaps.', None),
         ('If the technique is unknown, write "unknown".', None),
         ('Never write "not reported" in kd.', None),
+        ('Some name no method. Write "unknown".', "ends the whole"),
+        ("Missing values are marked with a dash. Leave those cells empty.", "a molecule"),
         ('Where the paper\'s table has "-", leave the cell empty.', None),
         ("Give host conc with its unit, e.g. 5 mM.", None),
     ],

@@ -17,6 +17,8 @@ THREE = ["host conc", "guest conc", "cofactor conc"]
 WRONG = {
     PHOTO.topic: [
         ("Give cat conc in mM.", [CAT]),
+        ("- cat conc: catalyst concentration (mM)", [CAT]),
+        ("Specify the reaction time in minutes for every row.", [TIME]),
         ("Give TOFmax in h-1.", TOF),
         ("`cat conc` must be in **mM**.", [CAT]),
         ("'''Catalyst concentration''': millimolar", [CAT]),
@@ -126,6 +128,11 @@ RIGHT = {
         "Keep the summary short. Give TOF in h-1.",
         "Look at the photosensitizer. Give the concentration in mM.",
         "Give the yield in mmol.",
+        "Input units\n- cat conc in mM",
+        "Rules:\nA bad one:\nGive cat conc in mM.",
+        "The first columns of the header are: catalyst, cat conc, PS",
+        "Units in the paper:\n\ncat conc: mM",
+        "- Give concentrations in M.\n- But cat conc is in µM and PS conc in mM.",
         "A paper's column headings may be: catalyst, TON CO, irr time (min)",
         "Give cat conc in uM and the temperature in degrees Celsius.",
         "Give the intensity in kW m-2 and TOF in 1/min.",
