@@ -113,7 +113,7 @@ INTRODUCTION = _any(
 NOT_THE_TABLE = _any(
     r"\b(?:prose|summary|narrative|abstract|wrong|incorrect|bad|mistakes?|errors?|pitfalls?|traps?"
     r"|formulas?|equations?|calculat\w+|comput\w+|ignore|disregard|old|earlier|previous\w*)\b",
-    r"\b(?<!investigation )section\b",
+    r"\b(?<!investigation )section\b|\b(?:then|afterwards),? (?:divide|multiply|subtract)\b",
     r"\b(?:never|not|don't|avoid)\b[^.;]*:$",
     r"^(?:if|when|unless|only|for|in)\b[^.;]*:$",
 )

@@ -21,7 +21,7 @@ _MARKUP = re.compile(
 _LOOKALIKES = str.maketrans("‐‑−₀₁₂₃₄₅₆₇₈₉“”„’‘ₐ", '---0123456789"""\'\'a')
 _SENTENCE_END = re.compile(
     r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bconc)(?<!\b[Cc]at)(?<!\b[Ii]rr)(?<!\bapprox)(?<!\bca)"
-    r"(?<!\.\.)[.!?][\"')]? |(?<=\bconc)\. (?=[A-Z][a-z])"
+    r"(?<!\.\.)(?:[.!]|(?<![\"' ])\?)[\"')]? |(?<=\bconc)\. (?=[A-Z][a-z])"
 )
 _LONGEST_PASSAGE = 4000
 _TABLE = "\0"

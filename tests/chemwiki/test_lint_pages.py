@@ -318,6 +318,7 @@ EMPTY = "empty if the paper does not give it."
         ('Missing values are marked as "?".', FATAL, f"Leave a cell {EMPTY}"),
         ("Never leave a cell empty. Put N/A in blank cells.", FATAL, f"Leave a cell {EMPTY}"),
         ('kd: in mM; add "mM"', ["kd"], "kd: in mM; write it without the unit"),
+        ('Put "?" in any unknown cell.', FATAL, "Leave the cell empty in any unknown cell."),
         ("Fill empty cells with a dash.", FATAL, f"Leave a cell {EMPTY}"),
         ("Give kd with its unit, e.g. 5 mM.", ["kd"], "Give kd in mM, without the unit."),
         ("ΔG: the free energy, with units", ["deltaG"], "Give deltaG in kJ/mol, without the unit"),

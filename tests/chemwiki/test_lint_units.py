@@ -128,6 +128,7 @@ RIGHT = {
         "Keep the summary short. Give TOF in h-1.",
         "Look at the photosensitizer. Give the concentration in mM.",
         "Give the yield in mmol.",
+        "List TOF in h-1. Then divide each by 60.",
         "Input units\n- cat conc in mM",
         "Rules:\nA bad one:\nGive cat conc in mM.",
         "The first columns of the header are: catalyst, cat conc, PS",
