@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from chemprompt.commands.text import PaperText
     from chemprompt.commands.topic import TopicView
     from chemprompt.extraction.records import Extracted
+    from chemprompt.previewing import Preview
     from metrics.report import ScoreReport
     from optimizers.records import Forecast, RunResult
 
@@ -64,6 +65,12 @@ def export(run: StrPath, wiki: StrPath, **settings: Any) -> Export:
 def lint(topic: str, **settings: Any) -> LintReport:
     """Hold a prompt page against the wiki's schema. The findings are returned, errors too."""
     result: LintReport = _outcome("lint", topic=topic, **settings).result
+    return result
+
+
+def preview(topic: str, reply: StrPath, **settings: Any) -> Preview:
+    """What the wiki would make of the reply in a file, and why each lost cell is lost."""
+    result: Preview = _call("preview", topic=topic, reply=reply, **settings)
     return result
 
 

@@ -58,12 +58,14 @@ def ask(
     from optimizers.examination import examine, routing_of
     from optimizers.lab import Lab
     from optimizers.paper_checks import reading_warnings, require_readable
+    from programs.attachments import unsent_supplements
 
     account = fingerprint([settings.model_dump(), [page.id for page in pages]])
     with Lab(settings, gold, account) as lab:
         for page in pages:
             require_readable(lab, page, publications)
         warnings = [*gold.warnings, *lab.warnings, *reading_warnings(lab, publications)]
+        warnings += unsent_supplements(publications, si=settings.si)
         if quoted:
             warnings.append(
                 f"Left out, since the prompt's examples quote them: {', '.join(quoted)}."

@@ -5,11 +5,10 @@ from pathlib import Path
 from urllib.parse import quote
 
 from chemwiki.source import page_title
+from chemwiki.tables import TRIMMED
 
 SYSTEM_MARKER = "[SYSTEM-LIKE INSTRUCTIONS]"
 TASK_MARKER = "[TASK]"
-# PHP's trim. Python's strip would also take no-break spaces.
-_TRIMMED = " \t\n\r\0\x0b"
 
 
 @dataclass(frozen=True)
@@ -28,9 +27,9 @@ def split_page(page: str) -> PromptParts:
         if marker not in starts:
             return ""
         end = min((start for start in starts.values() if start > starts[marker]), default=len(page))
-        return page[starts[marker] + len(marker) : end].strip(_TRIMMED)
+        return page[starts[marker] + len(marker) : end].strip(TRIMMED)
 
-    untagged = page[: min(starts.values(), default=len(page))].strip(_TRIMMED)
+    untagged = page[: min(starts.values(), default=len(page))].strip(TRIMMED)
     return PromptParts(after(SYSTEM_MARKER), after(TASK_MARKER) or untagged)
 
 

@@ -29,6 +29,8 @@ class Property:
     allowed: tuple[str, ...] = ()
     description: str = ""
     never_negative: bool = False
+    imported: bool = False
+    """Whether it has `Imported from`, whose vocabulary then sets the type. None has a Quantity."""
 
     def unit_at(self, factor: float) -> str | None:
         """With the factor 1, the unit that a bare number is stored in."""
@@ -59,6 +61,7 @@ def read_property(name: str, pages: Mapping[str, str], hops: int = 0) -> Propert
         tuple(dict.fromkeys(filter(None, said["allows value"]))),
         next(iter(described or _PURPOSE.findall(text)), "").removesuffix("@en"),
         "restricted to positive numbers" in text,
+        bool(said["imported from"]),
     )
     if kind == "temperature":  # Semantic MediaWiki's own type, which declares nothing.
         return replace(found, type="quantity", factors={"K": 1, "°C": math.nan, "°F": math.nan})

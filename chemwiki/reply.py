@@ -4,13 +4,13 @@ import csv
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from chemwiki.tables import TABLE_START, Table, blocks, split_table, table_lines
 from topics.limits import CELL_CHARACTERS, COLUMNS, REPLY_CHARACTERS, ROWS, Limit
 from topics.profile import BOOKKEEPING, Profile, Row
 from topics.units import parse_unit, unit_or_opaque
 
-_TABLE_START = re.compile(r"```csv|<pre>")
 _TABLE_END = {"```csv": "```", "<pre>": "</pre>"}
 _HEADER_ASIDE = re.compile(r"\[[^\[\]]*\]")
 _BARE_NUMBER = re.compile(r"(?=.*\d)(?:[^a-zµμ°%]|[ex](?= ?[-+−]?\d))+", re.I)
@@ -19,7 +19,7 @@ _LOCANTS = re.compile(r"(?<![\w.+-])(?:\d\d?|[NOS])['′]*(?:,(?:\d\d?|[NOS])['�
 
 @dataclass(frozen=True)
 class Extraction:
-    """What the wiki is left with."""
+    """A reply or a saved table, read: its cells as they were written, and its prose."""
 
     rows: tuple[Row, ...]
     sections: dict[str, str] | None = None
@@ -33,6 +33,10 @@ class Extraction:
     """The rows, from 0, that are wider or narrower than their header."""
     past: Limit | None = None
     """The limit for which the reply was not read."""
+    tables: tuple[Table, ...] = ()
+    """All that the wiki's import finds, whatever their columns. Empty without a wiki schema."""
+    places: tuple[tuple[int, int], ...] = ()
+    """For each of `rows`, its table and its row there."""
 
 
 def oversized(limit: Limit) -> Extraction:
@@ -41,42 +45,67 @@ def oversized(limit: Limit) -> Extraction:
 
 
 def read_reply(reply: str, profile: Profile, *, as_meant: bool = False) -> Extraction:
-    """`as_meant` departs from the wiki: it keeps a cell's comma, and a header's unit."""
+    """`as_meant` departs from the wiki: it keeps a cell's comma, and a header's unit.
+
+    Only a topic with a wiki schema is held to the import's very delimiters and white space.
+    """
     if len(reply) > REPLY_CHARACTERS.most:
         return oversized(REPLY_CHARACTERS)
+    exact, known = profile.has_wiki and not as_meant, profile.by_name
     rows: list[Row] = []
     ragged: list[int] = []
     problems: list[str] = []
     prose: list[str] = []
+    tables: list[Table] = []
+    places: list[tuple[int, int]] = []
     has_table = False
-    for is_table, text in _blocks(reply):
+    for is_table, text in blocks(reply) if exact else _matching_blocks(reply):
         if not is_table:
             prose.append(text)
             continue
-        lines = [line for line in text.split("\n") if line.strip()]
-        names = [] if not lines else _unquoted(lines[0]) if as_meant else lines[0].split(",")
-        header = [_HEADER_ASIDE.sub("", name).strip() for name in names]
-        problems += _header_problems(header, profile)
-        if not profile.by_name.keys().isdisjoint(header):
-            if limit := _limit_passed_by(lines, len(rows)):
+        if exact:
+            lines = table_lines(text)
+            if limit := _limit_passed_by(lines, sum(len(table.rows) for table in tables)):
                 return oversized(limit)
-            has_table = True
-            cells = [_as_meant(x, len(header)) if as_meant else x.split(",") for x in lines[1:]]
-            problems += _width_problems(cells, len(header))
-            ragged += [n for n, row in enumerate(cells, len(rows)) if len(row) != len(header)]
+            tables.append(split_table(lines))
+            header = list(tables[-1].header)
+        else:
+            lines = [line for line in text.split("\n") if line.strip()]
+            names = [] if not lines else _unquoted(lines[0]) if as_meant else lines[0].split(",")
+            header = [_HEADER_ASIDE.sub("", name).strip() for name in names]
+        problems += _header_problems(header, profile)
+        if profile.by_name.keys().isdisjoint(header):
+            continue
+        if limit := _limit_passed_by(lines, len(rows)):
+            return oversized(limit)
+        has_table = True
+        filled = {n: line for n, line in enumerate(lines[1:]) if line.strip()}
+        cells = [_as_meant(x, len(header)) if as_meant else x.split(",") for x in filled.values()]
+        problems += _width_problems(cells, len(header))
+        ragged += [n for n, row in enumerate(cells, len(rows)) if len(row) != len(header)]
+        if exact:
+            places += [(len(tables) - 1, n) for n in filled]
+            rows += [
+                {name: tables[-1].rows[n][name] for name in header[: len(row)] if name in known}
+                for n, row in zip(filled, cells, strict=True)
+            ]
+        else:
             units = [_other_unit(name, profile) if as_meant else "" for name in names]
             rows += [
                 {
                     name: _with_unit(cell.strip(), unit)
                     for name, unit, cell in zip(header, units, row, strict=False)
-                    if name in profile.by_name
+                    if name in known
                 }
                 for row in cells
             ]
     if not has_table:
         problems.append(_why_no_table(reply, prose[-1]))
     text = "\n".join(prose).strip()
-    return Extraction(tuple(rows), _sections(text), has_table, tuple(problems), text, tuple(ragged))
+    extraction = Extraction(
+        tuple(rows), _sections(text), has_table, tuple(problems), text, tuple(ragged)
+    )
+    return replace(extraction, tables=tuple(tables), places=tuple(places))
 
 
 def _limit_passed_by(lines: list[str], rows_before: int) -> Limit | None:
@@ -120,11 +149,11 @@ def _unquoted(line: str) -> list[str]:
     return line.split(",")
 
 
-def _blocks(reply: str) -> Iterator[tuple[bool, str]]:
-    """The reply in pieces, each marked as a table or not. The last piece is never a table."""
+def _matching_blocks(reply: str) -> Iterator[tuple[bool, str]]:
+    """Like `blocks`, but a table ends only at the ending that belongs to its opening."""
     position = searched = 0
     unclosed = set()
-    while start := _TABLE_START.search(reply, searched):
+    while start := TABLE_START.search(reply, searched):
         closing = _TABLE_END[start[0]]
         end = -1 if closing in unclosed else reply.find(closing, start.end())
         if end < 0:
@@ -176,6 +205,6 @@ def _width_problems(rows: list[list[str]], width: int) -> list[str]:
 def _why_no_table(reply: str, last_prose: str) -> str:
     if not reply.strip():
         return "The reply is empty."
-    if _TABLE_START.search(last_prose):
+    if TABLE_START.search(last_prose):
         return "The table is never closed, so the wiki imports none."
     return "The reply has no table that the wiki can read: a ```csv block with the topic's header."

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 from chemwiki.properties import Property, read_property
 from chemwiki.source import page_title, read_pages
 from chemwiki.templates import Form, Heading, Stored, read_form, read_headings, read_row_template
 from topics.layers import WIKI, Layer
-from topics.profile import BOOKKEEPING, SanityRules, loose_name
+from topics.profile import BOOKKEEPING, SanityRules, WikiType, loose_name
 from topics.units import parse_unit
 
 _WRAPPER = " experiments"
@@ -35,9 +36,15 @@ class Schema:
             if title.startswith("Template:") and "#subobject" in text.lower() and "<td" in text
         )
 
+    @cached_property
+    def stored(self) -> dict[str, tuple[str, ...]]:
+        """The parameters that each type stores."""
+        rows = {name: read_row_template(self._text("Template", name)) for name in self.types}
+        return {name: tuple(row.stored) for name, row in rows.items() if row.stored}
+
     def layer(self, topic: str, form: str | None = None) -> Layer | None:
         """None if the wiki has no such type. `form` is for a topic that is not named after its."""
-        name = self._row_template(topic, form)
+        name = self.row_template(topic, form)
         if name is None:
             return None
         row = read_row_template(self._text("Template", name))
@@ -59,6 +66,7 @@ class Schema:
                 faults.append(f"Template:{name} shows {parameter}, but does not store it.")
                 continue
             column["wiki_property"] = page_title(stored.property)
+            column["wiki_type"] = _stored_as(held, stored)
             if not held.type:
                 faults.append(f"Property:{held.name} has no page with a type.")
             # A percentage has a rule of its own.
@@ -76,7 +84,7 @@ class Schema:
     def _text(self, namespace: str, name: str) -> str:
         return self.pages.get(page_title(f"{namespace}:{name}"), "")
 
-    def _row_template(self, topic: str, form: str | None) -> str | None:
+    def row_template(self, topic: str, form: str | None) -> str | None:
         templates = {
             loose_name(title.partition(":")[2]): title.partition(":")[2]
             for title, text in self.pages.items()
@@ -117,6 +125,8 @@ def _attributes(
     unit = heading.unit if heading else None
     if held.type == "quantity":
         column["wiki_accepts"] = tuple(held.factors)
+        bare = {"": 1 / factor} if factor not in (0, 1) else {}
+        column["wiki_factors"] = tuple((u, f) for u, f in (held.factors | bare).items() if f > 0)
         unit = held.unit_at(1 / factor) if factor else None
     elif held.type == "number":
         column |= {"wiki_accepts": (), "kind": "number"}
@@ -136,6 +146,19 @@ def _attributes(
     if description := _description(parameter, held, heading):
         column["description"] = description
     return column
+
+
+def _stored_as(held: Property, stored: Stored) -> WikiType:
+    match held.type:
+        case "quantity":
+            return "number" if held.imported else "quantity"
+        case "number":
+            return "number"
+        case "boolean":
+            return "boolean"
+        case "page" | "":  # Without a type, a property takes pages.
+            return "molecule" if stored.sanitized else "page"
+    return "text"
 
 
 def _description(parameter: str, held: Property, heading: Heading | None) -> str:

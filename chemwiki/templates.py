@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from topics.profile import loose_name
@@ -22,6 +23,8 @@ class Stored:
     property: str
     factor: float = 1.0
     """The template multiplies a bare number by this."""
+    sanitized: bool = False
+    """Whether it passes `#sanitizeMolecule`."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,7 @@ class Form:
     """Each with the property that the form names for it."""
 
 
+@lru_cache(maxsize=32)
 def read_row_template(text: str) -> RowTemplate:
     code = _parsed(text)
     stored: dict[str, Stored] = {}
@@ -64,8 +68,9 @@ def read_row_template(text: str) -> RowTemplate:
     for line in sorted(_stored_lines(code), key=lambda line: "#expr" in str(line.value)):
         if name := next(iter(_parameters(line.value)), None):
             factor = re.search(r"ByFactor:.*factor\s*=\s*(\d*\.?\d+(?:e-?\d+)?)", str(line.value))
+            sanitized = "#sanitizemolecule" in str(line.value).lower()
             stored.setdefault(
-                name, Stored(str(line.name).strip(), float(factor[1] if factor else 1))
+                name, Stored(str(line.name).strip(), float(factor[1] if factor else 1), sanitized)
             )
     shown = (call for call in code.ifilter_templates() if call.name.matches("DisplayMolecule"))
     molecules = (name for call in shown for part in call.params for name in _parameters(part.value))

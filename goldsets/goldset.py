@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from pathlib import Path
 
-from chemwiki.molecules import molecules_in
+from chemwiki.importer import Importer
+from chemwiki.molecules import Molecule, molecules_in
 from chemwiki.schema import Schema
 from chemwiki.source import read_pages
 from goldsets.bounds import Bounds
@@ -45,6 +46,14 @@ class GoldSet:
     warnings: tuple[str, ...]
     drafts: tuple[str, ...] = ()
     """The ids of unconfirmed gold files, whether or not they are among the publications."""
+    schema: Schema | None = field(default=None, repr=False)
+    molecules: tuple[Molecule, ...] = field(default=(), repr=False)
+
+    @cached_property
+    def importer(self) -> Importer | None:
+        """The model of the wiki's import. None for a topic without a wiki schema."""
+        has_wiki = self.profile.has_wiki
+        return Importer(self.profile, self.schema, self.molecules) if has_wiki else None
 
     @property
     def folder(self) -> Path:
@@ -134,13 +143,16 @@ def load_gold_set(
     ]
     if drafts and unconfirmed:
         warnings.append(draft_caveat(unconfirmed))
+    molecules = _registered(folder, registry, wiki) if names else ()
     return GoldSet(
         bounds,
         resolved,
-        topic_synonyms(folder, registry, wiki) if names else (),
+        _synonyms(folder, molecules) if names else (),
         tuple(publications),
         (*resolved.warnings, *warnings),
         unconfirmed,
+        schema,
+        molecules,
     )
 
 
@@ -174,14 +186,16 @@ def require_papers(publications: Sequence[Publication], *, supplements: bool = F
         paper.check()
 
 
-def topic_synonyms(
-    folder: Path, registry: Path | None, wiki: str | None = None
-) -> tuple[Sequence[str], ...]:
+def _registered(folder: Path, registry: Path | None, wiki: str | None) -> tuple[Molecule, ...]:
     own = (folder / name for name in ("molecules.xml", "molecules.csv"))
     files = [registry] if registry else [path for path in own if path.exists()]
     molecules = [molecule for path in files for molecule in read_registry(path)]
     if wiki and not files:
         molecules = list(molecules_in(read_pages(wiki, ("Molecule",))))
+    return tuple(molecules)
+
+
+def _synonyms(folder: Path, molecules: Sequence[Molecule]) -> tuple[Sequence[str], ...]:
     groups = name_groups(molecules, builtin_synonyms()) if molecules else builtin_synonyms()
     aliases = folder / "aliases.json"
     return tuple(with_aliases(groups, read_aliases(aliases)) if aliases.exists() else groups)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal
 
+from chemwiki.importer import Importer
 from topics.cells import Cell
 from topics.names import Lexicon, Name
 from topics.profile import Column, Profile, Tolerance
@@ -23,6 +24,8 @@ class ErrorClass(StrEnum):
     NAMING = "naming"
     WRONG_VALUE = "wrong value"
     UNREADABLE_REPLY = "unreadable reply"
+    LOST_CELL = "lost cell"
+    ENDED_IMPORT = "ended import"
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,8 @@ class Rules:
     lexicon: Lexicon = field(default_factory=Lexicon)
     tolerance: float = 0.1
     matching: Literal["optimal", "greedy"] = "optimal"
+    importer: Importer | None = field(default=None, compare=False)
+    """The wiki's import, with its schema and molecules. By default the profile alone models it."""
 
     def margins(self, column: Column, dimension: str | None = None) -> Margins:
         own: Tolerance | None = column.tolerance
@@ -51,6 +56,10 @@ class Verdict:
     outcome: Outcome
     reason: str
     error: ErrorClass | None = None
+    culprit: str | None = None
+    """The column that causes the error, if it is not the cell's own."""
+    by_import: bool = False
+    """Whether the wiki's import decided the outcome, and not what was written alone."""
 
 
 _BOTH_EMPTY = Verdict("ignored", "both cells are empty")

@@ -15,7 +15,7 @@ class Move(Frozen):
     a: float
     b: float
     difference: float
-    """All three are F1."""
+    """All three are F1, of what the wiki would store where the topic has a schema."""
 
 
 class Changes(Difference):
@@ -42,7 +42,7 @@ def _moves(
     sides: dict[str, tuple[list[CellVerdict], list[CellVerdict]]] = defaultdict(lambda: ([], []))
     for side, scores in enumerate((a, b)):
         for score in scores:
-            for cell in score.cells:
+            for cell in score.as_stored.cells:
                 sides[key(score, cell)][side].append(cell)
     f1s = {name: (Counts.of(left).f1, Counts.of(right).f1) for name, (left, right) in sides.items()}
     moves = [Move(name=name, a=x, b=y, difference=y - x) for name, (x, y) in f1s.items()]

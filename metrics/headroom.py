@@ -23,7 +23,7 @@ def headrooms(cells: Sequence[CellVerdict]) -> list[Headroom]:
     for cell in cells:
         if error := cell.verdict.error:
             misses[error, None].append(cell)
-            misses[error, cell.column].append(cell)
+            misses[error, cell.verdict.culprit or cell.column].append(cell)
     found = [
         Headroom(error=error, column=column, cells=len(own), gain=gain_from_mending(own, total))
         for (error, column), own in misses.items()

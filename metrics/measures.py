@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from chemwiki.reply import Extraction
-from chemwiki.storage import is_storable
 from goldsets.gold import Publication
 from metrics.cells import Rules
 from metrics.checks import Checks, shown
 from metrics.pairing import Cells
 from metrics.prose import Embed, prose_similarity
 from metrics.sanity import sanity
+from metrics.stored import StoredTable
 from topics.amounts import Amount
 from topics.cells import Cell, Origin
 from topics.profile import Column, Frozen, Profile, loose_name
@@ -43,6 +43,8 @@ class Subject:
     """As read, with the columns that F1 does not count."""
     rules: Rules
     embed: Embed | None
+    stored: StoredTable | None = None
+    """None without a wiki schema, and for a saved table, which passes no import."""
 
     @property
     def profile(self) -> Profile:
@@ -83,17 +85,7 @@ def _sanity(subject: Subject) -> Checks:
 
 
 def _storable(subject: Subject) -> Checks:
-    rows, profile = subject.rows, subject.profile
-    if subject.origin != "reply":
-        return Checks()  # A saved table's bare numbers were never meant for the wiki.
-    if all(column.wiki_accepts is None for column in profile.columns):
-        return Checks()  # The topic has no wiki.
-    return Checks.of(
-        None
-        if is_storable(cell.text, column)
-        else f"{column.name}: the wiki would not store {shown(cell.text)}"
-        for column, cell in filled_cells(rows, profile)
-    )
+    return subject.stored.checks(subject.rows) if subject.stored else Checks()
 
 
 def layout(extraction: Extraction, profile: Profile) -> Checks:

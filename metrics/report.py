@@ -1,7 +1,7 @@
 """What `score` and `evaluate` say about a set of publications."""
 
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from goldsets.gold import Publication
@@ -14,7 +14,7 @@ from metrics.scoring import PaperScore, Scorer
 from metrics.sources import Source, find_sources
 from metrics.suggestions import AliasSuggestion, suggest_aliases
 from metrics.summary import Summary, summarize
-from metrics.tables import CellVerdict, Counts
+from metrics.tables import CellVerdict, Counts, RowVerdict
 from topics.profile import Frozen, Profile
 
 
@@ -48,6 +48,15 @@ class PublicationReport(Tally):
     misses: list[Miss]
     sources: list[Source] = []
     reviews: list[Review] = []
+    stored_f1: float | None = None
+
+
+class UncountedCells(Frozen):
+    """Gold cells that no reply can get into the wiki. Stored F1 counts them on neither side."""
+
+    column: str
+    reason: str
+    cells: int
 
 
 class ColumnReport(Tally):
@@ -73,6 +82,8 @@ class ScoreReport(Summary):
     columns: list[ColumnReport]
     """Worst first."""
     headroom: list[Headroom]
+    """Of the stored F1, where there is one."""
+    wiki_faults: list[UncountedCells] = []
     groundedness: float | None
     """The share of extracted values that were found in their papers."""
     noise: Noise | None
@@ -120,8 +131,16 @@ def build_report(
         noise=noise(scores),
         alias_suggestions=suggest_aliases(cells),
         columns=column_reports(cells, profile),
-        headroom=headrooms(cells),
+        headroom=headrooms([cell for score in scores for cell in score.as_stored.cells]),
+        wiki_faults=_uncounted(scores),
     )
+
+
+def _uncounted(scores: Sequence[PaperScore]) -> list[UncountedCells]:
+    first = {score.publication.id: score.stored for score in reversed(scores)}
+    faults = (fault for stored in first.values() if stored for fault in stored.faults)
+    counts = Counter((fault.column, fault.loss.reason) for fault in faults)
+    return [UncountedCells(column=c, reason=r, cells=n) for (c, r), n in counts.most_common()]
 
 
 def column_reports(cells: Sequence[CellVerdict], profile: Profile) -> list[ColumnReport]:
@@ -176,8 +195,7 @@ def _publication(
             error=cell.verdict.error,
             reason=cell.verdict.reason,
         )
-        for row in score.rows
-        for cell in row.cells
+        for row, cell in _errors(score)
         if cell.verdict.error
     ]
     return PublicationReport(
@@ -189,4 +207,20 @@ def _publication(
         misses=misses,
         sources=sources,
         reviews=list(answer.reviews or ()),
+        stored_f1=score.stored_f1,
     )
+
+
+def _errors(score: PaperScore) -> Iterator[tuple[RowVerdict, CellVerdict]]:
+    """The cells that are wrong as they were written, and the others that the import loses."""
+    wrong = set()
+    for row in score.rows:
+        for cell in row.cells:
+            if cell.verdict.error:
+                wrong.add((row.gold_row, row.extracted_row, cell.column))
+                yield row, cell
+    for row in score.as_stored.rows:
+        for cell in row.cells:
+            is_new = (row.gold_row, row.extracted_row, cell.column) not in wrong
+            if is_new and cell.verdict.error == ErrorClass.LOST_CELL:
+                yield row, cell

@@ -13,6 +13,7 @@ from metrics.pairing import Cells
 from metrics.prose import Embed
 from metrics.review import Review
 from metrics.routing import Decision
+from metrics.stored import StoredJudge, StoredTable, WikiFault
 from metrics.tables import (
     CellVerdict,
     Counts,
@@ -67,13 +68,43 @@ class Answer:
 
 
 @dataclass(frozen=True)
+class Stored:
+    """A reply after the wiki's import."""
+
+    table: StoredTable
+    rows: tuple[RowVerdict, ...]
+    faults: Sequence[WikiFault] = ()
+    """The gold cells that `rows` count on neither side."""
+
+
+@dataclass(frozen=True)
 class PaperScore:
+    """One answer against its gold. `rows`, `cells` and `counts` judge it as it was written."""
+
     publication: Publication
     answer: Answer
     rows: tuple[RowVerdict, ...]
     measures: dict[str, Checks | Share]
     """By their names in `Measures`."""
     objective: Objective
+    stored: Stored | None = None
+    """None for a topic without a wiki schema."""
+
+    @cached_property
+    def as_stored(self) -> "PaperScore":
+        """The same score, with the verdicts that the objective counts. A search looks at these."""
+        if self.stored is None or self.stored.rows == self.rows:
+            return self
+        return replace(self, rows=self.stored.rows)
+
+    @property
+    def ending(self) -> str:
+        """Why the reply ends the wiki's import. Empty if it does not."""
+        return self.stored.table.ending if self.stored else ""
+
+    @property
+    def stored_f1(self) -> float | None:
+        return stored_f1([self])
 
     @cached_property
     def cells(self) -> list[CellVerdict]:
@@ -101,13 +132,15 @@ class PaperScore:
     def problems(self) -> list[str]:
         """What is wrong with the reply apart from its cells."""
         failures = (failure for own in self.failures.values() for failure in own)
-        return list(dict.fromkeys((*self.answer.extraction.problems, *failures)))
+        problems = (self.ending, *self.answer.extraction.problems, *failures)
+        return list(filter(None, dict.fromkeys(problems)))
 
     @property
     def score(self) -> float:
         """The terms multiply, so that neither an empty table nor a page without prose can win."""
         tokens = (self.answer.input_tokens or 0) + (self.answer.output_tokens or 0)
-        return self.form * self.counts.f1 - self.objective.token_penalty * tokens / 1000
+        f1 = 0.0 if self.ending else self.as_stored.counts.f1
+        return self.form * f1 - self.objective.token_penalty * tokens / 1000
 
     @cached_property
     def form(self) -> float:
@@ -122,6 +155,15 @@ class PaperScore:
         kept = 1 - sum(weight * (1 - share) for weight, share in weighted if share is not None)
         layout = self.share("layout")
         return kept * (1.0 if layout is None else layout)
+
+
+def stored_f1(scores: Sequence[PaperScore]) -> float | None:
+    """F1 of what the wiki would hold of these replies together. None without a wiki schema."""
+    if not any(score.stored for score in scores):
+        return None
+    counts = sum((score.as_stored.counts for score in scores), Counts())
+    # An ended import is no perfect answer, even where the gold is empty.
+    return 0.0 if not counts.true_positives and any(s.ending for s in scores) else counts.f1
 
 
 @dataclass(frozen=True)
@@ -140,14 +182,32 @@ class Scorer:
         if not extraction.has_table:
             error, reason = ErrorClass.UNREADABLE_REPLY, "the reply has no table that can be read"
             rows = tuple(replace(row, cells=blame(row.cells, error, reason)) for row in rows)
-        subject = Subject(publication, extraction, answer.origin, whole, self.rules, self.embed)
+        stored = self._stored(answer, rows, columns)
+        table = stored.table if stored and answer.origin == "reply" else None
+        subject = Subject(
+            publication, extraction, answer.origin, whole, self.rules, self.embed, table
+        )
         measures = {name: measure.take(subject) for name, measure in MEASURES.items()}
-        return PaperScore(publication, answer, rows, measures, self.objective)
+        return PaperScore(publication, answer, rows, measures, self.objective, stored)
 
     def count(self, publication: Publication, answer: Answer) -> Counts:
         gold, columns = self._gold(publication, answer)
         extracted = read_rows(answer.extraction.rows, columns, answer.origin)
         return count_cells(gold, extracted, columns, self.rules)
+
+    def _stored(
+        self, answer: Answer, rows: tuple[RowVerdict, ...], columns: Sequence[Column]
+    ) -> Stored | None:
+        if not self.rules.profile.has_wiki:
+            return None
+        if answer.origin != "reply":  # A saved table passes no import.
+            return Stored(StoredTable(()), rows)
+        table = self._judge.table(answer.extraction)
+        return Stored(table, self._judge.verdicts(rows, table, columns), self._judge.faults(rows))
+
+    @cached_property
+    def _judge(self) -> StoredJudge:
+        return StoredJudge(self.rules)
 
     def _gold(self, publication: Publication, answer: Answer) -> tuple[list[Cells], list[Column]]:
         """Its rows, under the columns that are scored."""

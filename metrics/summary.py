@@ -6,7 +6,7 @@ from statistics import fmean
 from metrics.checks import Checks, pooled
 from metrics.measures import MEASURES, Measures, Share
 from metrics.review import mean_confidence
-from metrics.scoring import PaperScore
+from metrics.scoring import PaperScore, stored_f1
 from metrics.statistics import Interval, Observation, f1_interval
 from metrics.tables import Counts
 from topics.profile import Frozen
@@ -35,6 +35,10 @@ class Summary(Measures, _Agreement):
     confidence: float | None = None
     """The critic's, as the mean over rows."""
     flagged_rows: int | None = None
+    stored_f1: float | None = None
+    """Of what the wiki would hold after its import. None without a wiki schema."""
+    ended_imports: int | None = None
+    """The number of replies that would end the wiki's import."""
 
 
 def summarize(scores: Sequence[PaperScore]) -> Summary:
@@ -44,6 +48,7 @@ def summarize(scores: Sequence[PaperScore]) -> Summary:
     tokens = (input_tokens or 0) + (output_tokens or 0)
     reviewed = [each.answer.reviews for each in scores if each.answer.reviews is not None]
     reviews = [review for own in reviewed for review in own]
+    stored = stored_f1(scores)
     return Summary(
         score=fmean(each.score for each in scores),
         f1=counts.f1,
@@ -58,6 +63,8 @@ def summarize(scores: Sequence[PaperScore]) -> Summary:
         f1_per_ktoken=1000 * counts.f1 / tokens if tokens else None,
         confidence=mean_confidence(reviews),
         flagged_rows=sum(review.flagged for review in reviews) if reviewed else None,
+        stored_f1=stored,
+        ended_imports=None if stored is None else sum(bool(each.ending) for each in scores),
     )
 
 

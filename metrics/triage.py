@@ -81,6 +81,7 @@ class Triage:
         """`index` covers the files that a model is sent."""
         self._publications, self._rules, self._index = publications, rules, index
         self._faults: dict[str, _Faults] = {}
+        self._scorer = Scorer(rules)
 
     def report(self) -> TriageReport:
         unreachable, rescaled = [], []
@@ -121,18 +122,21 @@ class Triage:
 
     def reachable(self, score: PaperScore) -> PaperScore:
         """A reply's score on the reachable gold. What answers a fault counts on neither side."""
-        gold, rows = self.reachable_gold(score.publication), tuple(self._judged_rows(score))
-        if gold == score.publication and rows == score.answer.extraction.rows:
+        gold, kept = self.reachable_gold(score.publication), dict(self._judged_rows(score))
+        extraction, rows = score.answer.extraction, tuple(kept.values())
+        if gold == score.publication and rows == extraction.rows:
             return score
-        answer = replace(score.answer, extraction=replace(score.answer.extraction, rows=rows))
-        verdicts = Scorer(self._rules)(gold, answer).rows
-        return replace(score, publication=gold, answer=answer, rows=verdicts)
+        # The reply's tables stay whole: a row that does not count can still end the import.
+        places = tuple(place for number, place in enumerate(extraction.places) if number in kept)
+        answer = replace(score.answer, extraction=replace(extraction, rows=rows, places=places))
+        again = self._scorer(gold, answer)
+        return replace(score, publication=gold, answer=answer, rows=again.rows, stored=again.stored)
 
     def f1(self, scores: Sequence[PaperScore]) -> float:
-        """Of these replies together, on the reachable gold."""
-        return sum((self.reachable(score).counts for score in scores), Counts()).f1
+        """Of these replies together, on the reachable gold. With a wiki schema, it is stored F1."""
+        return sum((self.reachable(score).as_stored.counts for score in scores), Counts()).f1
 
-    def _judged_rows(self, score: PaperScore) -> Iterator[Row]:
+    def _judged_rows(self, score: PaperScore) -> Iterator[tuple[int, Row]]:
         """The reply without its answers to unreachable rows, and its values in the gold's gaps."""
         publication, rows = score.publication, score.answer.extraction.rows
         gold, lost = self._cells(publication), self._faults_of(publication).unreachable
@@ -141,7 +145,7 @@ class Triage:
         for number, row in enumerate(rows):
             verdict = verdicts.get(number)
             if verdict is None or verdict.gold_row is None:
-                yield row
+                yield number, row
                 continue
             matched = {cell.column for cell in verdict.cells if cell.verdict.outcome == "match"}
             if matched & lost.get(verdict.gold_row, set()):
@@ -153,7 +157,7 @@ class Triage:
                 index = self._index(publication)
                 [found] = locate_rows([row], score.answer.origin, index, self._rules)
                 in_gaps = {name for name in in_gaps if found.cells.get(name) is not None}
-            yield {name: text for name, text in row.items() if name not in in_gaps}
+            yield number, {name: text for name, text in row.items() if name not in in_gaps}
 
     def _faults_of(self, publication: Publication) -> _Faults:
         if publication.id not in self._faults:

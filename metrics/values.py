@@ -52,7 +52,6 @@ def check_values(
     for number, names, failure in checks_by_row(cells, rules):
         for name in names:
             sanity[number, name].append(failure)
-    has_wiki = any(column.wiki_accepts is not None for column in profile.columns)
 
     def checked(number: int, column: Column, cell: Cell) -> CheckedValue:
         source, results = sources.get((number, column.name)), sanity[number, column.name]
@@ -62,14 +61,16 @@ def check_values(
             grounded=source.page is not None if source else None,
             unit=is_number if column.unit else None,
             sane=not any(results) if results else None,
-            storable=is_storable(value, column) if has_wiki else None,
+            storable=is_storable(value, column) if profile.has_wiki else None,
         )
         problems = [
             *["it was not found in the paper"] * (verdicts.grounded is False),
             *[f"it cannot be converted to {column.reply_unit}"] * (verdicts.unit is False),
             *(failure.removeprefix(f"{column.name}: ") for failure in results if failure),
-            *["the wiki would not store it"] * (verdicts.storable is False),
         ]
+        # A placeholder list is the wiki's fault, and says nothing against the value.
+        if verdicts.storable is False and not column.placeholders:
+            problems.append("the wiki would not store it")
         quote = ""
         if source and source.page and source.span:
             quote = pages[source.page - 1][slice(*source.span)]

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from chemwiki.importer import FatalCell
 from goldsets.gold import Publication
 from metrics.cells import ErrorClass, Rules, is_page
 from metrics.feedback import describe
@@ -21,6 +22,7 @@ from topics.units import unit_or_opaque
 MOST_CHARACTERS = 100_000
 """About 25,000 tokens, which is what one paper costs."""
 _MOST_PASSED_OVER = 12
+_MOST_LOSSES = 10
 # A unit marks a result if so many of the passages with it gave a row. A temperature seldom does.
 _TELLING_SHARE = 0.15
 
@@ -30,6 +32,8 @@ class _Table:
     rows: Sequence[Row]
     """Their filled cells, as a reply would give them."""
     locations: Sequence[RowLocation]
+    blanks: Sequence[Row] = ()
+    """For each row, the cells that read as empty but harm the import, such as "not reported"."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +64,7 @@ class Dossier:
 
     def figures(self) -> str:
         """Fill rates and error counts."""
-        cells = [cell for score in self._scores for cell in score.cells]
+        cells = [cell for score in self._scores for cell in score.as_stored.cells]
         counts = Counts.of(cells)
         sides = [case.gold for case in self._cases], [c.reply for c in self._cases if c.reply]
         gold_rows, reply_rows = (sum(len(table.rows) for table in side) for side in sides)
@@ -73,6 +77,7 @@ class Dossier:
             f"Wrong cells by cause: {', '.join(f'{e} {n}' for e, n in errors.most_common())}.",
             "Rows that repeat another row of their table in every cell: the curators have "
             "{}, and the model {}.".format(*(sum(map(_repeats, side)) for side in sides)),
+            *self._on_the_import(),
             "",
             "A row's own passage is the sentence or table row that holds most of it.",
             "column | rows filled by the curators | of those, from the row's own passage | "
@@ -87,6 +92,25 @@ class Dossier:
                 lines.append(" | ".join([name, *rates, *tally]))
         return "\n".join(lines)
 
+    def _on_the_import(self) -> Iterator[str]:
+        """What the wiki's import does to these replies. Nothing, if it takes them as they are."""
+        stored = [score.stored for score in self._scores if score.stored]
+        if any(score.ending or score.as_stored is not score for score in self._scores):
+            yield "A cell counts only as the wiki stores it, after its import of the reply."
+        if endings := [score.ending for score in self._scores if score.ending]:
+            yield f"{len(endings)} of the replies score 0. {max(endings, key=len)}"
+        lost = Counter(
+            (cell.column, cell.verdict.reason)
+            for score in self._scores
+            for cell in score.as_stored.cells
+            if cell.verdict.error == ErrorClass.LOST_CELL
+        )
+        for (name, reason), count in lost.most_common(_MOST_LOSSES):
+            yield f"Lost cells in {name}, {count}: {reason}."
+        if faults := Counter(fault.column for each in stored for fault in each.faults):
+            listed = ", ".join(f"{name} {count}" for name, count in faults.most_common())
+            yield f"Curators' cells that no reply can store, and that do not count: {listed}."
+
     def papers(self, room: int) -> str:
         """Whole papers, in at most `room` characters. One that is too long is passed over."""
         shown: list[str] = []
@@ -99,7 +123,7 @@ class Dossier:
 
     def _in_order(self) -> Iterator[_Case]:
         """Bad and good replies in turn: a point must mend the first, and not spoil the second."""
-        ranked = sorted(self._cases, key=lambda case: case.score.counts.f1 if case.score else 0)
+        ranked = sorted(self._cases, key=lambda c: c.score.as_stored.counts.f1 if c.score else 0)
         while ranked:
             yield from ranked[:2]
             ranked = ranked[2:]
@@ -114,7 +138,8 @@ class Dossier:
         if score is None:
             return _Case(index, table)
         rows = [self._filled(row, publication) for row in score.answer.extraction.rows]
-        return _Case(index, table, _Table(rows, locate_rows(rows, "reply", index, rules)), score)
+        locations = locate_rows(rows, "reply", index, rules)
+        return _Case(index, table, _Table(rows, locations, _harmful_blanks(score)), score)
 
     def _filled(self, row: Row, publication: Publication) -> Row:
         """The cells that count."""
@@ -134,7 +159,7 @@ class Dossier:
 
     def _lines(self, case: _Case, number: int) -> Iterator[str]:
         tables = case.tables
-        used = {name for table in tables for row in table.rows for name in row}
+        used = {name for table in tables for row in (*table.rows, *table.blanks) for name in row}
         columns = [name for name in self._rules.profile.by_name if name in used]
         places = {
             line
@@ -183,6 +208,16 @@ class Dossier:
         return {dimension: taken[dimension] / count for dimension, count in printed.items()}
 
 
+def _harmful_blanks(score: PaperScore) -> list[Row]:
+    if not (score.stored and score.stored.table.changes):
+        return []
+    table = score.stored.table
+    return [
+        {n: text for n, text in row.items() if n in changes or FatalCell(n, text) in table.fatal}
+        for row, changes in zip(score.answer.extraction.rows, table.changes, strict=True)
+    ]
+
+
 def _repeats(table: _Table) -> int:
     rows = [frozenset(row.items()) for row in table.rows if row]
     return len(rows) - len(set(rows))
@@ -212,22 +247,22 @@ def _table_lines(
             for name, place in location.cells.items()
             if place is None or place != location.passage
         ]
-        cells = (row.get(name, "") for name in columns)
+        blanks = table.blanks[number - 1] if table.blanks else {}
+        cells = (row.get(name) or blanks.get(name, "") for name in columns)
         yield " | ".join([f"{letter}{number}", *cells, "; ".join(where)])
 
 
 def _comparison(score: PaperScore) -> Iterator[str]:
-    yield from score.answer.extraction.problems
+    yield from filter(None, [score.ending, *score.answer.extraction.problems])
     pairs = [
         (f"C{row.gold_row + 1}=M{row.extracted_row + 1}", row.cells)
-        for row in score.rows
+        for row in score.as_stored.rows
         if row.gold_row is not None and row.extracted_row is not None
     ]
     yield f"Rows that the scorer paired: {', '.join(name for name, _ in pairs) or 'none'}."
     for name, cells in pairs:
         for cell in cells:
-            if (
-                cell.verdict.outcome == "mismatch"
-                or cell.verdict.error == ErrorClass.SHIFTED_COLUMN
-            ):
+            error = cell.verdict.error
+            is_wrong = cell.verdict.by_import and error not in (None, ErrorClass.ENDED_IMPORT)
+            if is_wrong or cell.verdict.outcome == "mismatch" or error == ErrorClass.SHIFTED_COLUMN:
                 yield f"{name}, {describe(cell)}"

@@ -44,6 +44,8 @@ class JudgedPaper(Record):
     rows: list[list[JudgedCell]]
     passages: list[Quotation] | None = None
     """None if the paper could not be read."""
+    stored_counts: Counts | None = None
+    """After the wiki's import. None without a wiki schema."""
 
     @property
     def observation(self) -> Observation:
@@ -84,7 +86,7 @@ def gather(
         return JudgedPage(
             papers=sorted((papers[id(s)] for s in scores), key=lambda p: (p.id, p.sample)),
             columns=column_reports(cells, scorer.rules.profile),
-            headroom=headrooms(cells),
+            headroom=headrooms([cell for score in scores for cell in score.as_stored.cells]),
         )
 
     return Evidence(structured=structured, seed=page(seed), winner=page(winner))
@@ -143,6 +145,7 @@ def _paper(score: PaperScore, scorer: Scorer, index: PaperIndex | None) -> Judge
         problems=score.problems,
         rows=rows,
         passages=list(quotations) if index else None,
+        stored_counts=score.as_stored.counts if score.stored else None,
     )
 
 

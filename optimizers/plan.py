@@ -23,6 +23,7 @@ from optimizers.setup import (
     load_variants,
     unknown_template_warnings,
 )
+from programs.attachments import unsent_supplements
 from programs.page import Page
 from topics.errors import InputError
 from topics.files import fingerprint, read_bytes
@@ -202,10 +203,11 @@ class Plan:
                 f"The test part has {dois} of the {MIN_GROUPS} DOIs that a verdict needs, so this "
                 "run cannot show a gain."
             )
-        if self.settings.si or self.settings.vision or self.settings.drop_references:
+        warnings += unsent_supplements(self.splits.publications, si=self.settings.si)
+        if self.settings.vision or self.settings.drop_references:
             warnings.append(
-                "The wiki sends the paper's PDF alone and whole. With si, vision or "
-                "drop_references, the verdict is about another request than the wiki's."
+                "The wiki sends each file as a whole PDF. With vision or drop_references, the "
+                "verdict is about another request than the wiki's."
             )
         if self.settings.candidates > 1 and self.settings.optimizer != "reflect":
             warnings.append(f"optimizer={self.settings.optimizer} does not use candidates=.")

@@ -286,7 +286,7 @@ def spread(publications: Sequence[Publication], random: Random) -> list[Publicat
 
 
 def _weakness(page: Page, scores: Sequence[PaperScore]) -> str:
-    cells = [cell for score in scores for cell in score.cells]
+    cells = [cell for score in scores for cell in score.as_stored.cells]
     largest = [each for each in headrooms(cells) if each.column][:3]
     listed = ", ".join(f"{each.error} in {each.column} (+{each.gain:.2f})" for each in largest)
     copies = sum(1 for score in scores for _ in copied_examples(page, score))

@@ -38,7 +38,8 @@ def load_gold(settings: ScoringSettings) -> GoldSet:
 
 
 def build_scorer(settings: ScoringSettings, gold: GoldSet) -> Scorer:
-    rules = Rules(gold.profile, Lexicon(gold.synonyms), settings.tolerance, settings.matching)
+    lexicon = Lexicon(gold.synonyms)
+    rules = Rules(gold.profile, lexicon, settings.tolerance, settings.matching, gold.importer)
     objective = Objective(
         unit=settings.w_unit,
         sanity=settings.w_sanity,

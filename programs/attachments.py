@@ -13,7 +13,7 @@ from topics.errors import InputError
 
 @dataclass(frozen=True)
 class Reading:
-    """The defaults are what the wiki does."""
+    """How a publication is sent. The wiki does it as by default, but with its supplements."""
 
     supplements: bool = False
     vision: int = 0
@@ -73,3 +73,14 @@ def _pages(paper: Paper) -> float:
 def excerpts_by(selector: Selector) -> Callable[[Paper], str]:
     """A search sends each paper many times, and selects from it once."""
     return lru_cache(maxsize=256)(lambda paper: selector(paper.pages).text)
+
+
+def unsent_supplements(publications: Sequence[Publication], *, si: bool) -> list[str]:
+    """A warning if the gold has supplements that are not sent."""
+    count = 0 if si else sum(bool(publication.supplements) for publication in publications)
+    if not count:
+        return []
+    return [
+        f"The supplements of {count} of the papers are not sent, though the wiki sends every "
+        "attached file. Add si=true to measure its request."
+    ]

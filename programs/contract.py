@@ -22,8 +22,21 @@ def contract(profile: Profile, *, structured: bool = False) -> str:
     lines += [f"- {column.name}: {describe(column)}" for column in profile.columns]
     if any(column.numeric for column in profile.columns):
         lines.append("Convert each number to its column's unit and write it without the unit.")
+    if not structured and (guard := plain_numbers_only(profile)):
+        lines.append(guard)
     lines.append("Leave a cell empty if the paper does not give it. Never put a comma in a cell.")
     return "\n".join(" ".join(line.split()) for line in lines)
+
+
+def plain_numbers_only(profile: Profile) -> str:
+    """The rule that keeps a reply from ending the import. Empty if no column can end it."""
+    if not (names := [column.name for column in profile.columns if column.ends_import]):
+        return ""
+    return (
+        f"A cell of {', '.join(names)} holds one plain number or nothing at all. Use e for a power "
+        'of ten and a hyphen for minus. Never write "not reported", a lone dash, a unit, a range '
+        "or ± there: the import of the whole paper would fail."
+    )
 
 
 def header(profile: Profile) -> str:

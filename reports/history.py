@@ -33,8 +33,13 @@ _SPELLINGS = {
     "output_tokens": r"(output|completion)tokens(perpub(lication)?)?",
     "tokens": r"(total)?tokens(total|perpub(lication)?|perpaper)?",
 }
-_LABELS = {"f1": "F1", "precision": "Precision", "recall": "Recall", "confidence": "Confidence"} | {
-    name: measure.label for name, measure in measures.MEASURES.items() if measure.plotted
+_LABELS = {
+    "f1": "F1",
+    "stored_f1": "Stored F1",
+    "precision": "Precision",
+    "recall": "Recall",
+    "confidence": "Confidence",
+    **{name: measure.label for name, measure in measures.MEASURES.items() if measure.plotted},
 }
 MEASURES = {name: _LABELS[name] for name in (*_SPELLINGS, *_LABELS) if name in _LABELS}
 """Those that are followed by iteration. The present loop's come first, in its order."""

@@ -148,10 +148,17 @@ def difference_blocks(test: Difference, sides: dict[str, Summary]) -> list[Block
     ]
     if enough:
         rows.append(("  95% interval", span(first.f1_interval), span(second.f1_interval), "", ""))
+    if first.stored_f1 is not None and second.stored_f1 is not None:
+        gain = f"{second.stored_f1 - first.stored_f1:+.3f}"
+        rows.append(("Stored F1", figure(first.stored_f1), figure(second.stored_f1), gain, ""))
+    if first.ended_imports or second.ended_imports:
+        ended = figure(first.ended_imports, "d"), figure(second.ended_imports, "d")
+        rows.append(("Replies that end the import", *ended, "", ""))
     if isinstance(test, Comparison) and test.reachable_f1:
         before, after = test.reachable_f1
         gain = f"{after - before:+.3f}"
-        rows.append(("F1, reachable gold", figure(before), figure(after), gain, ""))
+        label = "F1" if first.stored_f1 is None else "Stored F1"
+        rows.append((f"{label}, reachable gold", figure(before), figure(after), gain, ""))
     for name, label in _MEASURES.items():
         a, b = getattr(first, name), getattr(second, name)
         if a is not None or b is not None:

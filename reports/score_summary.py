@@ -8,6 +8,7 @@ from metrics.statistics import MIN_GROUPS
 from reports.tables import Block, Heading, Table, Verbatim, counted, figure, span
 
 _MEASURES = {
+    "stored_f1": "Stored F1, after the wiki's import",
     "precision": "Precision",
     "recall": "Recall",
     "mean_f1": "F1, mean over publications",
@@ -28,14 +29,14 @@ _HEADROOMS = 5
 
 def score_summary(report: ScoreReport, misses: int) -> list[Block]:
     """The details come first, so that the totals are what stays on the screen."""
-    papers = sorted(report.publications, key=lambda each: (each.f1, each.id))
+    papers = sorted(report.publications, key=lambda each: (_counted_f1(each), each.id))
     columns = [
         (c.name + " *" * c.critical, *_tally(c), f"+{c.headroom:.3f}") for c in report.columns
     ]
     marked = ", * critical" if any(column.critical for column in report.columns) else ""
     blocks: list[Block] = [
         Heading("Publications, worst first"),
-        Table(("Publication", *_TALLY), [(_name(paper), *_tally(paper)) for paper in papers]),
+        _publications(papers),
         *_misses(papers, misses),
         Heading(f"Columns, worst first{marked}"),
         Table(("Column", *_TALLY, "Headroom"), columns),
@@ -44,8 +45,14 @@ def score_summary(report: ScoreReport, misses: int) -> list[Block]:
     by_column = [each for each in report.headroom if each.column]
     if largest := by_class[:_HEADROOMS] + by_column[:_HEADROOMS]:
         rows = [(h.error, h.column or "(all)", str(h.cells), f"+{h.gain:.3f}") for h in largest]
-        blocks.append(Heading("Headroom: how far F1 would rise if only these were mended"))
+        measure = "F1" if report.stored_f1 is None else "stored F1"
+        blocks.append(Heading(f"Headroom: how far {measure} would rise if only these were mended"))
         blocks.append(Table(("Error", "Column", "Cells", "F1"), rows, text_columns=2))
+    if report.wiki_faults:
+        blocks.append(Heading("The wiki's own faults, which stored F1 does not count"))
+        blocks += [
+            f"{f.column}, {counted(f.cells, 'cell')}: {f.reason}." for f in report.wiki_faults
+        ]
     if report.alias_suggestions:
         pairs = [
             (shown(s.gold), shown(s.extracted), str(s.cells)) for s in report.alias_suggestions
@@ -53,6 +60,17 @@ def score_summary(report: ScoreReport, misses: int) -> list[Block]:
         blocks.append(Heading("Similar names. Add to aliases.json only those that are one thing"))
         blocks.append(Table(("Gold", "Extracted", "Cells"), pairs[:_HEADROOMS], text_columns=2))
     return blocks + _totals(report)
+
+
+def _counted_f1(paper: PublicationReport) -> float:
+    return paper.f1 if paper.stored_f1 is None else paper.stored_f1
+
+
+def _publications(papers: list[PublicationReport]) -> Table:
+    if all(paper.stored_f1 is None for paper in papers):
+        return Table(("Publication", *_TALLY), [(_name(each), *_tally(each)) for each in papers])
+    rows = [(_name(each), *_tally(each), figure(each.stored_f1)) for each in papers]
+    return Table(("Publication", *_TALLY, "Stored F1"), rows)
 
 
 def _totals(report: ScoreReport) -> list[Block]:
@@ -65,6 +83,8 @@ def _totals(report: ScoreReport) -> list[Block]:
         for name, label in _MEASURES.items()
         if (value := getattr(report, name)) is not None
     ]
+    if report.ended_imports:
+        rows.append(("Replies that end the import", str(report.ended_imports)))
     if report.flagged_rows is not None:
         rows.append(("Flagged rows", str(report.flagged_rows)))
     if report.input_tokens is not None:

@@ -57,6 +57,7 @@ def suite_summary(manifest: SuiteManifest) -> list[Block]:
         *([suite.description] if suite.description else []),
         Table(header, [_arm_row(arm) for arm in arms]),
         meaning,
+        *_stored(arms),
         *_differences(manifest),
         *_programs(arms),
     ]
@@ -94,6 +95,13 @@ def _arm_row(arm: ArmResult) -> tuple[str, ...]:
         "yes" if arm.reproducible else "no" if arm.compared_with else "not repeated",
         _REPLIES[arm.replies],
     )
+
+
+def _stored(arms: list[ArmResult]) -> list[Block]:
+    if all(arm.stored_f1 is None for arm in arms):
+        return []
+    rows = [(arm.name, figure(arm.f1), figure(arm.stored_f1)) for arm in arms]
+    return [Heading("After the wiki's import"), Table(("Arm", "F1", "Stored F1"), rows)]
 
 
 def _differences(manifest: SuiteManifest) -> list[Block]:
@@ -210,4 +218,5 @@ def _figures(arm: ArmResult) -> dict[str, Any]:
         "token_share": arm.context and arm.context.token_share,
         "reproducible": arm.reproducible,
         "replies": arm.replies,
+        "stored_f1": arm.stored_f1,
     }

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from chemwiki.molecules import Molecule
 from chemwiki.reply import Extraction, read_reply
 from goldsets.gold import Publication
 from goldsets.papers import Paper
@@ -11,6 +12,11 @@ from topics.names import Lexicon, builtin_synonyms
 from topics.resolve import resolve, topic_layers
 
 LEXICON = Lexicon(builtin_synonyms())
+MOLECULES = (
+    Molecule("Molecule:11", ("2-propanol",)),
+    Molecule("Molecule:10", ("ethanol",), ("EtOH", "ethyl alcohol")),
+    Molecule("Molecule:9", ("methanol",), ("MeOH",)),
+)
 
 
 def builtin(topic):

@@ -2,7 +2,7 @@
 
 import re
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, NonNegativeFloat, field_validator, model_validator
 
@@ -10,6 +10,8 @@ from topics.files import fingerprint
 from topics.kinds import kind_names, load_kind
 
 Row = dict[str, str]
+# "molecule" is a page whose square brackets the row template makes full-width.
+WikiType = Literal["number", "quantity", "text", "page", "molecule", "boolean"]
 
 TABLE_SECTION = "Investigation"
 # Parameters of the wiki's row templates that describe no experiment.
@@ -45,6 +47,10 @@ class Column(Frozen):
     """The unit that the wiki stores a bare number in. None where there is no wiki."""
     wiki_accepts: tuple[str, ...] | None = None
     """The unit spellings that the wiki's property declares. None if it stores free text."""
+    wiki_factors: tuple[tuple[str, float], ...] = ()
+    """How many of each spelling make one main unit. The empty one stands for a bare number."""
+    wiki_type: WikiType | None = None
+    """What the wiki stores it as. None leaves that to `wiki_accepts` and `kind`."""
     wiki_property: str | None = None
     """The property that stores it."""
     allowed: tuple[str, ...] = ()
@@ -67,6 +73,14 @@ class Column(Frozen):
     @property
     def numeric(self) -> bool:
         return load_kind(self.kind).numeric
+
+    @property
+    def stored_as(self) -> WikiType:
+        if self.wiki_type:
+            return self.wiki_type
+        if self.wiki_accepts is None:
+            return "molecule" if self.kind == "molecule" else "text"
+        return "quantity" if self.wiki_accepts else "number"
 
     @property
     def reply_unit(self) -> str | None:
@@ -115,17 +129,29 @@ class Profile(Frozen):
 
     @property
     def fingerprint(self) -> str:
-        """Of all that a prompt or a score depends on."""
+        """Of the topic's own settings. Leaving out the import's details lets older runs resume."""
+        of_the_import = {
+            "wiki_factors",
+            "wiki_type",
+            "wiki_property",
+            "placeholders",
+            "ends_import",
+        }
         unused: Any = {
             "version": True,
             "spare_columns": True,
-            "columns": {"__all__": {"wiki_property", "placeholders", "ends_import"}},
+            "columns": {"__all__": of_the_import},
         }
         return fingerprint(self.model_dump(exclude_defaults=True, exclude=unused))
 
     @cached_property
     def by_name(self) -> dict[str, Column]:
         return {column.name: column for column in self.columns}
+
+    @cached_property
+    def has_wiki(self) -> bool:
+        """Whether it is known how a wiki stores this topic."""
+        return any(c.wiki_accepts is not None or c.wiki_property for c in self.columns)
 
     @property
     def prose_sections(self) -> tuple[str, ...]:

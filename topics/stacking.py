@@ -17,6 +17,8 @@ _FACTS: dict[str, Any] = {
     "placeholders": (),
     "ends_import": False,
 }
+# Of these, it lists only what cannot be inferred, so a difference is no disagreement.
+_DETAILS: dict[str, Any] = {"wiki_type": None, "wiki_factors": ()}
 _WORDS = {
     "wiki_unit": "the stored unit",
     "wiki_accepts": "the accepted units",
@@ -56,6 +58,7 @@ def _corrections(wiki: Layer, builtin: Layer) -> Layer:
         if copy.get("kind") == "number" and unit in copy.get("wiki_accepts", ()):
             counts[unit].append(name)  # The profile knows the declaration, and departs from it.
             found["wiki_unit"] = unit = None
+        corrected |= {key: found.get(key, default) for key, default in _DETAILS.items()}
         for key in (key for key in _FACTS if key in copy or key in found):
             value, copied = found.get(key, _FACTS[key]), copy.get(key, _FACTS[key])
             agree = _same(key, value, copied, family)

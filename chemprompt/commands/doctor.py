@@ -57,6 +57,8 @@ def _findings(settings: DoctorSettings) -> Iterator[Diagnosis]:
         yield from diagnosis.check_profile(shelf)
         subject = "papers"
         yield from diagnosis.check_papers(shelf, settings.split_seed)
+        subject = "wiki"
+        yield from diagnosis.check_import(shelf, settings.wiki)
         subject = "review"
         yield from diagnosis.check_review(shelf, settings.review_days)
     except ChempromptError as error:

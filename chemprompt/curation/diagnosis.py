@@ -13,10 +13,14 @@ from pydantic import BaseModel
 
 from chemprompt.curation.reviews import review_state
 from chemprompt.curation.shelf import Shelf, pages_of
+from chemprompt.curation.wiki_faults import wiki_faults
 from chemwiki.api import PASSWORD_VARIABLE, USER_VARIABLE, Wiki, is_url
+from chemwiki.categories import categories_without_prompt
 from chemwiki.prompt_page import prompt_title
 from chemwiki.schema import Schema
 from chemwiki.source import read_pages
+from goldsets.documents import gold_paths
+from goldsets.gold import read_gold_file
 from goldsets.goldset import WITHOUT_A_PAPER
 from goldsets.splits import SHARES, split
 from metrics.statistics import MIN_GROUPS
@@ -176,6 +180,25 @@ def check_wiki(wiki: str, topic: str | None) -> Iterator[Diagnosis]:
     elif topic:
         fix = "`chemprompt export` or `publish` writes it. Until then the general prompt is used."
         yield doubtful("wiki", f"It has no {title}.", fix)
+
+
+def check_import(shelf: Shelf, wiki: str | None) -> Iterator[Diagnosis]:
+    """What only the wiki's administrator can mend."""
+    gold = shelf.gold
+    for fault in wiki_faults(gold):
+        yield doubtful("wiki", fault.message, f"For the wiki's administrator: {fault.cure}")
+    if not wiki:
+        return
+    files = map(read_gold_file, gold_paths(gold.folder).values())
+    topic = gold.profile.topic
+    if names := categories_without_prompt(wiki, topic, filter(None, (f.topic for f in files))):
+        yield doubtful(
+            "wiki",
+            f"Papers in {', '.join(names)} never get {prompt_title(topic)}. The import tries no "
+            "parent category, and uses the general prompt.",
+            "For the wiki's administrator: Make the import try parent categories, or copy the "
+            f"page for each, as to {prompt_title(names[0])}.",
+        )
 
 
 def _login(site: Wiki) -> Diagnosis:

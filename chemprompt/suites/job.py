@@ -93,7 +93,7 @@ def _run(job: Job, observer: Observer) -> SuiteRun:
         fingerprints["metrics"] = metrics_fingerprint(folder)
         decisions = test.routing.decisions if test.routing else ()
         record |= {"f1": test.winner.f1, "routing": Counter(each.outcome for each in decisions)}
-        record["unscored"] = test.unscored
+        record |= {"unscored": test.unscored, "stored_f1": test.winner.stored_f1}
         record["context"] = test.context and _figures(test.context)
     if isinstance(experiment.failure, ChempromptError):
         record |= _failure(experiment.failure)

@@ -29,7 +29,7 @@ class Diagnosis:
         cells = [
             Miss(score.publication, cell)
             for score in scores
-            for cell in score.cells
+            for cell in score.as_stored.cells
             if (score.publication.id, cell.column) not in doubted
         ]
         self._total = Counts.of(each.cell for each in cells)
@@ -37,6 +37,10 @@ class Diagnosis:
         self._by_column: dict[str, list[Miss]] = {}
         for miss in self._misses:
             self._by_column.setdefault(miss.cell.column, []).append(miss)
+
+    @property
+    def has_errors(self) -> bool:
+        return bool(self._misses) or any(score.ending for score in self.scores)
 
     def misses(self, *errors: ErrorClass, columns: Sequence[str] = ()) -> list[Miss]:
         """Of these classes in these columns. Naming none means all."""

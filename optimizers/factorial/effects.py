@@ -70,7 +70,7 @@ class Pair:
 def _by_column(score: PaperScore, without: Collection[str]) -> dict[str, tuple[float, int]]:
     """The numerator and denominator of F1. Lost sections or wrong units lower the first."""
     cells: dict[str, list[CellVerdict]] = defaultdict(list)
-    for cell in score.cells:
+    for cell in score.as_stored.cells:
         cells[cell.column] += [] if cell.column in without else [cell]
     counts = {column: Counts.of(own) for column, own in cells.items()}
     terms = {

@@ -11,6 +11,7 @@ from optimizers.factorial.diagnosis import Diagnosis, Miss, in_words
 from optimizers.factorial.edits import Edit, rule
 from optimizers.guards import VOCABULARY_DOIS
 from optimizers.variants import conversion, other_units
+from programs.contract import plain_numbers_only
 from topics.amounts import Amount
 from topics.cells import as_reply, read_cell
 from topics.kinds import load_kind
@@ -20,6 +21,7 @@ _VOCABULARY_SIZE = 8
 _RARELY, _MOSTLY = 0.03, 0.6
 # A cell that is missed or added in one paper alone shows no habit.
 _FEWEST_PAPERS = 2
+_REACH_OF_AN_ENDING = 0.3
 
 
 class RuleMiner:
@@ -30,14 +32,37 @@ class RuleMiner:
         self._tables = [(p, [self._filled(row) for row in p.rows]) for p in train]
 
     def __iter__(self) -> Iterator[Edit]:
+        yield from self._endings()
         yield from self._rows()
         for column in self._profile.columns:
             yield from self._presence(column)
+            yield from self._losses(column)
             if column.numeric:
                 yield from self._units(column)
                 yield from self._shapes(column)
             elif not column.allowed and not load_kind(column.kind).in_figures:
                 yield from self._vocabulary(column)
+
+    def _endings(self) -> Iterator[Edit]:
+        """It aims at no column, since an ended import loses them all."""
+        misses = self._diagnosis.misses(ErrorClass.ENDED_IMPORT)
+        if misses and (text := plain_numbers_only(self._profile)):
+            yield replace(self._rule("format", text, misses), reach=_REACH_OF_AN_ENDING)
+
+    def _losses(self, column: Column) -> Iterator[Edit]:
+        name = column.name
+        if not (misses := self._diagnosis.misses(ErrorClass.LOST_CELL, columns=[name])):
+            return
+        if all(read_cell(miss.cell.got, column).value is None for miss in misses):
+            text = f"If there is no value for {name}, write nothing: no dash and no question mark."
+        elif column.allowed:
+            text = f"Spell {name} exactly as one of: {'; '.join(column.allowed)}."
+        elif column.numeric:
+            unit = f" in {column.reply_unit}" if column.reply_unit else ""
+            text = f"Write {name} as one plain number{unit}, without a unit, ~, ± or words."
+        else:
+            text = f"Write {name} by its usual abbreviation or full name, without braces, < or |."
+        yield self._rule("format", text, misses, name)
 
     def _rows(self) -> Iterator[Edit]:
         meaning = self._profile.row_meaning

@@ -47,7 +47,7 @@ class ScoringSettings(TopicSettings):
     drafts: bool = setting(
         False, "Also score against unconfirmed, model-labelled drafts. The report says so."
     )
-    si: bool = setting(False, "Include each publication's supplementary files.")
+    si: bool = setting(False, "Include each publication's supplementary files, as the wiki does.")
     embeddings: bool = setting(True, "Compare the prose with the gold's, where the gold has some.")
     embedding_model: str = setting(LOCAL, "`local`, or a litellm embedding model.")
     w_prose: float = setting(0.1, "Weight of prose similarity in the objective.", ge=0, le=0.25)

@@ -72,7 +72,7 @@ class _Campaign:
         for number in range(2, (search.brief.iterations or _ROUNDS) + 1):
             self._go_again(number)
         self._screen()
-        if not self._diagnosis().misses():
+        if not self._diagnosis().has_errors:
             return "no error was left on the training papers"
         if not search.brief.iterations and search.calls_left <= len(search.panel):
             raise BudgetSpent("max_calls")
@@ -96,7 +96,7 @@ class _Campaign:
     def _round(self, number: int, pages: int, given: list[Draft]) -> None:
         search, races = self._search, self.races
         affordable = pages_affordable(search.calls_left, len(search.panel), len(given))
-        pages = min(pages, affordable) if self._diagnosis().misses() else 0
+        pages = min(pages, affordable) if self._diagnosis().has_errors else 0
         read = {score.publication.id for score in self._scores}
         unread = [search.triage.reachable_gold(p) for p in self._train if p.id not in read]
         dossier = Dossier(self._scores, unread, search.index, search.lab.scorer.rules)

@@ -51,6 +51,7 @@ class SuiteRun(Cost):
     model: str | None = None
     search_calls: int = 0
     f1: float | None = None
+    stored_f1: float | None = None
     unscored: dict[str, str] = {}
     """The test papers that its F1 leaves out, and why."""
     code: Code | None = None
@@ -76,6 +77,7 @@ class ArmResult(Cost):
     precision: float | None = None
     recall: float | None = None
     f1: float | None = None
+    stored_f1: float | None = None
     interval: Interval | None = None
     """Over the DOIs, with the seeds pooled. None if they are too few."""
     f1_by_seed: dict[int, float] = {}

@@ -50,6 +50,8 @@ def metrics_fingerprint(folder: RunFolder) -> str:
 class _Tested:
     seed: list[Observation]
     winner: list[Observation]
+    stored: list[Counts]
+    """The winner's, after the wiki's import. Empty without a wiki schema."""
 
 
 def _tested(folder: RunFolder) -> _Tested:
@@ -59,7 +61,8 @@ def _tested(folder: RunFolder) -> _Tested:
     seed, winner = (
         [p.observation for p in page.papers] for page in (evidence.seed, evidence.winner)
     )
-    return _Tested(seed, winner)
+    stored = [paper.stored_counts for paper in evidence.winner.papers if paper.stored_counts]
+    return _Tested(seed, winner, stored)
 
 
 class Results:
@@ -110,12 +113,14 @@ class Results:
     def _measures(self, runs: Sequence[SuiteRun]) -> dict[str, Any]:
         observed = self._observed(runs)
         counts, enough = _counts(observed), len({each.group for each in observed}) >= MIN_GROUPS
+        stored = [each for run in runs for each in self._test(run).stored]
         return {
             "model": runs[0].model,
             "search_calls": sum(run.search_calls for run in runs),
             "precision": counts.precision,
             "recall": counts.recall,
             "f1": counts.f1,
+            "stored_f1": sum(stored, Counts()).f1 if len(stored) == len(observed) else None,
             "interval": f1_interval(observed) if enough else None,
             "f1_by_seed": {
                 seed: _counts(self._observed([run for run in runs if run.seed == seed])).f1

@@ -104,8 +104,10 @@ def test_the_objective():
     score = replace(score, measures=score.measures | {"prose_similarity": 0.9})
 
     assert [score.share("unit_correctness"), score.share("sanity")] == pytest.approx((2 / 3, 1 / 2))
-    assert score.score == pytest.approx(2 / 3 * (1 - 0.1 / 3 - 0.1 / 2 - 0.1 * 0.1) - 0.02)
-    assert replace(score, objective=Objective(0, 0, 0)).score == pytest.approx(2 / 3)
+    # The spurious "2 mg" is not stored, and the objective takes the stored F1.
+    assert (score.counts.f1, score.stored_f1) == pytest.approx((2 / 3, 0.8))
+    assert score.score == pytest.approx(0.8 * (1 - 0.1 / 3 - 0.1 / 2 - 0.1 * 0.1) - 0.02)
+    assert replace(score, objective=Objective(0, 0, 0)).score == pytest.approx(0.8)
 
 
 @pytest.mark.parametrize(

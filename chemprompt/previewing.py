@@ -1,0 +1,108 @@
+"""What the wiki would make of one reply, and why each lost cell is lost."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+
+from chemwiki.importer import ImportedRow, ImportedTable, Importer
+from chemwiki.reply import read_reply
+from chemwiki.storage import Cause, Loss, StoredValue
+from goldsets.goldset import GoldSet
+from optimizers.records import Record
+from topics.errors import InputError
+from topics.names import Lexicon, read_name
+from topics.profile import Row
+
+_NO_MOLECULES = (
+    "No Molecule page is known, so the wiki's molecule search is left out. Give them with "
+    "molecules=, or with wiki=<URL>."
+)
+
+
+class LostCell(Record):
+    """A cell that the wiki does not store, or stores as something else."""
+
+    table: int
+    row: int
+    """Both count from 0."""
+    column: str
+    cell: str
+    cause: Cause
+    reason: str
+
+
+class PreviewTable(Record):
+    """One investigation subpage."""
+
+    template: str
+    rows: list[Row]
+    """The parameters that are saved on the page."""
+    stored: list[dict[str, StoredValue]]
+    """The same rows with the values that a query returns, and without the lost cells."""
+
+
+class Preview(Record):
+    """The outcome of the wiki's import of a reply."""
+
+    topic: str
+    imported: bool
+    """False if a cell ends the import. The wiki then saves no page, and `tables` is empty."""
+    tables: list[PreviewTable]
+    lost: list[LostCell]
+    """Of an import that ends: the cells that end it, and those that would be lost without them."""
+    problems: list[str]
+    """Of the reply as a whole."""
+    warnings: list[str]
+
+
+def preview_reply(reply: str, gold: GoldSet) -> Preview:
+    profile, importer = gold.profile, gold.importer
+    if importer is None:
+        raise InputError(
+            f"It is not known how a wiki stores {profile.topic}.",
+            fix="Add wiki= with the wiki's schema. `chemprompt topic` shows what it derives.",
+        )
+    extraction = read_reply(reply, profile)
+    if extraction.past:
+        raise InputError(extraction.problems[0], fix="docs/limits.md lists the limits.")
+    imported = importer.run(extraction.tables)
+    lexicon = Lexicon(gold.synonyms)
+    problems = [*extraction.problems, *_other_types(imported.tables, importer)]
+    tables = [
+        PreviewTable(
+            template=table.template,
+            rows=[row.saved for row in table.rows],
+            stored=[row.stored for row in table.rows],
+        )
+        for table in imported.tables
+    ]
+    return Preview(
+        topic=profile.topic,
+        imported=not imported.fatal,
+        tables=[] if imported.fatal else tables,
+        lost=[
+            LostCell(table=number, row=place, column=name, cell=cell, **asdict(loss))
+            for number, table in enumerate(imported.tables)
+            for place, row in enumerate(table.rows)
+            for name, cell, loss in _losses(row, lexicon)
+        ],
+        problems=problems,
+        warnings=[*gold.warnings, *([] if importer.lookup.molecules else [_NO_MOLECULES])],
+    )
+
+
+def _losses(row: ImportedRow, lexicon: Lexicon) -> Iterator[tuple[str, str, Loss]]:
+    """A name that finds its own molecule is not lost."""
+    for name, loss in row.losses.items():
+        cell = row.written.get(name, "")
+        is_linked = loss.cause == Cause.LOOKUP and name in row.stored
+        if not (is_linked and lexicon.same(read_name(cell), read_name(row.saved[name]))):
+            yield name, cell, loss
+
+
+def _other_types(tables: tuple[ImportedTable, ...], importer: Importer) -> Iterator[str]:
+    for number, table in enumerate(tables):
+        if table.template != importer.template:
+            yield (
+                f"The table inv{number} is saved as {table.template}, and not as "
+                f"{importer.template}. The wiki goes by the header, whatever the topic."
+            )

@@ -1,0 +1,26 @@
+"""The categories below a topic, and whether their papers get its prompt."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+
+from chemwiki.prompt_page import prompt_title
+from chemwiki.source import page_title, read_pages
+
+_PARENT = re.compile(r"\[\[\s*Category\s*:([^\[\]|]+)", re.I)
+
+
+def categories_without_prompt(wiki: str, topic: str, known: Iterable[str] = ()) -> list[str]:
+    """Those below the topic's, and of the `known` ones, that have no prompt page of their own.
+
+    The import tries no parent category, so their papers get the general prompt.
+    """
+    children, titles = defaultdict(list), set()
+    for page in read_pages(wiki, ("Category", "MediaWiki")):
+        titles.add(page.title)
+        for parent in _PARENT.findall(page.text) if page.title.startswith("Category:") else ():
+            children[page_title(parent)].append(page.title.partition(":")[2])
+    found = list(dict.fromkeys(map(page_title, (topic, *known))))
+    for name in found:
+        found += [child for child in dict.fromkeys(children[name]) if child not in found]
+    return sorted(name for name in found[1:] if prompt_title(name) not in titles)
