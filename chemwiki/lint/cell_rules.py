@@ -187,14 +187,13 @@ def check_values(reading: Reading) -> Iterator[Fault]:
 
 def _offered(text: str, column: Column) -> list[str]:
     """The short items that follow the column's name and "e.g.", "one of" or the like."""
-    name = _names(text[:120], column)
+    name = _names(text.partition(": ")[0], column)  # Not in what is said of another column.
     opening = name and _OFFERS.search(text, name.end())
     if not opening or grammar.NEGATION.search(text, 0, opening.end()):
         return []
     listing = re.split(r";|\. [A-Z]|(?<=[\w\"])\.$", text[opening.end() :])[0]
-    if (aside := re.search(r"\(([^()]*,[^()]*)\)", listing)) and "," not in listing[
-        : aside.start()
-    ]:
+    aside = re.search(r"\(([^()]*,[^()]*)\)", listing)
+    if aside and "," not in listing[: aside.start()]:
         listing = aside[1]
     items = (item.strip(' ".…') for item in re.split(r",? or |,? and |, | / ", listing))
     values = (item if "(" in item else item.rstrip(")") for item in items)

@@ -117,7 +117,7 @@ def test_warnings(text, rule, columns):
 
 def test_missing_sections_and_columns_are_named():
     whole = seed_page(PHOTO).render()
-    assert lint(whole, PHOTO) == []
+    assert lint(whole, PHOTO) == lint(seed_page(ELECTRO).render(), ELECTRO) == []
 
     findings = lint(whole.replace("== Catalyst ==\n", "").replace(",pH,", ","), PHOTO)
 
