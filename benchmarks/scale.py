@@ -37,12 +37,11 @@ def jobs(count: int, folder: Path) -> Iterator[tuple[str, Usage]]:
     papers = world.build(folder, Random(0), count)
     for name in papers:
         _fill_up(folder / world.TOPIC / f"{name}.txt", Random(name))
-    (folder / "seed.wiki").write_text(world.seed_page(faults=True))
     topic = [f"topic={world.TOPIC}", "data=."]
-    with served(papers) as url:
-        asking = [*topic, "prompt_file=seed.wiki", "model=openai/gpt-4o", f"api_base={url}"]
+    with served(papers) as server:
+        asking = [*topic, "prompt_file=seed.wiki", "model=openai/gpt-4o", f"api_base={server.url}"]
         yield "evaluate", measured(["evaluate", *asking, "cache=first"], folder)
-        search = measured(["run", *asking, "cache=second"], folder)
+        search = measured(["run", *asking, "optimizer=factorial", "cache=second"], folder)
         yield "run", search
     result = json.loads(search.printed)
     yield "report", measured(["report", result["run_dir"]], folder)

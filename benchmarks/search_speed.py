@@ -1,56 +1,67 @@
-"""Times 200-call searches against a loopback server that takes half a second for each reply.
+"""How many replies in a row a search waits for before its test, with the default settings.
 
-python -m benchmarks.search_speed [names]
+python -m benchmarks.search_speed [worlds] [names]
 
-The papers and replies are those of the simulation, and the requests go through real litellm.
+The papers and replies are those of the simulation. The requests go through real litellm, to a
+loopback server that takes three seconds for each.
 """
 
 import gc
 import sys
-import time
+from collections.abc import Sequence
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
 from benchmarks.simulated import world
-from benchmarks.simulated.server import served
+from benchmarks.simulated.server import Exchange, served
 from optimizers.experiment import Experiment
+from optimizers.observer import Observer
 from optimizers.plan import make_plan
-from optimizers.strategies import strategy_names
-from reports.recorder import Recorder
 
-LATENCY, CONCURRENCY, CALLS = 0.5, 8, 200
+# Longer than it takes to send a whole wave, as a real model's reply is.
+LATENCY = 3
 
 
-def timed(optimizer: str, folder: Path, calls: int) -> tuple[int, float]:
-    with served(world.build(folder, Random(0)), LATENCY) as url:
-        settings = world.search_settings(
-            folder,
-            optimizer=optimizer,
-            model="openai/gpt-4o",
-            api_base=url,
-            max_calls=calls,
-            concurrency=CONCURRENCY,
-        )
-        experiment = Experiment(make_plan(settings), Recorder())
-        started = time.monotonic()
-        result = experiment.run()
-        seconds = time.monotonic() - started
+def longest_chain(exchanges: Sequence[Exchange]) -> int:
+    """The most requests of which each was sent after the one before had been answered."""
+    length, free_from = 0, float("-inf")
+    for exchange in sorted(exchanges, key=lambda each: each.answered):
+        if exchange.received >= free_from:
+            length, free_from = length + 1, exchange.answered
+    return length
+
+
+def searched(optimizer: str, seed: int) -> list[Exchange]:
+    """The exchanges of one run before its test."""
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        with served(world.build(folder, Random(seed)), LATENCY, seed) as server:
+            settings = world.search_settings(
+                folder, optimizer=optimizer, model="openai/gpt-4o", api_base=server.url
+            )
+            result = Experiment(make_plan(settings), Observer()).run()
+            exchanges = server.exchanges()
     assert result.status == "finished", result.error
-    return result.calls, seconds
+    assert len(exchanges) == result.calls
+    return exchanges[: result.search.calls]
 
 
-def main(*names: str) -> None:
+def main(worlds: int = 3, *names: str) -> None:
     gc.set_threshold(100_000)  # As the command line does.
-    with TemporaryDirectory() as folder:
-        timed("factorial", Path(folder), 40)  # Start-up: libraries load on first use.
-    print(f"| Strategy | Calls | Seconds | Times calls × {LATENCY} s / {CONCURRENCY} |")
-    for name in names or [name for name in strategy_names() if name != "baseline"]:
-        with TemporaryDirectory() as folder:
-            calls, seconds = timed(name, Path(folder), CALLS)
-        ratio = seconds / (calls * LATENCY / CONCURRENCY)
-        print(f"| `{name}` | {calls} | {seconds:.1f} | {ratio:.2f} |", flush=True)
+    print(
+        "| Strategy | World | Search calls | Replies in a row | Seconds | Of those, not waiting |"
+    )
+    for name in names or ["auto"]:
+        for seed in range(worlds):
+            exchanges = searched(name, seed)
+            chain = longest_chain(exchanges)
+            seconds = exchanges[-1].answered - min(each.received for each in exchanges)
+            figures = (
+                f"{len(exchanges)} | {chain} | {seconds:.0f} | {seconds - chain * LATENCY:.0f}"
+            )
+            print(f"| `{name}` | {seed} | {figures} |", flush=True)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main(*map(int, sys.argv[1:2]), *sys.argv[2:])

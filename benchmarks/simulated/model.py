@@ -1,130 +1,183 @@
-"""A model whose accuracy follows from the page by known rules, and its proposer."""
+"""A model whose table follows from the page by known rules."""
 
-import json
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from random import Random
+from statistics import fmean
+from zlib import crc32
 
-from benchmarks.simulated.world import COLUMNS, HELPFUL, MISLEADING, NAMES, Paper, seed_page
-from programs.gateway.calls import Call, Delivery, Reply
+from benchmarks.noise import EXAMPLE_GAIN, EXAMPLES_HELP, GPT4, O3
+from benchmarks.simulated import world
+from benchmarks.simulated.faults import FAULTS, LESSONS, OMITTED_BY
+from benchmarks.simulated.proposer import propose
+from benchmarks.simulated.world import COLUMNS, HELPFUL, NAMES, VARIED, Paper, Row
+from programs.gateway.calls import Call, Delivery, Message, Reply
 
-UNREADABLE = 0.03
-_COLUMNS_REDRAWN = 0.025
-# For each fault: the share of papers that it strikes, and a word that mends it beside its column.
-FAULTS = {
-    "catalyst_conc": (0.7, "onvert"),  # Left in mM.
-    "donor_conc": (0.7, "footnote"),  # Left out.
-    "acidity": (0.8, "empty"),  # Made up, since the seed asks for that.
-    "sensitizer": (0.6, "counterion"),  # Misnamed. No mined rule has this word.
-}
-_MENDED = 0.85
 # The share of rules about one column, remedies too, that also harm all the others.
 _SPILLING = 0.15
-REMEDIES = {
-    "catalyst_conc": "Convert catalyst_conc to the unit of its column.",
-    "donor_conc": "Look for donor_conc in every footnote.",
-    "acidity": "Leave acidity empty.",
-    "sensitizer": "Name the sensitizer without its counterion.",
-}
+# Where examples help, they mend the same share of the model's errors as they did for GPT-4.
+_MENDED_BY_EXAMPLES = EXAMPLE_GAIN / (1 - GPT4.level)
+_ROWS_GUESSED = 2
+_EXAMPLE = re.compile(r"^Excerpt:\n.*?```csv\n.*?```", re.S | re.M)
 
 
 @dataclass(frozen=True)
-class Reading:
+class Behaviour:
     """What a page does to the model."""
 
+    page: int
+    """A checksum, from which its effect on each paper is drawn."""
+    errors_left: float
+    """The share of the errors that its examples do not mend."""
     accuracy: dict[str, float]
     """By column, as a factor."""
     faults: dict[str, float]
     """The share of papers in which each still strikes."""
+    emptied: frozenset[str]
+    """The columns that it is told to leave empty."""
+    lessons: frozenset[str]
+    """The faults of the gold that it has learnt."""
+
+
+def examples_help(seed: int) -> bool:
+    """In worlds that are spaced evenly."""
+    return int((seed + 1) * EXAMPLES_HELP) > int(seed * EXAMPLES_HELP)
 
 
 @lru_cache(maxsize=1024)
-def reading(page: str, faulty: bool, world: int) -> Reading:
+def behaviour(page: str, seed: int) -> Behaviour:
     accuracy = {c: 0.6 if c in HELPFUL and HELPFUL[c] not in page else 1.0 for c in COLUMNS}
-    faults = {column: share for column, (share, _) in FAULTS.items() if faulty}
-    faults = {c: share for c, share in faults.items() if c != "acidity" or MISLEADING in page}
+    mended, emptied, lessons = set(), set(), set()
     for line in _new_lines(page):
-        named = _named(line)
-        if mended := [c for c in named if c in faults and FAULTS[c][1] in line]:
-            faults |= {c: FAULTS[c][0] * (1 - _MENDED) for c in mended}
-        elif (
-            Random(f"{world} {line}").random() < 0.5
-        ):  # Of all other text, half is idle and half does harm.
-            targeted = 0 < len(named) < 3
+        named = [word for word in re.findall(r"\w+", line) if word in COLUMNS]
+        targeted = 0 < len(named) < 3
+        mends = {name for name, f in FAULTS.items() if f.remedy in line or re.search(f.cue, line)}
+        teaches = {name for name, lesson in LESSONS.items() if lesson in line}
+        empties = {column for column in named if _empties(line, column)}
+        mended, emptied, lessons = mended | mends, emptied | empties, lessons | teaches
+        # Of all other text, half is idle and half does harm.
+        if not (mends or teaches or empties) and Random(f"{seed} {line}").random() < 0.5:
             for column in named if targeted else COLUMNS:
-                accuracy[column] *= 0.8 if targeted else 0.997 if "One run" in line else 0.98
-        if 0 < len(named) < 3 and Random(f"{line} {world}").random() < _SPILLING:
+                accuracy[column] *= 0.8 if targeted else 0.98
+        if targeted and Random(f"{line} {seed}").random() < _SPILLING:
             accuracy = {c: value * (1 if c in named else 0.93) for c, value in accuracy.items()}
-    return Reading(accuracy, faults)
+    examples = len(_EXAMPLE.findall(page))
+    left = 1 - _MENDED_BY_EXAMPLES if examples and examples_help(seed) else 1
+    faults = {
+        name: left * fault.strikes * (1 - fault.mended if name in mended else 1)
+        for name, fault in FAULTS.items()
+    }
+    return Behaviour(
+        crc32(page.strip().encode()),
+        left,
+        {column: value * 0.997**examples for column, value in accuracy.items()},
+        faults if world.MISLEADING in page else faults | {"made up": 0},
+        frozenset(emptied),
+        frozenset(lessons | {f"gap in {column}" for column in emptied & world.GAPS.keys()}),
+    )
 
 
 def _new_lines(page: str) -> Iterator[str]:
-    """Rules, sentences and excerpts that the seed does not have."""
-    known = seed_page(faults=True)
-    page = re.sub(r"```csv\n.*?```|\[REPLY FORMAT\](?:\n[^\n]+)+", "", page, flags=re.S)
+    """The rules and sentences that the seed does not have."""
+    page = re.sub(r"\[REPLY FORMAT\](?:\n[^\n]+)+", "", _EXAMPLE.sub("", page))
     lines = (line.removeprefix("- ") for line in page.splitlines())
-    fixed = ("[", "Excerpt:", "These come from", "Extract the experiments")
-    yield from (line for line in lines if line not in known and not line.startswith(fixed))
+    fixed = ("[", "These come from", "Extract the experiments")
+    yield from (t for t in lines if t not in world.SEED_PAGE and not t.startswith(fixed))
 
 
-def _named(text: str) -> list[str]:
-    return [word for word in re.findall(r"\w+", text) if word in COLUMNS]
+def _empties(line: str, column: str) -> bool:
+    """A condition that is stated once is not stated for any one row."""
+    by_row = f"Fill {column} only if the paper states it for that very row" in line
+    return f"Leave {column} empty" in line or (by_row and column not in VARIED)
 
 
-def table(paper: Paper, read: Reading, luck: Random | None) -> list[dict[str, str]]:
-    """Without `luck`, the model's usual answer. What is hard in a paper is hard every time."""
+def table(paper: Paper, does: Behaviour, luck: Random) -> dict[int, Row]:
+    """The rows of one reply, by the number of the gold row that each answers."""
+
+    def strikes(fault: str) -> bool:
+        return Random(f"{paper.id} {fault}").random() < does.faults[fault]
+
+    if luck.random() < does.faults["no table"]:
+        return {}
     rows = [dict(row) for row in paper.rows]
-    for column in COLUMNS:
-        fixed = Random(f"{paper.id} {column}")
-        strikes = fixed.random() < read.faults.get(column, 0)
-        draws = luck if luck and luck.random() < _COLUMNS_REDRAWN else fixed
-        difficulty = draws.random()
+    if "supplement" in does.lessons:
+        guess = {c: _wrong(c, v) if c in VARIED else v for c, v in paper.rows[0].items()}
+        rows += [dict(guess) for _ in range(len(paper.gold) - len(rows) or _ROWS_GUESSED)]
+    skill = 1 - does.errors_left * (1 - paper.skill) + _deviation(paper, does, luck)
+    omitted = {*does.emptied, *(column for column, fault in OMITTED_BY.items() if strikes(fault))}
+    for column in paper.rows[0]:
+        # What is hard in a paper is hard every time: a condition in all rows, a result in some.
+        fixed = Random(f"{paper.id} {column} difficulty")
+        difficulty = fixed.random()
         for row in rows:
-            # Conditions are right or wrong for a whole paper, and results row by row.
-            difficulty = draws.random() if row.get(column) != rows[0].get(column) else difficulty
-            if column in row and difficulty > paper.skill * read.accuracy[column]:
-                row[column] = "" if difficulty * 1000 % 1 < 0.5 else _wrong(column, row[column])
-        for row in rows if strikes else ():
-            row[column] = _faulty(column, row.get(column, ""))
-    lost = abs(luck.gauss() / luck.gammavariate(1.5, 1 / 1.5) ** 0.5) if luck else 0
-    return rows[: max(round(len(rows) * (1 - 3 * lost * paper.unsteadiness)), 1)]
+            difficulty = fixed.random() if column in VARIED else difficulty
+            if f"unit of {column}" in does.lessons:
+                row[column] = paper.printed(column, row[column])
+            if difficulty > skill * does.accuracy[column]:
+                row[column] = _wrong(column, row[column])
+    added = {"acidity": world.USUAL_ACIDITY} if strikes("made up") else {}
+    skips_controls, keeps_commas = strikes("missing rows"), strikes("commas")
+    return {
+        number: _as_split(
+            {c: v for c, v in (row | added).items() if c not in omitted}, keeps_commas
+        )
+        for number, row in enumerate(rows)
+        if not (skips_controls and row["catalyst"].endswith(world.CONTROL))
+    }
+
+
+def _deviation(paper: Paper, does: Behaviour, luck: Random) -> float:
+    """In the share of right cells: what this page does to this paper, and this reply's luck."""
+    of_page = Random(f"{paper.id} {does.page}").gauss(0, O3.by_paper / 2**0.5)
+    return (of_page + luck.gauss(0, paper.spread)) / O3.level
 
 
 def _wrong(column: str, value: str) -> str:
-    return f"Other-{value}" if column in NAMES else f"{float(value) * 1.7:.3g}"
+    return f"Other{value}" if column in NAMES else f"{float(value) * 1.7:.3g}"
 
 
-def _faulty(column: str, value: str) -> str:
-    if column == "catalyst_conc":
-        return value and f"{float(value) / 1000:.3g}"
-    return {"donor_conc": "", "acidity": "7"}.get(column, value and f"{value} chloride")
+def _as_split(row: Row, keeps_commas: bool) -> Row:
+    """The row as the wiki reads it, which splits a line at every comma."""
+    cells = [row.get(column, "") for column in COLUMNS]
+    line = ",".join(cells if keeps_commas else (cell.replace(",", "-") for cell in cells))
+    return {column: cell for column, cell in zip(COLUMNS, line.split(","), strict=False) if cell}
 
 
-def true_f1(papers: list[Paper], page: str, faulty: bool, world: int) -> float:
-    """The mean F1 of the usual answers."""
-    total = 0.0
-    for paper in papers:
-        rows = table(paper, reading(page, faulty, world), None)
-        pairs = [
-            (gold.get(c), row.get(c))
-            for gold, row in zip(paper.rows, rows, strict=True)
-            for c in COLUMNS
-        ]
-        cells = sum(bool(gold) + bool(got) for gold, got in pairs)
-        total += 2 * sum(bool(gold) and gold == got for gold, got in pairs) / cells
-    return total / len(papers)
+def as_reply(rows: Collection[Row]) -> str:
+    if not rows:
+        return "I could not find the table."
+    lines = [COLUMNS, *([row.get(column, "") for column in COLUMNS] for row in rows)]
+    return "\n".join(["```csv", *map(",".join, lines), "```"])
+
+
+def f1(reply: dict[int, Row], expected: Sequence[Row]) -> float:
+    right = sum(
+        row.get(column) == value
+        for number, row in reply.items()
+        if number < len(expected)
+        for column, value in expected[number].items()
+    )
+    return 2 * right / sum(map(len, (*reply.values(), *expected)))
+
+
+def mean_f1(papers: Sequence[Paper], page: str, seed: int) -> tuple[float, float]:
+    """Against what the papers really say, and against their gold. Every page has the same luck."""
+    replies = [(table(p, behaviour(page, seed), Random(p.id)), p) for p in papers]
+    return fmean(f1(r, p.rows) for r, p in replies), fmean(f1(r, p.gold) for r, p in replies)
 
 
 class SimulatedModel:
+    """The backend of one world, which is also its proposer."""
+
     name = "simulation"
     delivery = Delivery(api="responses", pdf=False)
     input_limit = None
     concurrency_limit = 1
 
-    def __init__(self, papers: dict[str, Paper], faulty: bool, seed: int) -> None:
-        self._papers, self._faulty, self._seed = papers, faulty, seed
+    def __init__(self, papers: dict[str, Paper], seed: int, *, trusting: bool = False) -> None:
+        self._papers, self._seed, self._trusting = papers, seed, trusting
 
     def endpoint(self, call):
         return self._seed
@@ -139,40 +192,12 @@ class SimulatedModel:
         pass
 
     def answer(self, call: Call, output_cap=None, pause=None) -> Reply:
-        luck = Random(call.key(self._seed))
-        if call.label.publication is None:
-            text = self._propose(call.messages[-1].text, luck)
-        elif luck.random() < UNREADABLE:
-            text = "I could not find the table."
-        else:
-            page = f"{call.messages[1].text}\n\n{call.messages[0].parts[-1]}"
-            read = reading(page, self._faulty, self._seed)
-            rows = table(self._papers[call.label.publication], read, luck)
-            lines = [COLUMNS, *([row.get(column, "") for column in COLUMNS] for row in rows)]
-            text = "\n".join(["```csv", *map(",".join, lines), "```"])
+        text = self.reply(call.messages, Random(call.key(self._seed)))
         return Reply(text=text, input_tokens=25_000, output_tokens=len(text) // 4)
 
-    def _propose(self, request: str, luck: Random) -> str:
-        """It answers each signature in its own form. A rewrite loses a paragraph in twenty."""
-        given, _, asked = request.rpartition("Respond with")
-        fields = dict(re.findall(r"\[\[ ## (\w+) ## \]\]\n(.*?)(?=\[\[ ## |\Z)", given, re.S))
-        keys = ("instructions_now", "current_instruction", "basic_instruction")
-        now = next((fields[k] for k in keys if k in fields), seed_page(faults=self._faulty))
-        system, _, task = now.partition("[TASK]")
-        kept = [p for n, p in enumerate(system.split("\n\n")) if not n or luck.random() > 0.05]
-        errors = re.findall(r"(\w+): expected", given)
-        rules = [self._rule(errors, luck) for _ in range(4)]
-        answers = {"rules": "\n".join(rules), "module_advice": json.dumps({"extract": rules[0]})}
-        rewrite = "\n\n".join([*kept, *rules[:2], f"[TASK]{task}"])
-        return "\n\n".join(
-            f"[[ ## {name} ## ]]\n{answers.get(name, rewrite if 'instr' in name else 'Done.')}"
-            for name in re.findall(r"## (\w+) ##", asked)
-        )
-
-    def _rule(self, errors: list[str], luck: Random) -> str:
-        """Shown an error that a fault caused, it finds the remedy half of the time."""
-        column = luck.choice([name for name in errors if name in COLUMNS] or COLUMNS)
-        if self._faulty and column in FAULTS and luck.random() < 0.5:
-            return REMEDIES[column]
-        manner = luck.choice(("twice", "with care", "against the text", "last", "first", "again"))
-        return f"Always check {column} {manner}."
+    def reply(self, messages: Sequence[Message], luck: Random) -> str:
+        if not (paper := re.match(r"Paper (\w+)", messages[0].text)):
+            return propose(messages[-1].text, self._papers.values(), luck, trusting=self._trusting)
+        page = "\n\n".join(message.text for message in messages)
+        page = page.replace(messages[0].parts[0], "")
+        return as_reply(table(self._papers[paper[1]], behaviour(page, self._seed), luck).values())
