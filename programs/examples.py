@@ -134,7 +134,9 @@ class _Cutter:
     def _as_shown(self, number: int, index: PaperIndex, chosen: set[int]) -> Row | None:
         row, places = self._rows[number], self._places[number]
         found = self._find(row, index)
-        printed = {name for name in row if Match.EXACT in found[name].values()}
+        # Where a topic declares no unit at all, a number counts whatever unit follows it.
+        least = Match.EXACT if any(c.unit for c in self._columns.values()) else Match.BARE
+        printed = {name for name in row if any(match >= least for match in found[name].values())}
         numbers = {value for text in index.texts for value, _ in numbers_in(text)}
         for name in row.keys() - printed:
             # A number that stands here has lost its unit, or is not quite the gold's.

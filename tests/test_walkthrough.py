@@ -67,7 +67,7 @@ def test_from_the_wiki_and_back(world, mediawiki, server, cli):
     assert 0 < run["new_calls"] == run["calls"] - stopped["new_calls"] < run["calls"]
 
     suite = step("ablate", figures=False)
-    assert [(arm["name"], arm["f1"]) for arm in suite["arms"]] == [("factorial", 1), ("optuna", 1)]
+    assert [(arm["name"], arm["f1"]) for arm in suite["arms"]] == [("guideline", 1), ("optuna", 1)]
     assert [each["new_calls"] > 0 for each in suite["runs"]] == [False, True]
 
     [report] = step("report")["html"]

@@ -71,7 +71,7 @@ def test_the_flags_of_the_present_loop_become_settings():
     ("line", "instead"),
     [
         ("--ground", "chemprompt score"),
-        ("--field-hints", "optimizer=factorial"),
+        ("--field-hints", "curators' vocabulary"),
         ("--commit", "chemprompt export"),
         ("--regression-guard-tol 0.05", "validation papers"),
         ("--designer-key-file key.txt", "ANTHROPIC_API_KEY"),
