@@ -173,8 +173,11 @@ class Triage:
     def _factors(self, publication: Publication, index: PaperIndex) -> Iterator[tuple[str, float]]:
         rows, profile = self._cells(publication), self._rules.profile
         explained: dict[tuple[str, float], dict[float, bool]] = defaultdict(dict)
+        absent = set()
         for slip in SlipFinder(index, profile).slips(rows):
             written = rows[slip.row][slip.column].value
+            if slip.kind != "scale":  # It speaks neither for a factor nor against one.
+                absent.add((slip.column, written))
             printed = read_cell(slip.suggestion or "", profile.by_name[slip.column]).value
             if not (isinstance(written, Amount) and isinstance(printed, Amount)):
                 continue
@@ -182,7 +185,7 @@ class Triage:
                 factor = float(f"{written.high / printed.high:.4g}")
                 explained[slip.column, factor][written.high] = slip.firm
         for (name, factor), firm in explained.items():
-            numbers = {row[name].value for row in rows if is_checked(row[name])}
+            numbers = {(name, row[name].value) for row in rows if is_checked(row[name])} - absent
             # One number, with no unit beside it in the paper, may fit a factor by chance.
             if len(firm) >= _RESCALED_SHARE * len(numbers) and (
                 len(firm) > 1 or all(firm.values())

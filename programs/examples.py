@@ -15,6 +15,7 @@ from topics.amounts import Amount
 from topics.cells import as_reply, read_cell
 from topics.names import read_name
 from topics.profile import Column, Row
+from topics.units import unit_or_opaque
 
 MAX_EXCERPT_CHARS = 700
 MAX_ROWS = 5
@@ -166,13 +167,12 @@ class _Cutter:
         return True
 
     def _holds(self, rows: list[Row], column: Column, *values: float) -> bool:
-        """Whether the rows have each of these numbers, in some column with that column's unit."""
+        """Whether the rows have each of these numbers, in a column of the same dimension."""
         held = [
             end
             for row in rows
             for name, text in row.items()
-            if self._columns[name].unit == column.unit
-            for end in self._ends(text, name)
+            for end in _converted(self._ends(text, name), self._columns[name], column)
         ]
         return all(any(isclose(value, end, rel_tol=_ROUNDING) for end in held) for value in values)
 
@@ -208,6 +208,16 @@ class _Cutter:
                 text += f"\n{GAP}\n" if number > last + 1 else " " if runs_on else "\n"
             text, last = text + self._index.passages[number].text, number
         return text
+
+
+def _converted(values: Iterable[float], source: Column, target: Column) -> list[float]:
+    """Numbers of one column in another's unit. None if the two measure different things."""
+    if source.unit == target.unit:
+        return list(values)
+    if not (source.unit and target.unit):
+        return []
+    old, new = (unit_or_opaque(c.unit or "", c.family) for c in (source, target))
+    return [old.convert(value, new) for value in values if old.dimension == new.dimension]
 
 
 def _written(text: str, column: Column, excerpt: str) -> str:

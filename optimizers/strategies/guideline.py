@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from goldsets.gold import Publication
 from metrics.scoring import PaperScore
+from metrics.tables import Counts
 from optimizers.dossier import Dossier
 from optimizers.factorial.diagnosis import Diagnosis
 from optimizers.factorial.edits import Edit
@@ -25,6 +26,18 @@ _EMPHASES = (
     "Go through the rows, and then through each column, until no regular difference is left.",
     "Take most care over the values that the curators have: those that the model missed, and "
     "those that a strict point would cost.",
+)
+# Above this F1 most points would describe what the model does anyway, and only unsettle it.
+_MOSTLY_RIGHT = 0.8
+_SPARING = (
+    "The model already follows most of the conventions, and every needless point does harm on "
+    "other papers. Write a point only where its tables differ from the curators', and word it so "
+    "narrowly that it would change no cell that matches now. "
+)
+_SPARING_EMPHASES = (
+    f"{_SPARING}Write at most three.",
+    f"{_SPARING}Write only the one or two that mend the most cells.",
+    f"{_SPARING}Write at most three, and none that adds rows.",
 )
 _FEWEST_FOR_A_DIAGNOSIS = 3
 
@@ -101,7 +114,9 @@ class _Campaign:
         unread = [search.triage.reachable_gold(p) for p in self._train if p.id not in read]
         dossier = Dossier(self._scores, unread, search.index, search.lab.scorer.rules)
         page = races.page(races.kept)
-        jobs = [(search, page, dossier, each, races.lost) for each in _EMPHASES[:pages]]
+        f1 = sum((score.counts for score in self._scores), Counts()).f1
+        emphases = _EMPHASES if f1 < _MOSTLY_RIGHT else _SPARING_EMPHASES
+        jobs = [(search, page, dossier, each, races.lost) for each in emphases[:pages]]
         proposals = together(propose, jobs, len(_EMPHASES))
         drafts = [
             Draft(self._usable(proposal), f"guideline {number}{letter}")

@@ -82,6 +82,13 @@ def test_a_column_in_another_unit_is_found_and_rewards_neither_answer(paper):
     assert triage.f1([scored(gold, FIRST, SECOND)]) == triage.f1([scored(gold, *rows)]) == 1
 
 
+def test_rows_that_the_paper_lacks_do_not_hide_a_factor(paper):
+    absent = [ELSEWHERE | {"cat conc": conc, TON: f"95{conc[-1]}"} for conc in ("0.0731", "0.0917")]
+    gold = paper([FIRST | {"cat conc": "0.05"}, SECOND | {"cat conc": "0.02"}, *absent])
+
+    assert [each.factor for each in triage_of(gold).report().rescaled] == [0.001]
+
+
 @pytest.mark.parametrize(("gas", "is_excused"), [("CO2", True), ("argon", False)])
 def test_a_printed_value_in_a_skipped_column_is_a_gap_and_an_invented_one_an_error(
     paper, gas, is_excused

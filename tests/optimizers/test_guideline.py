@@ -63,6 +63,13 @@ def test_the_proposer_sees_the_page_the_figures_both_tables_and_their_passages(s
     assert result.search.stopped == "no error was left on the training papers"
 
 
+@pytest.mark.parametrize(("wrong", "is_sparing"), [({"ka": ""}, True), ({"ka": "1"}, False)])
+def test_a_page_that_is_mostly_right_gets_few_and_narrow_points(study, wrong, is_sparing):
+    search(study, f"- {POINT}", lambda paper, request: row(paper) | wrong, search_calls=10)
+
+    assert ("Write at most three." in requests_to_the_proposer(study)[0]) == is_sparing
+
+
 def test_a_request_is_bounded_by_leaving_out_papers_and_no_passage_is_cut(study):
     long = f"CB[7] binds amine-{{0:02}}x with Ka = {{1}} M-1 {'and so on ' * 3000}to the end."
     for number in range(0, 24, 3):
@@ -118,7 +125,7 @@ def test_single_sentences_of_the_users_page_change_but_never_a_brief(study):
 
 def test_the_best_page_of_a_race_wins_and_the_next_round_starts_from_its_errors(study):
     def proposal(request):
-        if POINT in request.partition("[[ ## figures")[0] or f"[RULES]\n- {POINT}" in request:
+        if f"[RULES]\n- {POINT}" in request:
             return "- Name the guest."
         return f"- {POINT}" if "through each column" in request else "- Leave out the host."
 

@@ -5,8 +5,9 @@ import pytest
 from metrics.cells import Rules
 from programs.examples import cut_example
 from programs.page import seed_page
-from tests.builders import HOST_GUEST, LEXICON, publication
+from tests.builders import HOST_GUEST, LEXICON, PHOTO, publication
 from topics.names import Lexicon
+from topics.profile import Profile
 
 FILLER = "Nothing of note happened here. " * 30
 TABLE = (
@@ -99,3 +100,15 @@ def test_an_example_has_no_number_other_than_the_printed_one(filler):
 
     assert example(f"{filler}CB[7] binds urea with Ka = 445 M^-1.", rows) is None
     assert example(f"{filler}CB[7] binds urea with Ka = 446 M^-1.", rows).rows == tuple(rows)
+
+
+def test_columns_of_one_dimension_in_different_units_give_an_example(tmp_path):
+    filler = "The solutions were prepared as usual. " * 30
+    (tmp_path / "p.txt").write_text(f"{filler}\nFe-1 at 52 µM with 3.5 mM dye gave a TON of 412.")
+    row = {"catalyst": "Fe-1", "cat conc": "52", "PS conc": "3.5", "Turnover_number__CO": "412"}
+    columns = tuple(column.model_copy(update={"critical": False}) for column in PHOTO.columns)
+    rules = Rules(Profile(topic="T", columns=columns), LEXICON)
+
+    example = cut_example(publication([row], paper=tmp_path / "p.txt"), rules)
+
+    assert example.rows == (row,)
