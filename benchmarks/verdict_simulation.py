@@ -1,92 +1,198 @@
 """Simulates the verdict's error rate, its intervals' coverage and its power. No model is called.
 
-python -m benchmarks.verdict_simulation
+python -m benchmarks.verdict_simulation [split] [folds] [plan] [--seed N] [--runs N]
 
-The noise imitates six o3 runs of one prompt on 20 papers of the wiki's curators: a paper's F1 had a
-standard deviation of 0.047 at the median and 0.29 at worst, and 3% of replies had no readable row.
+Replies vary as in `benchmarks.noise`. Dealing, race sizes and statistics are the product's own.
 """
+
+import argparse
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 
 import numpy as np
 from numpy.random import Generator
-from numpy.typing import NDArray
 
-from metrics.statistics import Observation, compare, f1_interval
+from benchmarks.noise import EXAMPLE_GAIN, EXAMPLES_HELP, NOISES, Floats, Noise, Papers
+from goldsets.splits import deal
+from metrics.power import FRONTIER_VARIATION, O3_VARIATION
+from metrics.statistics import Difference, Observation, compare, f1_interval
 from metrics.tables import Counts
+from optimizers.guideline.sizes import first_round
+from optimizers.plan import DEFAULT_CALLS_A_SEARCH
 
-COMPARISONS = 1000
-SIZES = (8, 15, 47)
-GAINS = (0.0, 0.02, 0.05, 0.10)
-UNREADABLE = 0.03
-
-Floats = NDArray[np.float64]
+PAPERS, GAIN = 47, 0.05
+Trial = Callable[[Generator], Difference]
 
 
-class Papers:
-    """Each has its own size, difficulty and noise."""
+def observed(papers: Papers, replies: list[Floats]) -> list[Observation]:
+    return [
+        Observation(str(n), str(n), f1, Counts(round(f1 * cells), int(cells), int(cells)))
+        for f1s in replies
+        for n, (f1, cells) in enumerate(zip(f1s.tolist(), papers.cells.tolist(), strict=True))
+    ]
 
-    def __init__(self, count: int, random: Generator) -> None:
-        self._random = random
-        self.cells = np.clip(random.lognormal(np.log(10), 0.7, count), 1, 51).round() * 12
-        self._usual_f1 = random.beta(4, 4, count)
-        self._spread = random.lognormal(np.log(0.05), 0.75, count)
 
-    def sample(self, gain: float = 0.0) -> Floats:
-        count = len(self.cells)
-        # Student's t with three degrees of freedom, scaled to a variance of one.
-        f1 = self._usual_f1 + gain + self._spread * self._random.standard_t(3, count) / np.sqrt(3)
-        f1 = np.clip(f1, 0, 1) * (self._random.random(count) >= UNREADABLE)
-        return np.asarray((f1 * self.cells).round() / self.cells)
+def one_split(noise: Noise, size: int, gain: float, repeats: int, random: Generator) -> Difference:
+    """A page with this gain against the seed, on so many test papers."""
+    papers = Papers(noise, size, random)
+    effect = papers.effect(gain)
+    seed = observed(papers, [papers.sample() for _ in range(repeats)])
+    return compare(seed, observed(papers, [papers.sample(effect) for _ in range(repeats)]))
 
-    def observe(self, gain: float = 0.0) -> list[Observation]:
-        return [
-            Observation(str(n), str(n), f1, Counts(round(f1 * cells), int(cells), int(cells)))
-            for n, (f1, cells) in enumerate(zip(self.sample(gain), self.cells, strict=True))
+
+@dataclass(frozen=True)
+class Searches:
+    """What the searches of a run with folds have to choose from, and how they choose."""
+
+    gains: tuple[float, ...] = (0.0, 0.0)
+    """Of the candidates that one search races."""
+    folds: int = 3
+    panel: int | None = None
+    """The validation papers of a race. By default as many as `guideline` takes."""
+    recurring: float = 0.5
+    """The chance that a candidate is the very page that other searches have too."""
+    alike: float = 0.5
+    """The share of an effect's variance that all candidates have in common."""
+    races: bool = True
+    """If not, the first candidate is kept unseen."""
+    conventions: int = 0
+    """If any, a search proposes those of so many that suit its training papers best, each either
+    way round. They suit some papers and harm others, and gain nothing overall."""
+    with_examples: bool = False
+    """Whether the first candidate has examples of its own, which may gain much."""
+
+
+@lru_cache
+def _dealt(folds: int) -> list[tuple[list[int], ...]]:
+    """The simulated papers are alike but for chance, so one dealing serves every run."""
+    parts = deal(map(str, range(PAPERS)), folds)[:-1]
+    return [tuple(sorted(map(int, part)) for part in own) for own in parts]
+
+
+def cross_fitted(noise: Noise, searches: Searches, random: Generator) -> Difference:
+    """A run with folds. The seed's replies serve the races and the test, as in the product."""
+    papers = Papers(noise, PAPERS, random)
+    common = papers.deviation()
+
+    def candidate(gain: float) -> tuple[Floats, Floats]:
+        """Its effect, and its replies in a race, which every search that has it gets alike."""
+        effect = papers.effect(gain, like=common, share=searches.alike)
+        return effect, papers.sample(effect)
+
+    seed, recurring = papers.sample(), [candidate(gain) for gain in searches.gains]
+    deviations = [papers.deviation() for _ in range(searches.conventions)]
+    effects = [papers.effect(like=sign * own, share=1) for own in deviations for sign in (1, -1)]
+    conventions = [(effect, papers.sample(effect)) for effect in effects]
+    tested = seed.copy()
+    for train, validation, test in _dealt(searches.folds):
+        pages = [
+            page if random.random() < searches.recurring else candidate(gain)
+            for page, gain in zip(recurring, searches.gains, strict=True)
         ]
+        if conventions:
+            pages = sorted(conventions, key=lambda page: -page[0][train].mean())[: len(pages)]
+        if searches.with_examples:
+            pages[0] = candidate(EXAMPLE_GAIN if random.random() < EXAMPLES_HELP else 0.0)
+        sizes = first_round(DEFAULT_CALLS_A_SEARCH, len(train), len(validation), start_is_free=True)
+        panel = random.permutation(validation)[: searches.panel or sizes.panel]
+        leads = [np.mean(replies[panel] - seed[panel]) for _, replies in pages]
+        best = int(np.argmax(leads)) if searches.races else 0
+        if leads[best] > 0 or not searches.races:
+            tested[test] = papers.sample(pages[best][0])[test]
+    return compare(observed(papers, [seed]), observed(papers, [tested]), searches.folds)
 
 
-def describe_noise(random: Generator) -> None:
-    sets = (Papers(20, random) for _ in range(COMPARISONS))
-    spreads = np.array(
-        [np.std([papers.sample() for _ in range(6)], axis=0, ddof=1) for papers in sets]
-    )
-    print(
-        f"Six runs on 20 papers give a paper's standard deviation as {np.median(spreads):.3f} at "
-        f"the median, and {np.median(spreads.max(axis=1)):.2f} at worst.\n"
-    )
+@dataclass(frozen=True)
+class Simulation:
+    runs: int
+    random: Generator
 
+    def better(self, trial: Trial) -> str:
+        share = np.mean([trial(self.random).verdict == "better" for _ in range(self.runs)])
+        return f"{share:6.1%}"
 
-def simulate(size: int, gain: float, random: Generator) -> Floats:
-    """The share of `better`, and how often each interval held its true value."""
-    world = Papers(1_000_000, random)
-    before, after = world.sample(), world.sample(gain)
-    true_f1 = np.average(before, weights=world.cells)
-    true_gain = np.mean(after - before) if gain else 0.0
-    true_f1_gain = np.average(after - before, weights=world.cells) if gain else 0.0
-    results = []
-    for _ in range(COMPARISONS):
-        papers = Papers(size, random)
-        seed = papers.observe()
-        found = compare(seed, papers.observe(gain))
-        held = zip(
-            (found.interval, found.f1_interval, f1_interval(seed)),
-            (true_gain, true_f1_gain, true_f1),
-            strict=True,
-        )
-        results.append([found.verdict == "better", *(lo <= true <= hi for (lo, hi), true in held)])
-    return np.asarray(np.mean(results, axis=0))
+    def split(self) -> Iterator[str]:
+        yield "One split: noise, papers, repeats, `better` at a gain of 0, 0.02, 0.05 and 0.10,"
+        yield "and the range of the coverage of the score's interval"
+        for name, noise in NOISES.items():
+            for size, repeats in ((8, 1), (15, 1), (15, 3), (PAPERS, 1)):
+                shares, covered = [], []
+                for gain in (0.0, 0.02, GAIN, 0.10):
+                    trial = partial(one_split, noise, size, gain, repeats)
+                    found = [trial(self.random) for _ in range(self.runs)]
+                    shares.append(f"{np.mean([each.verdict == 'better' for each in found]):6.1%}")
+                    covered.append(np.mean([f.interval[0] <= gain <= f.interval[1] for f in found]))
+                coverage = f"{min(covered):.1%} to {max(covered):.1%}"
+                yield f"{name:9} {size:3} {repeats} {' '.join(shares)}  {coverage}"
+            yield f"{name:9} coverage of F1's interval on 15 papers: {self._f1_covered(noise):.1%}"
+
+    def _f1_covered(self, noise: Noise) -> float:
+        world = Papers(noise, 1_000_000, self.random)
+        true = np.average(world.sample(), weights=world.cells)
+        sets = (Papers(noise, 15, self.random) for _ in range(self.runs))
+        intervals = [f1_interval(observed(papers, [papers.sample()])) for papers in sets]
+        return float(np.mean([low <= true <= high for low, high in intervals]))
+
+    def folds(self) -> Iterator[str]:
+        usual, three = Searches(), (0.0, 0.0, 0.0)
+        useless = {
+            "as by default": usual,
+            "no candidate recurs": replace(usual, recurring=0, alike=0),
+            "the same two in every fold": replace(usual, recurring=1),
+            "the same two, and alike": replace(usual, recurring=1, alike=1),
+            "the same three, on 6 papers": replace(usual, gains=three, panel=6, recurring=1),
+            "three alike, on 9 papers": replace(usual, gains=three, panel=9, alike=1),
+            "one convention, either way round": replace(usual, conventions=1),
+            "the same, and never raced": replace(usual, conventions=1, races=False),
+            "the best of 3 conventions": replace(usual, conventions=3),
+            "the best of 10 conventions": replace(usual, conventions=10),
+            **{
+                f"the same, in {k} folds": replace(usual, conventions=10, folds=k)
+                for k in (2, 5, 10)
+            },
+        }
+        both = replace(usual, gains=(GAIN, GAIN))
+        useful = {
+            "every search finds and keeps it": replace(both, races=False),
+            "both candidates have it, and race": both,
+            "one of two has it, and they race": replace(usual, gains=(GAIN, 0.0)),
+            "examples that sometimes help": replace(usual, with_examples=True),
+        }
+        strongly = {"by paper": replace(NOISES["frontier"], by_paper=0.2)}
+        for title, settings, noises in (
+            ("a useless search", useless, NOISES | strongly),
+            (f"a gain of {GAIN}", useful, NOISES),
+        ):
+            yield f"Folds on {PAPERS} papers, `better` for {title}: {', '.join(noises)}"
+            for name, searches in settings.items():
+                shares = (self.better(partial(cross_fitted, n, searches)) for n in noises.values())
+                yield f"{name:36}{' '.join(shares)}"
+
+    def plan(self) -> Iterator[str]:
+        yield "The plan's detectable gain, and how often it is shown. It promises half of the time."
+        for name, variation in (("frontier", FRONTIER_VARIATION), ("o3", O3_VARIATION)):
+            for size, repeats in ((8, 1), (15, 1), (15, 3), (PAPERS, 1), (PAPERS, 3)):
+                gain = variation.detectable_gain(size, repeats)
+                assert gain
+                share = self.better(partial(one_split, NOISES[name], size, gain, repeats))
+                yield f"{name:9} {size:3} papers, {repeats} repeats: {gain:.3f} {share}"
+            gain = variation.detectable_gain(PAPERS, folds=Searches.folds)
+            assert gain
+            share = self.better(partial(cross_fitted, NOISES[name], Searches(gains=(gain, gain))))
+            yield f"{name:9} {PAPERS:3} papers, {Searches.folds} folds: {gain:.3f} {share}"
 
 
 def main() -> None:
-    random = np.random.default_rng(0)
-    describe_noise(random)
-    print("papers  gain  better  coverage of: score difference  F1 difference  F1")
-    for size in SIZES:
-        for gain in GAINS:
-            better, score, f1_difference, f1 = simulate(size, gain, random)
-            print(
-                f"{size:6}  {gain:.2f}  {better:6.1%}  "
-                f"{score:29.1%}  {f1_difference:13.1%}  {f1:.1%}"
-            )
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", default=["split", "folds", "plan"])
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--runs", type=int, default=1000)
+    arguments = parser.parse_args()
+    for part in arguments.parts:
+        simulation = Simulation(arguments.runs, np.random.default_rng(arguments.seed))
+        for line in getattr(simulation, part)():
+            print(line, flush=True)
 
 
 if __name__ == "__main__":

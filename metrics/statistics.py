@@ -51,7 +51,17 @@ class Difference(Frozen):
     """The gain at which the interval would just have excluded zero. None if none would."""
 
 
-def compare(a: Sequence[Observation], b: Sequence[Observation]) -> Difference:
+def tail(folds: int = 0) -> float:
+    """The share that an interval leaves out at each end.
+
+    With folds, one fold's papers help to choose the others' pages, so luck can repeat itself. These
+    smaller shares keep a useless search under 5% in benchmarks/verdict_simulation.py.
+    """
+    return 2 * _TAIL / min(max(folds, 3), 5) if folds else _TAIL
+
+
+def compare(a: Sequence[Observation], b: Sequence[Observation], folds: int = 0) -> Difference:
+    """`b` against `a`. `folds` is the number of pages behind `b`, if it is cross-fitted."""
     if sorted(each.id for each in a) != sorted(each.id for each in b):
         raise ValueError("a comparison needs both prompts scored on the same publications")
     left, right = totals_by_doi(a), totals_by_doi(b)
@@ -59,7 +69,9 @@ def compare(a: Sequence[Observation], b: Sequence[Observation]) -> Difference:
     def gain(statistic: Callable[[Totals], Totals]) -> tuple[float, Interval]:
         whole = float(statistic(right.sum(axis=0)) - statistic(left.sum(axis=0)))
         subsets = doi_subsets(len(left))
-        interval = middle(statistic(subsets @ right) - statistic(subsets @ left))
+        # Six DOIs still get their widest interval.
+        widening = min(_TAIL / tail(folds), max(_TAIL * len(subsets), 1))
+        interval = middle(statistic(subsets @ right) - statistic(subsets @ left), widening)
         return whole, interval or (min(-1.0, whole), max(1.0, whole))
 
     difference, (low, high) = gain(_mean_score)
@@ -112,7 +124,7 @@ def doi_subsets(groups: int) -> Totals:
     return np.asarray(chosen[chosen.any(axis=1)], dtype=np.float64)
 
 
-def middle(values: Totals, comparisons: int = 1) -> Interval | None:
+def middle(values: Totals, comparisons: float = 1) -> Interval | None:
     """The middle 95%, widened to hold for so many comparisons. None with too few values."""
     # Rounded, so that the noise of summing in another order cannot pass for a difference.
     ordered = np.sort(values).round(12) + 0.0

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from importlib import metadata
 from typing import Any
 
+from optimizers.alternatives import alternatives
 from optimizers.cross_fitting import CrossFitting
 from optimizers.final_test import FinalTest
 from optimizers.folder import RunFolder
@@ -118,7 +119,7 @@ class Experiment:
         )
         self.folder.write_manifest(manifest)
         self.observer.opened(self.folder)
-        for page in (plan.seed, self._brief.start):
+        for page in (plan.seed, plan.mended_seed or self._brief.start):
             self.folder.keep_page(page, structured=plan.settings.structured)
         self.lab.on_entry = self._on_entry
         self._searches = Searches(
@@ -160,6 +161,9 @@ class Experiment:
             search=outcome,
             splits={part: [p.id for p in members] for part, members in plan.splits.parts.items()},
             warnings=self._warnings,
+            seed_errors=plan.seed_errors,
+            mended_seed=plan.mended_seed.id if plan.mended_seed else None,
+            alternatives=alternatives(plan) if ending["status"] == "finished" else [],
             triage=plan.triage_report if ending["status"] == "finished" else None,
         )
 

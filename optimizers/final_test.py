@@ -81,7 +81,7 @@ class FinalTest:
             )
         scored = [publication.id for publication in test if publication.id not in unscored]
         return Comparison(
-            **dict(compare(observations(seed), observations(winner))),
+            **dict(compare(observations(seed), observations(winner), len(self.plan.folds))),
             seed=summarize(seed),
             winner=summarize(winner),
             publications=scored,

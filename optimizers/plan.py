@@ -32,8 +32,8 @@ from topics.secrets import redacted
 
 # The seed and one candidate, on two papers.
 _FEWEST_SEARCH_CALLS = 4
-# With folds: a proposal, and two pages on nine papers.
-_DEFAULT_CALLS_A_SEARCH = 19
+# With folds: two proposals, and two pages on eight papers.
+DEFAULT_CALLS_A_SEARCH = 19
 _HARM_CHECK_PAPERS = 12
 # These change where and how fast a run goes, and not what it finds.
 _NOT_FINGERPRINTED = {
@@ -63,8 +63,8 @@ class Plan:
     """Verbatim: it is the baseline."""
     variants: list[str]
     folds: tuple[Splits, ...] = ()
-    calls_without_folds: int = 0
-    """What the same run would make by default, if this one has folds."""
+    tested_without_folds: int = 0
+    """The test papers that the same run would have without its folds."""
 
     @cached_property
     def start(self) -> Page:
@@ -91,6 +91,15 @@ class Plan:
     @cached_property
     def triage_report(self) -> TriageReport | None:
         return self.triage.report() if self.settings.optimizer == "guideline" else None
+
+    @cached_property
+    def seed_errors(self) -> int:
+        return len(lint_errors(self.seed.render(), self.gold.profile))
+
+    @property
+    def mended_seed(self) -> Page | None:
+        """The start, if the seed has errors and that has none."""
+        return self.start if self.seed_errors and not self._errors(self.start) else None
 
     def is_sound(self, page: Page) -> bool:
         """Whether it is free of lint errors, but for any that the profile puts on every page."""
@@ -135,12 +144,16 @@ class Plan:
 
     @property
     def test_calls_a_page(self) -> int:
-        return (
-            len(self.splits.test)
-            * self.settings.repeats
-            * (2 if self.settings.structured else 1)
-            * self.settings.calls_a_paper
-        )
+        return len(self.splits.test) * self._test_calls_a_paper
+
+    @property
+    def _test_calls_a_paper(self) -> int:
+        settings = self.settings
+        return settings.repeats * (2 if settings.structured else 1) * settings.calls_a_paper
+
+    @property
+    def test_dois(self) -> int:
+        return len({publication.group for publication in self.splits.test})
 
     @cached_property
     def harm_papers(self) -> list[Publication]:
@@ -175,7 +188,8 @@ class Plan:
             )
         usual = DEFAULT_SEARCH_CALLS
         if self.folds:
-            usual = max(self.calls_without_folds - test, count * _DEFAULT_CALLS_A_SEARCH)
+            without_folds = usual + 2 * self.tested_without_folds * self._test_calls_a_paper
+            usual = max(without_folds - test, count * DEFAULT_CALLS_A_SEARCH)
         wanted = test + (search or usual)
         total = wanted if asked is None else min(asked, wanted) if search else asked
         if not searches:
@@ -197,8 +211,7 @@ class Plan:
     def warnings(self) -> list[str]:
         warnings = [*self.gold.warnings, *self.splits.warnings, *self._lint_warnings]
         warnings += self.settings.beyond_the_wiki
-        dois = len({publication.group for publication in self.splits.test})
-        if dois < MIN_GROUPS:
+        if (dois := self.test_dois) < MIN_GROUPS:
             warnings.append(
                 f"The test part has {dois} of the {MIN_GROUPS} DOIs that a verdict needs, so this "
                 "run cannot show a gain."
@@ -284,7 +297,7 @@ def with_folds(plan: Plan, folds: int) -> Plan:
         settings=plan.settings.model_copy(update={"folds": folds}),
         splits=replace(whole, warnings=tuple(warnings)),
         folds=of_folds,
-        calls_without_folds=DEFAULT_SEARCH_CALLS + 2 * plan.test_calls_a_page,
+        tested_without_folds=len(plan.splits.test),
     )
 
 

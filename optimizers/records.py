@@ -17,6 +17,7 @@ from topics.profile import Profile
 FORMAT_VERSION = 1
 
 Fate = Literal["kept", "rejected", "pruned"]
+Aim = Literal["folds", "repeats", "unused budget", "wider search", "another search"]
 
 
 class Record(BaseModel):
@@ -148,6 +149,26 @@ class HarmCheck(Record):
     passed: bool
 
 
+class Alternative(Record):
+    """The same run with other settings."""
+
+    aim: Aim
+    keys: dict[str, int]
+    calls: int
+    """At most."""
+    detectable_gains: tuple[float, float] | None
+    """As in a forecast."""
+
+
+class StoredSeed(Record):
+    """The seed, by those of its replies that were stored before."""
+
+    publications: int
+    f1: float
+    headroom: float
+    """How far its F1 on the reachable gold is from 1."""
+
+
 class RunResult(Spend):
     format_version: int = FORMAT_VERSION
     run_dir: str
@@ -176,6 +197,11 @@ class RunResult(Spend):
     splits: dict[str, list[str]]
     warnings: list[str]
     exported: str | None = None
+    seed_errors: int = 0
+    """What `lint` finds on the seed."""
+    mended_seed: str | None = None
+    """The id of the seed without those errors, if they can be mended."""
+    alternatives: list[Alternative] = []
     triage: TriageReport | None = None
 
 
@@ -195,9 +221,18 @@ class Forecast(Record):
     """If nothing is stored or cached. None if the price is not known."""
     max_usd: float | None
     seconds: float
+    """0 with packets, whose time is up to whoever answers them."""
     test_dois: int
     smallest_detectable_gain: float | None
-    """One that the test would show half of the time. None if there are too few DOIs."""
+    """One that the test would show half of the time, if replies vary as o3's do.
+
+    None if there are too few DOIs.
+    """
+    detectable_gains: tuple[float, float] | None = None
+    """The same if they vary as current frontier models' do, and then that one."""
+    stored_seed: StoredSeed | None = None
+    alternatives: list[Alternative] = []
+    """Those that sharpen the test."""
     splits: dict[str, list[str]]
     warnings: list[str]
     triage: TriageReport | None = None

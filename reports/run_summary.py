@@ -1,18 +1,17 @@
 """A run in words: the last screen, and summary.md."""
 
-from chemwiki.api import is_url
 from goldsets.gold import DRAFT_CAVEAT
 from metrics.measures import MEASURES
 from metrics.statistics import MIN_GROUPS, Difference
 from metrics.summary import Summary
 from optimizers.records import Comparison, RunResult, Spend, Trial
+from reports.advice import next_step
 from reports.edit_summary import edit_blocks
-from reports.fold_summary import ABOUT_THE_PROCEDURE, fold_blocks, harm_sentence, may_harm
+from reports.fold_summary import ABOUT_THE_PROCEDURE, fold_blocks, harm_sentence
 from reports.gold_summary import gold_blocks
 from reports.program_summary import program_blocks
 from reports.tables import Block, Heading, Table, Verbatim, counted, dollars, figure, span
-from topics.secrets import redacted
-from topics.shell import command, shell_words
+from topics.shell import command
 
 _MEASURES = {
     "precision": "Precision",
@@ -54,7 +53,7 @@ def run_summary(result: RunResult, *, whole: bool = False, wiki: str | None = No
             f"{counted(earlier, 'earlier run')} used these test papers too. Choosing among runs by "
             "their test scores makes a gain look larger than it is."
         )
-    blocks += [Heading("Next"), *_next_step(result, wiki)]
+    blocks += [Heading("Next"), *next_step(result, wiki)]
     if result.status == "finished":
         blocks += [
             "To see every cell:",
@@ -93,9 +92,8 @@ def verdict_sentence(result: RunResult) -> str:
         return f"{found} {ABOUT_THE_PROCEDURE} {harm_sentence(result)}"
     if result.winner == result.seed:
         found = "No candidate was found to beat the seed"
-        return (
-            f"{found if result.search.candidates else 'No candidate was tried'}, so the seed stays."
-        )
+        found = found if result.search.candidates else "No candidate was tried"
+        return f"{found}." if result.seed_errors else f"{found}, so the seed stays."
     return difference_sentence(result.test, "the winner", "the seed")
 
 
@@ -114,8 +112,8 @@ def difference_sentence(test: Difference, second: str, first: str) -> str:
 
 def spend_sentence(spend: Spend) -> str:
     calls = f"{counted(spend.calls, 'call')}, {spend.new_calls} of them new"
-    earlier = f" The stored replies had cost {dollars(spend.stored_usd)}." * bool(spend.stored_usd)
-    return f"In all: {calls}, {dollars(spend.usd)}.{earlier}"
+    earlier = f" The stored replies had cost {dollars(spend.stored_usd)}."
+    return f"In all: {calls}, {dollars(spend.usd)}.{earlier if spend.stored_usd else ''}"
 
 
 def _test(result: RunResult, test: Comparison, title: str) -> list[Block]:
@@ -177,50 +175,6 @@ def difference_blocks(test: Difference, sides: dict[str, Summary]) -> list[Block
             f"This test could have shown a gain of {test.smallest_detectable_gain:.3f} or more."
         )
     return blocks
-
-
-def _next_step(result: RunResult, wiki: str | None) -> list[Block]:
-    resume = command("run", resume=result.run_dir)
-    if result.exported:
-        return [f"The page is in {result.exported}. The records are in {result.run_dir}."]
-    if result.status != "finished":
-        return ["Go on from here. No reply is paid for twice:", Verbatim(resume)]
-    if result.verdict != "better" and result.test and result.test.unscored:
-        return _rest_of_the_test(result.test, resume)
-    if result.verdict == "better" and may_harm(result):
-        return ["Search again, with another seed:", Verbatim(f"{resume} seed=1")]
-    if result.verdict == "better" and wiki and is_url(wiki):
-        return [
-            "See what the winner would change on the wiki. With --write, this publishes it:",
-            Verbatim(command("publish", run=result.run_dir, wiki=redacted(wiki))),
-        ]
-    if result.verdict == "better":
-        return [
-            "Write the winner into your wiki's wikischema folder:",
-            Verbatim(command("export", run=result.run_dir, wiki=wiki or "wikischema")),
-        ]
-    if result.optimizer == "baseline":
-        return ["Search for a better prompt:", Verbatim(f"{resume} optimizer=factorial")]
-    if result.test and result.test.dois >= MIN_GROUPS and (limit := result.search.limit):
-        doubled = {"max_calls": 2 * result.calls, "search_calls": 2 * result.search.calls}
-        more = doubled.get(limit, "<the new total>")
-        return [
-            "Keep the seed for now. A larger budget widens the search:",
-            Verbatim(f"{resume} {limit}={more}"),
-        ]
-    return [
-        "Keep the seed for now. More gold papers sharpen the test. To see where the seed fails:",
-        Verbatim(shell_words("less", f"{result.run_dir}/memory.md")),
-    ]
-
-
-def _rest_of_the_test(test: Comparison, resume: str) -> list[Block]:
-    out_of_money = any(reason.startswith("max_usd") for reason in test.unscored.values())
-    return [
-        f"The test left out {counted(len(test.unscored), 'paper')}, so this verdict is not final. "
-        "Finish it. No reply is paid for twice:",
-        Verbatim(resume + " max_usd=<the new total>" * out_of_money),
-    ]
 
 
 def trial_line(trial: Trial) -> str:

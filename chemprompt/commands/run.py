@@ -11,13 +11,15 @@ from chemprompt.curation.fetching import FetchKeys, fetch_before_run
 from chemprompt.present_loop import translated
 from chemprompt.tracking import TrackerSettings, track_run, warn_of_tracker
 from chemwiki.prompt_page import prompt_title
+from optimizers.alternatives import require_a_verdict
 from optimizers.folder import RunFolder
-from optimizers.forecast import forecast, may_cost_money
+from optimizers.forecast import forecast, is_free, may_cost_money
 from optimizers.observer import Observer, Observers
 from optimizers.plan import Plan, make_plan
 from optimizers.records import Forecast, RunResult
 from optimizers.settings import SearchSettings, UserPath, setting
 from optimizers.setup import load_gold
+from programs.gateway.options import is_embedded
 from programs.page import Page
 from reports.forecast_summary import forecast_lines
 from reports.run_summary import run_summary
@@ -39,7 +41,10 @@ class RunSettings(TrackerSettings, FetchKeys, SearchSettings):
     export_prompt: bool = setting(False, "Export the winner to `wiki` at the end.")
     write: bool = setting(False, "Publish the winner on the live wiki whose URL is `wiki`.")
     dry_run: bool = setting(False, "Search, but neither publish nor export. It does spend.")
-    force: bool = setting(False, "With `export_prompt` or `write`, go on whatever the verdict.")
+    force: bool = setting(
+        False,
+        "Run with a test too small for a verdict, and export or publish whatever the verdict.",
+    )
 
 
 class _WayBack(Observer):
@@ -67,11 +72,15 @@ def run(settings: RunSettings, observer: Observer) -> Outcome[RunResult | Foreca
         account = _inherited_account(plan, settings.resume)
     if settings.plan:
         return planned(plan, observer)
+    if not (
+        settings.force or settings.resume or settings.optimizer == "baseline" or is_free(settings)
+    ):
+        require_a_verdict(plan)
     if settings.write:
         open_wiki(settings.wiki).require_right_to_edit(prompt_title(plan.gold.profile.topic))
     warn_of_tracker(settings, observer)
     if may_cost_money(settings):
-        for line in forecast_lines(forecast(plan)):
+        for line in forecast_lines(_with_headroom(plan)):
             observer.noted(line)
     observer.preparing()
     from optimizers.experiment import Experiment
@@ -130,11 +139,20 @@ def _deliver(
 
 
 def planned(plan: Plan, observer: Observer) -> Outcome[RunResult | Forecast]:
-    expected = forecast(plan)
+    expected = _with_headroom(plan)
     for warning in expected.warnings:
         observer.warned(warning)
     title = Heading(f"Plan for {expected.topic}: {expected.optimizer} with {expected.model}")
     return Outcome(expected, [title, *forecast_lines(expected), "Nothing was spent."])
+
+
+def _with_headroom(plan: Plan) -> Forecast:
+    expected = forecast(plan)
+    if is_embedded(plan.settings.model):  # It would have to be loaded, and costs nothing anyway.
+        return expected
+    from optimizers.stored_seed import stored_seed
+
+    return expected.model_copy(update={"stored_seed": stored_seed(plan)})
 
 
 def _resumed_settings(values: dict[str, Any]) -> dict[str, Any]:

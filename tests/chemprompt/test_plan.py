@@ -38,7 +38,7 @@ def test_more_papers_or_repeats_detect_a_smaller_gain(study):
     def gain(**changes):
         return chemprompt.plan("Binding", data=study.data, **changes).smallest_detectable_gain
 
-    assert gain() == pytest.approx(2.365 * 0.16 / 8**0.5, rel=0.01)
+    assert gain() == pytest.approx(2.365 * 0.18 / 8**0.5, rel=0.01)
     assert gain() / 2 < gain(repeats=4, temperature=1) < gain() == gain(repeats=4)
     assert gain(limit=9) is None
 

@@ -59,3 +59,15 @@ def test_unequal_sets_are_not_compared():
 def test_too_few_papers_give_the_whole_range_and_not_a_narrow_interval():
     assert f1_interval(observed([0.5] * 5)) == (0, 1)
     assert f1_interval(observed([0.4, 0.6] * 3)) == pytest.approx((0.4, 0.6))
+
+
+def test_a_cross_fitted_interval_is_wider_and_still_needs_only_six_dois():
+    gains = [0.02 * (n % 7 - 2) for n in range(40)]
+    seed, pages = observed([0.5] * 40), observed([0.5 + gain for gain in gains])
+
+    lows = [compare(seed, pages, folds).interval[0] for folds in (0, 3, 5)]
+
+    assert lows[0] > lows[1] > lows[2]
+    for folds in (2, 3, 6):
+        assert compare(observed([0.5] * 6), observed([0.6] * 6), folds).verdict == "better"
+        assert compare(observed([0.5] * 5), observed([0.6] * 5), folds).verdict == "no_evidence"
