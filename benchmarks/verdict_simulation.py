@@ -16,29 +16,47 @@ from numpy.random import Generator
 from benchmarks.noise import EXAMPLE_GAIN, EXAMPLES_HELP, NOISES, Floats, Noise, Papers
 from goldsets.splits import deal
 from metrics.power import FRONTIER_VARIATION, O3_VARIATION
-from metrics.statistics import Difference, Observation, compare, f1_interval
+from metrics.statistics import (
+    Interval,
+    Observation,
+    doi_subsets,
+    f1_interval,
+    paired_interval,
+    verdict_of,
+)
 from metrics.tables import Counts
 from optimizers.guideline.sizes import first_round
 from optimizers.plan import DEFAULT_CALLS_A_SEARCH
 
 PAPERS, GAIN = 47, 0.05
-Trial = Callable[[Generator], Difference]
+Trial = Callable[[Generator], Interval]
 
 
-def observed(papers: Papers, replies: list[Floats]) -> list[Observation]:
+def observed(papers: Papers, f1s: Floats) -> list[Observation]:
     return [
         Observation(str(n), str(n), f1, Counts(round(f1 * cells), int(cells), int(cells)))
-        for f1s in replies
         for n, (f1, cells) in enumerate(zip(f1s.tolist(), papers.cells.tolist(), strict=True))
     ]
 
 
-def one_split(noise: Noise, size: int, gain: float, repeats: int, random: Generator) -> Difference:
+def interval(differences: Floats, folds: int = 0) -> Interval:
+    """What `compare` gives for the score, without its work on F1."""
+    subsets, sizes = _subsets(len(differences))
+    found = paired_interval(subsets @ differences / sizes, folds)
+    assert found
+    return found
+
+
+@lru_cache
+def _subsets(papers: int) -> tuple[Floats, Floats]:
+    return doi_subsets(papers), doi_subsets(papers).sum(axis=1)
+
+
+def one_split(noise: Noise, size: int, gain: float, repeats: int, random: Generator) -> Interval:
     """A page with this gain against the seed, on so many test papers."""
     papers = Papers(noise, size, random)
     effect = papers.effect(gain)
-    seed = observed(papers, [papers.sample() for _ in range(repeats)])
-    return compare(seed, observed(papers, [papers.sample(effect) for _ in range(repeats)]))
+    return interval(np.mean([papers.sample(effect) - papers.sample() for _ in range(repeats)], 0))
 
 
 @dataclass(frozen=True)
@@ -70,7 +88,7 @@ def _dealt(folds: int) -> list[tuple[list[int], ...]]:
     return [tuple(sorted(map(int, part)) for part in own) for own in parts]
 
 
-def cross_fitted(noise: Noise, searches: Searches, random: Generator) -> Difference:
+def cross_fitted(noise: Noise, searches: Searches, random: Generator) -> Interval:
     """A run with folds. The seed's replies serve the races and the test, as in the product."""
     papers = Papers(noise, PAPERS, random)
     common = papers.deviation()
@@ -100,7 +118,7 @@ def cross_fitted(noise: Noise, searches: Searches, random: Generator) -> Differe
         best = int(np.argmax(leads)) if searches.races else 0
         if leads[best] > 0 or not searches.races:
             tested[test] = papers.sample(pages[best][0])[test]
-    return compare(observed(papers, [seed]), observed(papers, [tested]), searches.folds)
+    return interval(tested - seed, searches.folds)
 
 
 @dataclass(frozen=True)
@@ -109,7 +127,7 @@ class Simulation:
     random: Generator
 
     def better(self, trial: Trial) -> str:
-        share = np.mean([trial(self.random).verdict == "better" for _ in range(self.runs)])
+        share = np.mean([verdict_of(trial(self.random)) == "better" for _ in range(self.runs)])
         return f"{share:6.1%}"
 
     def split(self) -> Iterator[str]:
@@ -121,8 +139,10 @@ class Simulation:
                 for gain in (0.0, 0.02, GAIN, 0.10):
                     trial = partial(one_split, noise, size, gain, repeats)
                     found = [trial(self.random) for _ in range(self.runs)]
-                    shares.append(f"{np.mean([each.verdict == 'better' for each in found]):6.1%}")
-                    covered.append(np.mean([f.interval[0] <= gain <= f.interval[1] for f in found]))
+                    shares.append(
+                        f"{np.mean([verdict_of(each) == 'better' for each in found]):6.1%}"
+                    )
+                    covered.append(np.mean([low <= gain <= high for low, high in found]))
                 coverage = f"{min(covered):.1%} to {max(covered):.1%}"
                 yield f"{name:9} {size:3} {repeats} {' '.join(shares)}  {coverage}"
             yield f"{name:9} coverage of F1's interval on 15 papers: {self._f1_covered(noise):.1%}"
@@ -131,7 +151,7 @@ class Simulation:
         world = Papers(noise, 1_000_000, self.random)
         true = np.average(world.sample(), weights=world.cells)
         sets = (Papers(noise, 15, self.random) for _ in range(self.runs))
-        intervals = [f1_interval(observed(papers, [papers.sample()])) for papers in sets]
+        intervals = [f1_interval(observed(papers, papers.sample())) for papers in sets]
         return float(np.mean([low <= true <= high for low, high in intervals]))
 
     def folds(self) -> Iterator[str]:

@@ -69,9 +69,7 @@ def compare(a: Sequence[Observation], b: Sequence[Observation], folds: int = 0) 
     def gain(statistic: Callable[[Totals], Totals]) -> tuple[float, Interval]:
         whole = float(statistic(right.sum(axis=0)) - statistic(left.sum(axis=0)))
         subsets = doi_subsets(len(left))
-        # Six DOIs still get their widest interval.
-        widening = min(_TAIL / tail(folds), max(_TAIL * len(subsets), 1))
-        interval = middle(statistic(subsets @ right) - statistic(subsets @ left), widening)
+        interval = paired_interval(statistic(subsets @ right) - statistic(subsets @ left), folds)
         return whole, interval or (min(-1.0, whole), max(1.0, whole))
 
     difference, (low, high) = gain(_mean_score)
@@ -87,6 +85,12 @@ def compare(a: Sequence[Observation], b: Sequence[Observation], folds: int = 0) 
         if len(left) >= MIN_GROUPS and high > low
         else None,
     )
+
+
+def paired_interval(differences: Totals, folds: int = 0) -> Interval | None:
+    """From the difference on each of the `doi_subsets`."""
+    most = max(_TAIL * len(differences), 1)  # Six DOIs still get their widest interval.
+    return middle(differences, min(_TAIL / tail(folds), most))
 
 
 def f1_interval(observations: Sequence[Observation]) -> Interval:

@@ -60,7 +60,7 @@ def test_a_plan_a_baseline_and_a_suite_need_no_verdict(small, cli):
 
     assert "none, on only 4 test DOIs" in words(plan) and "With folds=3" in words(plan)
     assert cli("run", **small.settings(optimizer="baseline")).status == 0
-    assert cli("ablate", figures=False, **small.settings(max_calls=12)).status == 0
+    assert cli("ablate", figures=False, **small.settings(max_calls=14)).status == 0
 
 
 def test_after_too_small_a_test_the_advice_reaches_a_verdict(small, cli):
@@ -141,7 +141,7 @@ def test_each_alternative_is_what_its_keys_would_plan(study, changes):
 
 
 def test_a_plan_for_packets_has_neither_price_nor_time(study, cli):
-    plan = words(cli("run", plan=True, **packets.settings(study, api_base="")))
+    plan = words(cli("run", plan=True, **study.settings(model=packets.MODEL)))
 
     assert "Smallest detectable gain" in plan
     assert "Cost" not in plan and "Time" not in plan
