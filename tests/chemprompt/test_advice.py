@@ -60,11 +60,14 @@ def test_a_plan_a_baseline_and_a_suite_need_no_verdict(small, cli):
 
     assert "none, on only 4 test DOIs" in words(plan) and "With folds=3" in words(plan)
     assert cli("run", **small.settings(optimizer="baseline")).status == 0
-    assert cli("ablate", figures=False, **small.settings(max_calls=14)).status == 0
+    assert (
+        cli("ablate", figures=False, **small.settings(optimizer="factorial", max_calls=14)).status
+        == 0
+    )
 
 
 def test_after_too_small_a_test_the_advice_reaches_a_verdict(small, cli):
-    forced = cli("run", force=True, **small.settings(max_calls=30))
+    forced = cli("run", force=True, **small.settings(optimizer="factorial", max_calls=30))
 
     again = cli(*advised(forced), "--json")
 
@@ -77,7 +80,8 @@ def test_after_too_small_a_test_the_advice_reaches_a_verdict(small, cli):
 )
 def test_a_larger_budget_is_really_larger(study, cli, limits):
     study.helps = "words that no page has"
-    settings = {k: v for k, v in study.settings().items() if k != "max_calls"} | limits
+    settings = study.settings(optimizer="factorial")
+    settings = {key: value for key, value in settings.items() if key != "max_calls"} | limits
 
     finished = cli("run", **settings)
 
@@ -93,7 +97,7 @@ def test_a_gain_that_the_test_was_too_weak_for_asks_for_folds(study, cli):
 
     study.server.respond = helps_little
 
-    finished = cli("run", **study.settings(max_calls=50))
+    finished = cli("run", **study.settings(optimizer="factorial", max_calls=50))
 
     assert "too weak" in words(finished) and "folds=3" in advised(finished)
     assert cli(*advised(finished), "--json", plan=True).json["test_dois"] == 24
@@ -111,7 +115,7 @@ def test_a_seed_with_a_lint_error_is_never_to_be_kept(study, cli):
 
 
 def test_the_plan_holds_the_detectable_gain_against_the_headroom(study, cli, monkeypatch):
-    settings = {key: value for key, value in study.settings().items() if key != "optimizer"}
+    settings = study.settings()
     assert chemprompt.plan(**settings).stored_seed is None
     chemprompt.evaluate(**settings)
     study.helps = ""

@@ -41,7 +41,9 @@ def test_the_exported_file_gives_the_request_that_was_scored(server, pdf_set, tm
 
     server.respond = better_with_rules
     model = {"model": "openai/gpt-5.1", "api_base": server.url}
-    result = chemprompt.run(gold.profile.topic, data=data, optimizer="optuna", limit=7, **model)
+    result = chemprompt.run(
+        gold.profile.topic, data=data, optimizer="optuna", limit=7, force=True, **model
+    )
     exported = Path(chemprompt.export(result.run_dir, tmp_path / "wiki", force=True).path)
 
     assert result.winner != result.seed
@@ -89,7 +91,7 @@ def test_export_shows_the_diff_and_keeps_the_page_that_it_replaces(study, cli):
 
 
 def test_without_evidence_export_explains_and_needs_force(study, cli):
-    folder = chemprompt.run(**study.settings(limit=9)).run_dir
+    folder = chemprompt.run(**study.settings(limit=9, force=True)).run_dir
 
     refused = cli("export", run=folder, wiki="wiki")
 

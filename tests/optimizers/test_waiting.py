@@ -45,7 +45,7 @@ def test_a_waiting_run_has_no_winner_and_says_how_to_go_on(study, cli, late):
 
 
 def test_all_waves_leave_one_folder_and_a_finished_one_is_kept(study, cli, late):
-    settings = study.settings(concurrency=1)
+    settings = study.settings(optimizer="factorial", concurrency=1)
     waves = [cli("run", "--json", **settings)]
     while waves[-1].status == 4:
         late += [1] * 25
