@@ -8,6 +8,7 @@ import chemprompt
 from optimizers.plan import make_plan
 from optimizers.settings import SearchSettings, setting
 from programs.hosted.backend import HostedBackend
+from tests import packets
 from topics.errors import RepliesPending
 
 pytestmark = pytest.mark.usefixtures("blank_figures")
@@ -60,11 +61,11 @@ def test_all_waves_leave_one_folder_and_a_finished_one_is_kept(study, cli, late)
     assert chemprompt.run(**settings).run_dir != result["run_dir"]
 
 
-def test_a_suite_waits_too(study, cli, late):
-    settings = study.settings(optimizer="baseline", figures=False)
+def test_a_suite_waits_too(study, cli):
+    settings = study.settings(model=packets.MODEL, optimizer="baseline", figures=False)
 
     waiting = cli("ablate", "--json", **settings)
-    late += [1] * 8
+    packets.answer(study.respond)
     finished = cli("ablate", "--json", **settings)
 
     assert (waiting.status, waiting.json["status"]) == (4, "waiting")
