@@ -14,8 +14,8 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
+from chembase.limits import MB, ROWS
 from tests import oversized
-from topics.limits import MB, ROWS
 from topics.resolve import resolve, topic_layers
 
 TIMES = 10

@@ -3,6 +3,7 @@
 The names in `__all__` and the command line are the public interface. The rest may change.
 """
 
+from chembase.errors import CheckFailed, ChempromptError, InputError, ProviderError, RepliesPending
 from chemprompt.api import (
     ablate,
     compare,
@@ -19,7 +20,6 @@ from chemprompt.api import (
     text,
     topic,
 )
-from topics.errors import CheckFailed, ChempromptError, InputError, ProviderError, RepliesPending
 
 __all__ = [
     "CheckFailed",

@@ -6,6 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
+from chembase.errors import InputError, did_you_mean
+from chembase.files import read_bytes
+from chembase.shell import command
 from goldsets.gold import Publication
 from goldsets.goldset import GoldSet
 from goldsets.saved import find_saved, read_saved
@@ -14,10 +17,7 @@ from optimizers.folder import RunFolder
 from optimizers.settings import ScoringSettings
 from programs.gateway.calls import Halt
 from programs.replies import CHEAP, read_answer
-from topics.errors import InputError, did_you_mean
-from topics.files import read_bytes
 from topics.profile import loose_name
-from topics.shell import command
 
 
 @dataclass

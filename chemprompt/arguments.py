@@ -6,8 +6,8 @@ from typing import Any, Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
+from chembase.errors import InputError
 from chemprompt.command import Command, key_name
-from topics.errors import InputError
 
 _TRUTH_VALUES = ("true", "false", "yes", "no")
 

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from chembase.errors import CheckFailed, ChempromptError, InputError
+from chembase.files import fingerprint
 from goldsets.gold import Publication
 from goldsets.goldset import GoldSet, require_papers
 from metrics.context import ContextReport
@@ -14,8 +16,6 @@ from optimizers.settings import ModelSettings
 from programs.gateway.budget import BudgetSpent
 from programs.gateway.calls import TransientFailure
 from programs.page import Page
-from topics.errors import CheckFailed, ChempromptError, InputError
-from topics.files import fingerprint
 
 
 @dataclass(frozen=True)

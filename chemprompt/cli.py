@@ -10,10 +10,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from typing import NoReturn, TextIO
 
+from chembase.errors import ChempromptError, InputError, RepliesPending, did_you_mean
+from chembase.secrets import redacted, remember, secrets_in, without_known_secrets
 from chemprompt.commands import HELP_FILE, SUMMARIES, load_command
 from chemprompt.signals import interrupt_on_signals
-from topics.errors import ChempromptError, InputError, RepliesPending, did_you_mean
-from topics.secrets import redacted, remember, secrets_in, without_known_secrets
 
 INTERRUPTED = 130
 
@@ -80,7 +80,7 @@ def _open_requests(failure: BaseException | None) -> dict[str, object]:
 
 
 def _unexpected(error: BaseException) -> ChempromptError:
-    from topics.files import is_disk_full, unwritable
+    from chembase.files import is_disk_full, unwritable
 
     if isinstance(error, OSError) and is_disk_full(error):  # In a library's write, or our output.
         return unwritable(error.filename or "The output or a log", error)

@@ -7,12 +7,12 @@ from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel
 
+from chembase.errors import InputError
+from chembase.files import read_yaml
 from chemprompt.commands import SUMMARIES, load_command
 from optimizers.observer import Observer
 from optimizers.settings import Settings
 from reports.tables import Block
-from topics.errors import InputError
-from topics.files import read_yaml
 
 S = TypeVar("S", bound=Settings)
 R = TypeVar("R", bound=BaseModel)

@@ -3,13 +3,13 @@
 import math
 from typing import Literal
 
+from chembase.errors import InputError
 from chemprompt.answers import run_answers, settings_of_run
 from metrics.summary import summarize
 from optimizers.evidence import gather
 from optimizers.folder import RunFolder
 from optimizers.settings import ScoringSettings
 from optimizers.setup import build_scorer, load_gold
-from topics.errors import InputError
 
 
 def ensure_evidence(folder: RunFolder) -> None:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from topics.errors import InputError
+from chembase.errors import InputError
 
 _INSTEAD = {
     "regression_guard_tol": "A candidate must beat the best on the validation papers, and `export` "

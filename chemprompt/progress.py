@@ -6,13 +6,13 @@ from typing import Any, Self, TextIO, cast
 
 from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeRemainingColumn
 
+from chembase.secrets import redacted
 from optimizers.folder import RunFolder
 from optimizers.observer import Observer
 from optimizers.records import Spend, Trial
 from reports.run_summary import trial_line
 from reports.tables import dollars
 from reports.terminal import console_on
-from topics.secrets import redacted
 
 
 class _Dispensable:

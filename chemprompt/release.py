@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from chembase.errors import CheckFailed
+from chembase.files import read_text, write_text
+from chembase.shell import command
 from chemwiki.api import as_saved
 from chemwiki.lint import Finding, asked_columns, lint_errors
 from chemwiki.prompt_page import split_page
@@ -16,11 +19,8 @@ from programs.page import page_id
 from reports.fold_summary import may_harm
 from reports.run_summary import verdict_sentence
 from reports.tables import counted
-from topics.errors import CheckFailed
-from topics.files import read_text, write_text
 from topics.profile import Profile
 from topics.resolve import as_stored_by
-from topics.shell import command
 
 NOT_THE_SEED = (
     "The page that this replaces was not the run's seed, so the verdict says nothing about it."

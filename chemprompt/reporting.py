@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from chembase.errors import CheckFailed, InputError
+from chembase.files import read_json, validated
 from chemprompt.answers import run_answers, saved_answers
 from chemprompt.selection import SelectionSettings
 from goldsets.gold import Publication
@@ -15,8 +17,6 @@ from optimizers.records import Record
 from optimizers.settings import UserPath, setting
 from optimizers.setup import build_scorer
 from reports.sources import is_run_folder
-from topics.errors import CheckFailed, InputError
-from topics.files import read_json, validated
 
 
 class ReportSettings(SelectionSettings):

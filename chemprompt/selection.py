@@ -2,11 +2,11 @@
 
 from typing import Literal
 
+from chembase.errors import InputError
 from goldsets.gold import Publication
 from goldsets.goldset import GoldSet
 from goldsets.splits import split
 from optimizers.settings import ScoringSettings, setting
-from topics.errors import InputError
 
 
 class SelectionSettings(ScoringSettings):

@@ -5,16 +5,16 @@ import tempfile
 from pathlib import Path
 from typing import Literal
 
+from chembase.errors import InputError
+from chembase.extras import require_extra
+from chembase.secrets import redacted
+from chembase.shell import command
 from optimizers.folder import RunFolder
 from optimizers.observer import Observer
 from optimizers.records import Record
 from optimizers.settings import Settings, setting
 from reports.tables import counted
 from reports.trackers import Receipt
-from topics.errors import InputError
-from topics.extras import require_extra
-from topics.secrets import redacted
-from topics.shell import command
 
 
 class TrackerSettings(Settings):

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from chembase.errors import OpenRequest, RepliesPending
 from chemprompt.command import Command, Outcome
 from optimizers.observer import Observer
 from optimizers.settings import Settings
@@ -14,7 +15,6 @@ from programs.gateway.options import is_packets
 from programs.packets.backend import waiting_for
 from programs.packets.folder import PacketFolder, digest_of
 from reports.tables import counted
-from topics.errors import OpenRequest, RepliesPending
 
 _SECONDS_BETWEEN_LOOKS = 0.5
 _MOST_NAMED = 3

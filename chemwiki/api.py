@@ -8,11 +8,11 @@ from datetime import datetime
 from typing import Any
 from urllib.parse import quote
 
+from chembase.errors import InputError, ProviderError
 from chemwiki import failures
 from chemwiki.export import WikiPage
 from chemwiki.failures import EditConflict, NoAnswer, Refused
 from chemwiki.session import PASSWORD_VARIABLE, USER_VARIABLE, Session
-from topics.errors import InputError, ProviderError
 
 __all__ = [
     "PASSWORD_VARIABLE", "USER_VARIABLE", "EditConflict", "Revision", "Wiki", "as_saved", "is_url",

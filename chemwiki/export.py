@@ -8,8 +8,8 @@ from xml.etree.ElementTree import Element, ParseError
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import iterparse
 
+from chembase.errors import InputError
 from chemwiki.export_size import check_export_size
-from topics.errors import InputError
 
 _FIX = "Export the pages again with Special:Export."
 

@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 from xml.parsers import expat
 
-from topics import limits
+from chembase import limits
 
 _CHUNK = 2**18
 _DROPPED_ONCE_READ = ("revision", "upload", "page")

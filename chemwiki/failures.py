@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from topics.errors import CheckFailed, ChempromptError, InputError, ProviderError
+from chembase.errors import CheckFailed, ChempromptError, InputError, ProviderError
 
 _CONFLICTS = ("editconflict", "articleexists", "missingtitle", "pagedeleted")
 _NO_RIGHT = re.compile(r"protected|permissiondenied|cantcreate|noedit|blocked|writeapidenied")

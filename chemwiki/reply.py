@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from chembase.limits import CELL_CHARACTERS, COLUMNS, REPLY_CHARACTERS, ROWS, Limit
 from chemwiki.tables import TABLE_START, Table, blocks, split_table, table_lines
-from topics.limits import CELL_CHARACTERS, COLUMNS, REPLY_CHARACTERS, ROWS, Limit
 from topics.profile import BOOKKEEPING, Profile, Row
 from topics.units import parse_unit, unit_or_opaque
 

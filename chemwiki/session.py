@@ -3,9 +3,9 @@
 import os
 from typing import Any
 
+from chembase.errors import InputError
+from chembase.secrets import redacted
 from chemwiki.failures import Refused
-from topics.errors import InputError
-from topics.secrets import redacted
 
 USER_VARIABLE = "CHEMPROMPT_WIKI_USER"
 PASSWORD_VARIABLE = "CHEMPROMPT_WIKI_PASSWORD"

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from urllib.parse import unquote
 
+from chembase.errors import InputError
+from chembase.files import read_text
 from chemwiki.api import Wiki, is_url
 from chemwiki.export import WikiPage, read_export
-from topics.errors import InputError
-from topics.files import read_text
 
 _FIX = "wiki= takes a wikischema folder, a Special:Export file, or a URL that starts with https://."
 

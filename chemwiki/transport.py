@@ -9,10 +9,10 @@ from typing import Any
 
 import httpx
 
+from chembase.errors import InputError, ProviderError
+from chembase.retry_after import retry_after
+from chembase.secrets import redacted
 from chemwiki.failures import NoAnswer
-from topics.errors import InputError, ProviderError
-from topics.retry_after import retry_after
-from topics.secrets import redacted
 
 _URL_FIX = "wiki= takes the address of any page of the wiki, or of its api.php."
 _TIMEOUT = 60

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from topics.files import read_json
+from chembase.files import read_json
 from topics.names import read_name
 
 

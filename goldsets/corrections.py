@@ -7,14 +7,14 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
+from chembase.errors import InputError, did_you_mean
+from chembase.files import fingerprint, read_bytes, read_json, validated
 from goldsets.documents import GoldDocument, find_publication, gold_paths
 from goldsets.gold import Publication, bare_doi
 from goldsets.goldset import GoldSet
 from goldsets.journal import CellChange, Change, Journal
 from goldsets.rows import cell_text
 from topics.cells import read_cell
-from topics.errors import InputError, did_you_mean
-from topics.files import fingerprint, read_bytes, read_json, validated
 from topics.profile import Column
 
 CORRECTIONS = "gold_corrections.json"

@@ -6,11 +6,11 @@ from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
+from chembase.errors import InputError, did_you_mean
+from chembase.files import fingerprint, read_json, read_text
 from goldsets.gold import Publication, bare_doi
 from goldsets.goldset import GoldSet
 from goldsets.rows import align, cell_text, read_heading, row_places, rows_from_json
-from topics.errors import InputError, did_you_mean
-from topics.files import fingerprint, read_json, read_text
 from topics.profile import Column, Profile, Row
 
 _LONGEST_STEM = 100

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import httpx
 
+from chembase.errors import InputError
 from goldsets.pdf.reader import check_content
-from topics.errors import InputError
 
 Address = ipaddress.IPv4Address | ipaddress.IPv6Address
 

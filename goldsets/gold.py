@@ -8,9 +8,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
+from chembase.errors import InputError
+from chembase.files import read_json, validated
 from goldsets.papers import Paper
-from topics.errors import InputError
-from topics.files import read_json, validated
 from topics.profile import Row
 
 Part = Literal["train", "validation", "test"]

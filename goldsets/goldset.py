@@ -6,6 +6,9 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
 
+from chembase.errors import InputError, did_you_mean
+from chembase.files import fingerprint
+from chembase.secrets import redacted
 from chemwiki.importer import Importer
 from chemwiki.molecules import Molecule, molecules_in
 from chemwiki.schema import Schema
@@ -14,8 +17,6 @@ from goldsets.bounds import Bounds
 from goldsets.gold import GoldFile, Publication, draft_caveat, read_gold_file
 from goldsets.registry import name_groups, read_registry, with_aliases
 from goldsets.rows import align, row_places, rows_from_json, split_unit, unknown_column_warning
-from topics.errors import InputError, did_you_mean
-from topics.files import fingerprint
 from topics.layers import WIKI, Layer
 from topics.names import builtin_synonyms, read_aliases
 from topics.profile import Profile, Row, loose_name
@@ -27,7 +28,6 @@ from topics.resolve import (
     resolve,
     topic_layers,
 )
-from topics.secrets import redacted
 from topics.stacking import with_wiki
 from topics.units import parse_unit
 

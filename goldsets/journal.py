@@ -15,8 +15,8 @@ from typing import Literal
 
 from pydantic import AwareDatetime, BaseModel, Field
 
-from topics.errors import InputError
-from topics.files import (
+from chembase.errors import InputError
+from chembase.files import (
     fingerprint,
     read_bytes,
     read_json,

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from chembase.errors import InputError
+from chembase.files import read_text
+from chembase.limits import PDF_BYTES, TEXT_BYTES
 from goldsets.pdf import PdfText, check_pdf, read_pdf, without_references
-from topics.errors import InputError
-from topics.files import read_text
-from topics.limits import PDF_BYTES, TEXT_BYTES
 
 _TRUST = "Pass that setting if you trust this gold set. Otherwise copy the paper into its pdfs/."
 

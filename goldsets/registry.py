@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from chembase.errors import InputError
 from chemwiki.molecules import Molecule, molecules_in
 from goldsets.spreadsheet import read_sheet
-from topics.errors import InputError
 from topics.names import Lexicon, Name, read_name
 from topics.profile import Row
 

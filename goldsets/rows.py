@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from chembase.errors import InputError, did_you_mean
+from chembase.limits import ROWS, check_table
 from goldsets.qualifiers import is_qualified, with_unit_inserted
 from topics.amounts import Amount, Scale, read_amount
 from topics.cells import Origin, read_cell
-from topics.errors import InputError, did_you_mean
-from topics.limits import ROWS, check_table
 from topics.profile import BOOKKEEPING, Column, Profile, Row
 from topics.typography import plain
 from topics.units import parse_unit, unit_or_opaque

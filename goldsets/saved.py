@@ -3,6 +3,9 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from chembase.errors import InputError
+from chembase.files import read_json, read_text
+from chembase.limits import check_table
 from chemwiki.reply import Extraction, read_reply
 from goldsets.rows import (
     align,
@@ -14,9 +17,6 @@ from goldsets.rows import (
 )
 from goldsets.spreadsheet import Sheet, read_sheet
 from topics.cells import Origin
-from topics.errors import InputError
-from topics.files import read_json, read_text
-from topics.limits import check_table
 from topics.profile import Profile, Row
 from topics.units import parse_unit
 

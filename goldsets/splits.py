@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from chembase.errors import InputError
+from chembase.files import fingerprint
 from goldsets.gold import Part, Publication
-from topics.errors import InputError
-from topics.files import fingerprint
 
 SHARES: dict[Part, float] = {"train": 0.40, "validation": 0.25, "test": 0.35}
 _VALIDATION_OF_A_SEARCH = 0.4

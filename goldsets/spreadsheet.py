@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from topics.errors import InputError
-from topics.files import read_text
-from topics.limits import COLUMNS, SHEET_BYTES, SHEET_ROWS
+from chembase.errors import InputError
+from chembase.files import read_text
+from chembase.limits import COLUMNS, SHEET_BYTES, SHEET_ROWS
 from topics.profile import Row
 
 _LINES_ABOVE_HEADER = 20

@@ -8,11 +8,11 @@ from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import quote, unquote, urlencode
 
+from chembase.errors import InputError, ProviderError
+from chembase.files import append_line, fingerprint, user_cache
+from chembase.limits import RECORD_BYTES
+from chembase.retry_after import retry_after
 from goldsets.download import Downloader, NoAnswer, NotFetched
-from topics.errors import InputError, ProviderError
-from topics.files import append_line, fingerprint, user_cache
-from topics.limits import RECORD_BYTES
-from topics.retry_after import retry_after
 
 CALLS_A_DAY = 100_000
 """Unpaywall's documented limit."""

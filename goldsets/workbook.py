@@ -9,10 +9,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from chembase.errors import InputError
+from chembase.limits import WORKBOOK_CELLS
 from goldsets.spreadsheet import Line, Sheet, sheet_of
 from goldsets.workbook_parts import without_empty_cells
-from topics.errors import InputError
-from topics.limits import WORKBOOK_CELLS
 
 SUFFIXES = (".xlsx", ".xlsm")
 DATE = "the date "

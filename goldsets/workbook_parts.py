@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from xml.parsers import expat
 
-from topics import limits
+from chembase import limits
 
 # Formatting whole columns leaves a million of these. One without its address gives others theirs.
 _EMPTY_CELL = re.compile(rb'<c r="[A-Z]+\d+"[^<>]*(?:/>|></c>)')

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from topics.files import fingerprint
+from chembase.files import fingerprint
 from topics.profile import Frozen
 
 Stance = Literal["audit", "trust", "distrust"]

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 
+from chembase.errors import InputError
 from goldsets.splits import split
 from metrics.power import FRONTIER_VARIATION, O3_VARIATION
 from metrics.statistics import MIN_GROUPS
@@ -11,7 +12,6 @@ from optimizers.plan import DEFAULT_CALLS_A_SEARCH, Plan, with_folds
 from optimizers.records import Aim, Alternative
 from optimizers.strategies import load_strategy
 from programs.gateway.options import is_embedded
-from topics.errors import InputError
 
 _FOLDS, _MORE_REPEATS, _MOST_REPEATS = 3, 2, 5
 _SPLIT_SEEDS_TRIED = 20

@@ -11,11 +11,11 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any, TypeVar
 
+from chembase.errors import InputError, ProviderError
+from chembase.extras import require_extra
+from chembase.files import write_text
+from chembase.secrets import redacted
 from optimizers.settings import Settings, setting
-from topics.errors import InputError, ProviderError
-from topics.extras import require_extra
-from topics.files import write_text
-from topics.secrets import redacted
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

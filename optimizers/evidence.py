@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from chembase.errors import InputError
 from goldsets.gold import Publication
 from metrics.cells import ErrorClass, Outcome
 from metrics.grounding import PaperIndex
@@ -12,7 +13,6 @@ from metrics.sources import Source, find_sources
 from metrics.statistics import Observation
 from metrics.tables import Counts
 from optimizers.records import FORMAT_VERSION, Record
-from topics.errors import InputError
 
 _LONGEST_QUOTE = 600
 

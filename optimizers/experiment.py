@@ -6,6 +6,8 @@ from datetime import UTC, datetime
 from importlib import metadata
 from typing import Any
 
+from chembase.errors import ChempromptError, RepliesPending
+from chembase.files import fingerprint, write_text
 from optimizers.alternatives import alternatives
 from optimizers.cross_fitting import CrossFitting
 from optimizers.final_test import FinalTest
@@ -19,8 +21,6 @@ from optimizers.search import Brief, Search
 from optimizers.searches import Searches
 from optimizers.strategies import load_strategy
 from programs.gateway.gateway import Entry
-from topics.errors import ChempromptError, RepliesPending
-from topics.files import fingerprint, write_text
 
 _VERSIONED = ("chemprompt", "dspy", "litellm", "optuna", "pint", "pymupdf", "xllamacpp")
 _CUT_SHORT = {

@@ -12,14 +12,8 @@ from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel
 
-from metrics.summary import Summary
-from optimizers.evidence import Evidence
-from optimizers.records import Comparison, Manifest, RunResult, Spend, Trial
-from programs.gateway.calls import EMBEDDING
-from programs.gateway.gateway import Entry
-from programs.page import Page
-from topics.errors import InputError
-from topics.files import (
+from chembase.errors import InputError
+from chembase.files import (
     MOST_FILE_MB,
     append_line,
     fingerprint,
@@ -29,7 +23,13 @@ from topics.files import (
     validated,
     write_text,
 )
-from topics.secrets import redacted
+from chembase.secrets import redacted
+from metrics.summary import Summary
+from optimizers.evidence import Evidence
+from optimizers.records import Comparison, Manifest, RunResult, Spend, Trial
+from programs.gateway.calls import EMBEDDING
+from programs.gateway.gateway import Entry
+from programs.page import Page
 
 Stored = TypeVar("Stored", bound=BaseModel)
 

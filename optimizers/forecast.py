@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from statistics import fmean
 
+from chembase.secrets import redacted
 from goldsets.gold import Publication
 from optimizers.alternatives import alternatives, detectable_gains, usable_search_calls
 from optimizers.plan import Plan
@@ -13,7 +14,6 @@ from optimizers.strategies import load_strategy
 from programs.contract import header
 from programs.gateway.options import is_embedded, is_hosted
 from topics.profile import Profile
-from topics.secrets import redacted
 
 _CHARS_A_TOKEN = 4
 _CHARS_A_TOKEN_OF_FIGURES = 2

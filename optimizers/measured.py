@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from chembase.errors import InputError
 from metrics.scoring import PaperScore
 from programs.gateway.budget import BudgetSpent
-from topics.errors import InputError
 
 
 class TooLittleMoney(InputError):

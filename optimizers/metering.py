@@ -5,12 +5,12 @@ from collections.abc import Iterator, Set
 from contextlib import contextmanager
 from copy import copy
 
+from chembase.errors import RepliesPending
 from optimizers.lab import Lab
 from programs.gateway.budget import BudgetSpent
 from programs.gateway.calls import Call, Halt, Reply
 from programs.gateway.engine import Model
 from programs.gateway.gateway import Closed
-from topics.errors import RepliesPending
 
 
 class Meter:

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from chembase.errors import InputError
+from chembase.shell import command
 from goldsets.gold import Publication
 from optimizers.lab import Lab
 from programs.page import Page
-from topics.errors import InputError
-from topics.shell import command
 
 
 def require_readable(lab: Lab, page: Page, publications: Sequence[Publication]) -> int | None:

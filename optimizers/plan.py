@@ -6,6 +6,9 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
+from chembase.errors import InputError
+from chembase.files import fingerprint, read_bytes
+from chembase.secrets import redacted
 from chemwiki.api import is_url
 from chemwiki.lint import lint, lint_errors, mend, with_full_header
 from chemwiki.prompt_page import page_name
@@ -25,10 +28,7 @@ from optimizers.setup import (
 )
 from programs.attachments import unsent_supplements
 from programs.page import Page
-from topics.errors import InputError
-from topics.files import fingerprint, read_bytes
 from topics.names import Lexicon
-from topics.secrets import redacted
 
 # The seed and one candidate, on two papers.
 _FEWEST_SEARCH_CALLS = 4

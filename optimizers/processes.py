@@ -16,7 +16,7 @@ from contextlib import suppress
 from queue import SimpleQueue
 from typing import Any
 
-from topics.errors import ChempromptError, ProviderError
+from chembase.errors import ChempromptError, ProviderError
 
 _ATTEMPTS = 3
 

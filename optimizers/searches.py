@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypeVar
 
+from chembase.errors import RepliesPending
+from chembase.files import write_text
 from goldsets.splits import Splits
 from optimizers.final_test import TEST_SERIES
 from optimizers.folder import RunFolder
@@ -19,8 +21,6 @@ from optimizers.waves import in_one_wave
 from programs.gateway.budget import BudgetSpent
 from programs.gateway.calls import Halt
 from programs.page import Page
-from topics.errors import RepliesPending
-from topics.files import write_text
 
 Result = TypeVar("Result")
 # What the budget keeps back for a call that it holds, in the price of a usual one.

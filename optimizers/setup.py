@@ -3,6 +3,9 @@
 from dataclasses import replace
 from pathlib import Path
 
+from chembase.errors import InputError
+from chembase.files import read_text, read_yaml
+from chembase.secrets import redacted
 from chemwiki.lint import asked_columns
 from chemwiki.prompt_page import page_name, split_page
 from chemwiki.source import read_page
@@ -15,11 +18,8 @@ from programs.gateway.gateway import Gateway, Policy
 from programs.gateway.options import MissingKey, ModelOptions, is_local
 from programs.gateway.store import ReplyStore
 from programs.page import Page, seed_page
-from topics.errors import InputError
-from topics.files import read_text, read_yaml
 from topics.names import Lexicon
 from topics.profile import Profile
-from topics.secrets import redacted
 
 _VARIANT_SUFFIXES = (".txt", ".wiki", ".md")
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from topics.errors import RepliesPending
+from chembase.errors import RepliesPending
 
 Result = TypeVar("Result")
 

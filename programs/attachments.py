@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from chembase.errors import InputError
 from goldsets.gold import Publication
 from goldsets.papers import Paper
 from metrics.selection import Selector
 from programs.gateway.calls import Delivery, PageImage, Part, Pdf
-from topics.errors import InputError
 
 
 @dataclass(frozen=True)

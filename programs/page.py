@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
+from chembase.files import fingerprint
 from chemwiki.prompt_page import (
     SYSTEM_MARKER,
     TASK_MARKER,
@@ -16,7 +17,6 @@ from chemwiki.prompt_page import (
 )
 from goldsets.papers import Paper
 from programs import contract
-from topics.files import fingerprint
 from topics.profile import Profile, Row
 
 Place = Literal["system", "task"]

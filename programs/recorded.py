@@ -3,9 +3,9 @@
 import time
 from pathlib import Path
 
+from chembase.errors import InputError
+from chembase.files import read_json, validated
 from programs.gateway.calls import Call, Delivery, Pause, Quote, Reply
-from topics.errors import InputError
-from topics.files import read_json, validated
 from topics.profile import Frozen
 
 RECORDED = "recorded"

@@ -4,12 +4,12 @@ import json
 import re
 from dataclasses import replace
 
+from chembase.limits import REPLY_CHARACTERS, REPLY_LEVELS, limit_passed_by
+from chembase.nesting import is_deeper
 from chemwiki.reply import Extraction, oversized, read_reply
 from goldsets.rows import cell_text
 from metrics.scoring import Answer
 from programs.gateway.calls import Reply
-from topics.limits import REPLY_CHARACTERS, REPLY_LEVELS, limit_passed_by
-from topics.nesting import is_deeper
 from topics.profile import Profile
 
 CHEAP, CRITIC = ".cheap", ".critic"

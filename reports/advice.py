@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
+from chembase.secrets import redacted
+from chembase.shell import command, shell_words
 from chemwiki.api import is_url
 from metrics.statistics import MIN_GROUPS
 from optimizers.folder import RunFolder
 from optimizers.records import Aim, Comparison, RunResult
 from reports.fold_summary import may_harm
 from reports.tables import Block, Verbatim, counted
-from topics.secrets import redacted
-from topics.shell import command, shell_words
 
 
 def next_step(result: RunResult, wiki: str | None) -> list[Block]:

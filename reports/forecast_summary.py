@@ -1,9 +1,9 @@
 """A run's forecast in words."""
 
+from chembase.shell import shell_words
 from optimizers.records import Alternative, Forecast
 from reports.gold_summary import triage_lines
 from reports.tables import counted, dollars
-from topics.shell import shell_words
 
 # A page that must mend more than this share of the remaining errors is seldom found.
 _LIKELY_SHARE_MENDED = 0.5

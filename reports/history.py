@@ -9,13 +9,13 @@ from typing import Any
 
 import pandas as pd
 
+from chembase.errors import InputError
 from goldsets.spreadsheet import read_sheet
 from metrics import measures
 from optimizers.evidence import Evidence
 from optimizers.folder import RunFolder
 from optimizers.records import Comparison, RunResult
 from reports.fold_summary import tested_on
-from topics.errors import InputError
 
 TOKENS = {"input_tokens": "Input", "output_tokens": "Output", "tokens": "Input and output"}
 _TEXT_COLUMNS = ("split", "candidate", "status", "note")

@@ -5,11 +5,11 @@ import io
 from collections.abc import Mapping
 from pathlib import Path
 
+from chembase.files import read_text, write_text
 from optimizers.folder import RunFolder
 from optimizers.suites.folder import SuiteFolder
 from reports.tables import csv_text
 from reports.trackers import Parcel
-from topics.files import read_text, write_text
 
 _FIGURES = ("*.svg", "figures/*.svg", "trend.png", "trend.pdf", "metrics.tex")
 # Pages and edits quote worked examples, and the reports show passages.

@@ -6,6 +6,9 @@ import threading
 import time
 from contextlib import suppress
 
+from chembase.errors import InputError
+from chembase.files import write_text
+from chembase.secrets import redacted
 from optimizers.evidence import gather
 from optimizers.folder import RunFolder
 from optimizers.observer import Observer, Tested
@@ -14,9 +17,6 @@ from reports.run_summary import run_summary, trial_line
 from reports.tables import markdown
 from reports.terminal import show
 from reports.trend import draw_trend
-from topics.errors import InputError
-from topics.files import write_text
-from topics.secrets import redacted
 
 # Drawing takes longer than a replayed trial, so it is done aside, and no more often than this.
 _SECONDS_BETWEEN_FIGURES = 3.0

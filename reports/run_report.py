@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
+from chembase.files import write_text
 from optimizers.folder import RunFolder
 from reports.history import History, run_history
 from reports.html.page import run_html
 from reports.topic_report import write_topic_report
 from reports.trend import draw_trend
-from topics.files import write_text
 
 
 def write_run_report(folder: RunFolder, to: Path) -> History:

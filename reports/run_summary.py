@@ -1,5 +1,6 @@
 """A run in words: the last screen, and summary.md."""
 
+from chembase.shell import command
 from goldsets.gold import DRAFT_CAVEAT
 from metrics.measures import MEASURES
 from metrics.statistics import MIN_GROUPS, Difference
@@ -11,7 +12,6 @@ from reports.fold_summary import ABOUT_THE_PROCEDURE, fold_blocks, harm_sentence
 from reports.gold_summary import gold_blocks
 from reports.program_summary import program_blocks
 from reports.tables import Block, Heading, Table, Verbatim, counted, dollars, figure, span
-from topics.shell import command
 
 _MEASURES = {
     "precision": "Precision",

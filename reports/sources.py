@@ -4,8 +4,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from chembase.errors import InputError
 from optimizers.folder import RunFolder, age
-from topics.errors import InputError
 
 REPORT_FOLDER = "report"
 

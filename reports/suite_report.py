@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
+from chembase.files import write_text
 from optimizers.suites.folder import SuiteFolder
 from reports import latex
 from reports.html.page import suite_html
@@ -10,7 +11,6 @@ from reports.style import svg
 from reports.suite_figures import suite_figures
 from reports.suite_summary import suite_summary, write_suite_summary
 from reports.tables import Block, Heading, Table
-from topics.files import write_text
 
 
 def write_suite_report(folder: SuiteFolder) -> None:

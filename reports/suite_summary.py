@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Any, get_args
 
+from chembase.files import write_text
 from metrics.routing import Fate
 from optimizers.suites.folder import SuiteFolder
 from optimizers.suites.records import ArmResult, SuiteManifest, SuiteRun
 from reports.program_summary import CONTEXT_HEADER, context_row
 from reports.run_summary import run_summary
 from reports.tables import Block, Heading, Table, counted, csv_text, dollars, figure, markdown, span
-from topics.files import write_text
 
 _FATES = get_args(Fate)
 _REPLIES = {

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from chembase.files import write_text
 from metrics.statistics import MIN_GROUPS
 from optimizers.records import EditEffect
 from reports import figures, latex
@@ -15,7 +16,6 @@ from reports.records import TopicFigures
 from reports.run_summary import measure_blocks, verdict_sentence
 from reports.style import svg
 from reports.tables import Block, Heading, Table, counted, csv_text, figure, markdown, span
-from topics.files import write_text
 
 # So many iterations without a new best count as settled.
 _QUIET_ITERATIONS = 3

@@ -6,10 +6,10 @@ from functools import partial
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from chembase.files import write_atomically
 from optimizers.folder import RunFolder
 from reports.fold_summary import tested_on
 from reports.style import BLUE, GREY, new_figure, panel, say, seed_and_winner
-from topics.files import write_atomically
 
 _Rows = Sequence[dict[str, str]]
 

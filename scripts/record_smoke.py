@@ -10,10 +10,10 @@ import tempfile
 from pathlib import Path
 from unittest.mock import patch
 
+from chembase.files import write_text
 from chemprompt.cli import run_command_line
 from programs.local.backend import LocalBackend
 from programs.recorded import SHIPPED, Recording, request_key
-from topics.files import write_text
 
 
 def record(path: Path) -> int:

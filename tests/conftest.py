@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from chembase.files import user_cache
 from chemprompt.cli import run_command_line
 from tests.mediawiki import installed_mediawiki, mediawiki  # noqa: F401
 from tests.model_server import ModelServer
 from tests.study import Study
-from topics.files import user_cache
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

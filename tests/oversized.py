@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from topics import limits
+from chembase import limits
 
 TOPIC = "Host_Guest_interaction"
 GOLD = f"datasets/{TOPIC}/gold/a.json"

@@ -10,8 +10,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from topics.errors import InputError
-from topics.extras import MODULES, install_command, require_extra
+from chembase.errors import InputError
+from chembase.extras import MODULES, install_command, require_extra
 
 ROOT = Path(__file__).parents[1]
 COMMIT = {"vcs": "git", "commit_id": "0123abc", "requested_revision": "main"}

@@ -6,8 +6,8 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from topics.errors import InputError, did_you_mean
-from topics.files import read_json, validated
+from chembase.errors import InputError, did_you_mean
+from chembase.files import read_json, validated
 from topics.profile import Column, Mixture, SanityRules, SumRule, loose_name
 
 WIKI, BUILT_IN = "wiki", "built-in"

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 
-from topics.errors import InputError
-from topics.files import read_json
+from chembase.errors import InputError
+from chembase.files import read_json
 from topics.profile import Column
 from topics.typography import plain
 from topics.values import Mistake, Terms, Value

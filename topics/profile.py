@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, NonNegativeFloat, field_validator, model_validator
 
-from topics.files import fingerprint
+from chembase.files import fingerprint
 from topics.kinds import kind_names, load_kind
 
 Row = dict[str, str]

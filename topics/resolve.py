@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
+from chembase.errors import InputError, did_you_mean
+from chembase.limits import COLUMNS, MIXTURE_COLUMNS
 from topics.defaults import default_attributes, default_sanity
-from topics.errors import InputError, did_you_mean
 from topics.layers import BUILT_IN, Layer, read_layer
-from topics.limits import COLUMNS, MIXTURE_COLUMNS
 from topics.profile import BOOKKEEPING, Column, Profile, Row, SanityRules, loose_name
 from topics.stacking import unit_notes, with_wiki
 from topics.units import FAMILY_UNITS, known_unit, parse_unit

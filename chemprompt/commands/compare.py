@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from chembase.errors import InputError
 from chemprompt.answers import Answers, run_answers, saved_answers, settings_of_run
 from chemprompt.asking import ask
 from chemprompt.command import Command, Outcome
@@ -19,7 +20,6 @@ from optimizers.setup import build_scorer, load_gold, load_page, with_embeddings
 from reports.changes_summary import changes_summary
 from reports.run_summary import spend_sentence
 from reports.sources import is_run_folder
-from topics.errors import InputError
 from topics.profile import profile_name
 
 

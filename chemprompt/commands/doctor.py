@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from pydantic import BaseModel
 
+from chembase.errors import CheckFailed, ChempromptError
 from chemprompt.command import Command, Outcome
 from chemprompt.curation import diagnosis
 from chemprompt.curation.diagnosis import Diagnosis
@@ -12,7 +13,6 @@ from chemprompt.curation.shelf import Shelf
 from optimizers.observer import Observer
 from optimizers.settings import ModelSettings, setting
 from reports.tables import Verbatim, counted
-from topics.errors import CheckFailed, ChempromptError
 
 
 class DoctorSettings(ReviewKeys, ModelSettings):

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from chembase.errors import InputError
+from chembase.files import read_text, write_text
 from chemprompt.command import Command, Outcome
 from chemprompt.release import NOT_THE_SEED, Release, page_diff
 from chemwiki.lint import Finding
@@ -13,8 +15,6 @@ from optimizers.records import Record
 from optimizers.settings import Settings, UserPath, setting
 from reports.run_summary import verdict_sentence
 from reports.tables import Block, Verbatim
-from topics.errors import InputError
-from topics.files import read_text, write_text
 
 
 class ExportSettings(Settings):

@@ -4,6 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from chembase.errors import CheckFailed, ChempromptError, InputError, ProviderError
+from chembase.files import write_text
 from chemprompt.command import Command, Outcome
 from chemprompt.extraction.folder import ExtractionFolder
 from chemprompt.extraction.inputs import find_papers, name_papers
@@ -22,8 +24,6 @@ from optimizers.observer import Observer
 from optimizers.settings import ModelSettings, UserPath, setting
 from programs.gateway.options import name_in_results
 from reports.tables import counted
-from topics.errors import CheckFailed, ChempromptError, InputError, ProviderError
-from topics.files import write_text
 
 # These were about the run's own papers.
 _NOT_FROM_A_RUN = {"limit", "repeats", "drafts", "max_calls", "max_usd", "answered_by", "wait"}

@@ -1,5 +1,7 @@
 """Hold a prompt page against the wiki's schema, without a model."""
 
+from chembase.errors import CheckFailed
+from chembase.files import write_text
 from chemprompt.command import Command, Outcome
 from chemwiki.lint import Finding, mend
 from chemwiki.lint import lint as findings_on
@@ -10,8 +12,6 @@ from optimizers.records import Record
 from optimizers.settings import TopicSettings, UserPath, setting
 from optimizers.setup import load_seed, unknown_template_warnings
 from reports.tables import Block, Heading, counted
-from topics.errors import CheckFailed
-from topics.files import write_text
 
 
 class LintSettings(TopicSettings):

@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 
+from chembase.errors import InputError
+from chembase.files import read_text
 from chemprompt.command import Command, Outcome
 from chemprompt.previewing import LostCell, Preview, PreviewTable, preview_reply
 from chemwiki.storage import Cause, StoredValue
@@ -10,8 +12,6 @@ from metrics.checks import shown
 from optimizers.observer import Observer
 from optimizers.settings import GoldSettings, UserPath, setting
 from reports.tables import Block, Heading, Verbatim, counted
-from topics.errors import InputError
-from topics.files import read_text
 
 _EXAMPLE = "chemprompt preview topic=<Topic> reply=reply.txt wiki=wikischema"
 _CELLS_NAMED = 4

@@ -3,6 +3,8 @@
 from datetime import datetime
 from itertools import zip_longest
 
+from chembase.errors import CheckFailed, InputError
+from chembase.shell import command
 from chemprompt.command import Command, Outcome
 from chemprompt.release import NOT_THE_SEED, Release, page_diff
 from chemwiki.api import EditConflict, Revision, Wiki, as_saved, is_url
@@ -15,9 +17,7 @@ from optimizers.records import Record
 from optimizers.settings import Settings, UserPath, WikiSource, setting
 from reports.run_summary import verdict_sentence
 from reports.tables import Block, Verbatim, span
-from topics.errors import CheckFailed, InputError
 from topics.profile import profile_name
-from topics.shell import command
 
 _PUBLISHED = "chemprompt: "
 """Opens the summary of each edit that can be rolled back."""

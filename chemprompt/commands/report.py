@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from chembase.errors import InputError, did_you_mean
 from chemprompt.command import Command, Outcome
 from chemprompt.evidence import ensure_evidence
 from chemprompt.tracking import Tracked, TrackerSettings, track
@@ -15,7 +16,6 @@ from optimizers.suites.records import ArmResult
 from reports.records import TopicFigures
 from reports.sources import Source, find_sources
 from reports.suite_summary import suite_summary, suite_warnings
-from topics.errors import InputError, did_you_mean
 from topics.profile import loose_name
 from topics.resolve import check_topic_name
 

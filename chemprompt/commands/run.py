@@ -4,6 +4,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from chembase.errors import ChempromptError, InputError
+from chembase.files import fingerprint, read_text
+from chembase.secrets import masked_keys
+from chembase.shell import command
 from chemprompt.command import Command, Outcome
 from chemprompt.commands.export import ExportSettings, check_wiki_folder, export
 from chemprompt.commands.publish import PublishSettings, open_wiki, publish
@@ -24,10 +28,6 @@ from programs.page import Page
 from reports.forecast_summary import forecast_lines
 from reports.run_summary import run_summary
 from reports.tables import Block, Heading
-from topics.errors import ChempromptError, InputError
-from topics.files import fingerprint, read_text
-from topics.secrets import masked_keys
-from topics.shell import command
 
 _USUAL_WIKI = Path("wikischema")
 

@@ -2,6 +2,7 @@
 
 from typing import Any, Literal
 
+from chembase.errors import InputError
 from chemprompt.answers import run_answers, saved_answers, settings_of_run
 from chemprompt.command import Command, Outcome
 from chemprompt.reporting import ReportSettings, gated, make_report, read_thresholds
@@ -11,7 +12,6 @@ from optimizers.observer import Observer
 from optimizers.settings import UserPath, setting
 from optimizers.setup import build_scorer, load_gold, with_embeddings
 from reports.score_summary import score_summary
-from topics.errors import InputError
 
 
 class ScoreSettings(ReportSettings):

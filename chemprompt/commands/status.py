@@ -6,6 +6,8 @@ from statistics import median
 
 from pydantic import BaseModel
 
+from chembase.errors import InputError
+from chembase.shell import command
 from chemprompt.command import Command, Outcome
 from chemprompt.curation.replies import RunsKey, run_folders
 from chemprompt.curation.reviews import ReviewKeys, ReviewState, review_state
@@ -17,8 +19,6 @@ from metrics.tables import read_rows
 from optimizers.observer import Observer
 from optimizers.settings import GoldSettings, setting
 from reports.tables import Block, Heading, Table, counted, span
-from topics.errors import InputError
-from topics.shell import command
 
 _MOST_LISTED = 50
 

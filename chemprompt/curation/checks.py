@@ -7,6 +7,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
+from chembase.errors import did_you_mean
+from chembase.files import fingerprint, read_bytes
 from chemprompt.curation.shelf import Shelf, quoted
 from goldsets.gold import Publication
 from goldsets.rows import align, row_places, rows_from_json
@@ -15,8 +17,6 @@ from metrics.pairing import Cells
 from metrics.sanity import sanity
 from metrics.slips import SlipFinder, is_checked
 from topics.amounts import Amount
-from topics.errors import did_you_mean
-from topics.files import fingerprint, read_bytes
 from topics.names import read_name
 
 Severity = Literal["error", "warning"]

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
+from chembase.errors import CheckFailed, ChempromptError, RepliesPending
+from chembase.files import fingerprint
 from chemprompt.curation.auditing import Doubt, PaperAudit
 from goldsets.goldset import GoldSet, require_papers
 from optimizers.lab import Lab
@@ -13,8 +15,6 @@ from optimizers.settings import ModelSettings
 from programs.auditor import Auditor
 from programs.gateway.budget import BudgetSpent
 from programs.gateway.calls import Halt
-from topics.errors import CheckFailed, ChempromptError, RepliesPending
-from topics.files import fingerprint
 
 
 @dataclass

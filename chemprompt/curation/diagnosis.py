@@ -11,6 +11,10 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from chembase.errors import ChempromptError
+from chembase.extras import require_extra
+from chembase.files import user_cache
+from chembase.secrets import redacted
 from chemprompt.curation.reviews import review_state
 from chemprompt.curation.shelf import Shelf, pages_of
 from chemprompt.curation.wiki_faults import wiki_faults
@@ -38,10 +42,6 @@ from programs.gateway.options import (
 from programs.gateway.store import ReplyStore
 from programs.local.weights import gguf_file, is_file, model_source
 from reports.tables import counted
-from topics.errors import ChempromptError
-from topics.extras import require_extra
-from topics.files import user_cache
-from topics.secrets import redacted
 
 Subject = Literal["keys", "model", "profile", "papers", "wiki", "review"]
 

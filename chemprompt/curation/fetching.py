@@ -11,15 +11,15 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel
 
+from chembase.errors import ChempromptError, InputError
+from chembase.files import write_atomically
+from chembase.limits import MB, PDF_BYTES
+from chembase.secrets import redacted
 from goldsets.gold import Publication
 from goldsets.goldset import GoldSet
 from goldsets.papers import Paper
 from optimizers.observer import Observer
 from optimizers.settings import Settings, setting
-from topics.errors import ChempromptError, InputError
-from topics.files import write_atomically
-from topics.limits import MB, PDF_BYTES
-from topics.secrets import redacted
 
 if TYPE_CHECKING:
     from goldsets.download import Downloader

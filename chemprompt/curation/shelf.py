@@ -5,6 +5,8 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Self
 
+from chembase.errors import InputError
+from chembase.shell import shell_words
 from goldsets.documents import GoldDocument, gold_paths
 from goldsets.gold import Publication
 from goldsets.goldset import GoldSet, load_gold_set
@@ -15,10 +17,8 @@ from metrics.grounding import PaperIndex, Passage
 from metrics.pairing import Cells
 from metrics.tables import read_rows
 from optimizers.settings import GoldSettings, ScoringSettings, Settings, UserPath, setting
-from topics.errors import InputError
 from topics.names import Lexicon
 from topics.profile import Row
-from topics.shell import shell_words
 
 _LONGEST_QUOTE = 2000
 

@@ -6,13 +6,13 @@ from dataclasses import replace
 
 from pydantic import BaseModel
 
+from chembase.files import fingerprint
 from goldsets.gold import Publication
 from goldsets.registry import with_aliases
 from metrics.cells import UNRESOLVED, Rules
 from metrics.scoring import Answer, Scorer
 from metrics.tables import CellVerdict, Counts, RowVerdict
 from topics.cells import read_cell
-from topics.files import fingerprint
 from topics.names import Lexicon, Name
 
 _LONGEST_NAME = 200

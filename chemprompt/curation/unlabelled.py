@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from chembase.errors import InputError
+from chembase.files import fingerprint, read_bytes
 from chemprompt.curation.checks import PRINTED_DOI
 from chemprompt.curation.shelf import Shelf
 from goldsets.bounds import PAPER_FOLDERS, PAPER_SUFFIXES
 from goldsets.gold import Publication
 from goldsets.papers import Paper
-from topics.errors import InputError
-from topics.files import fingerprint, read_bytes
 
 
 def unlabelled_papers(shelf: Shelf, others: Iterable[Path] = ()) -> list[Publication]:

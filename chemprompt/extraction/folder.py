@@ -4,10 +4,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from chembase.errors import InputError
+from chembase.files import read_json, validated, write_text
 from chemprompt.extraction.records import FORMAT_VERSION, ExtractedPaper
 from programs.page import Page
-from topics.errors import InputError
-from topics.files import read_json, validated, write_text
 
 
 @dataclass(frozen=True)

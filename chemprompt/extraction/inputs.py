@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from chembase.errors import InputError
+from chembase.files import fingerprint, read_bytes
 from chemprompt.extraction.records import ExtractedPaper
 from goldsets.gold import Publication
 from goldsets.papers import Paper
-from topics.errors import InputError
-from topics.files import fingerprint, read_bytes
 
 _SUFFIXES = (".pdf", ".txt")
 _SUPPLEMENT = re.compile(r"(.+?)[ _.-]+(?:e?si|supp[a-z]*)[ _.-]*\d*", re.I)

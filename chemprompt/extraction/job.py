@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from chembase.errors import ChempromptError
+from chembase.files import fingerprint
 from chemprompt.extraction.folder import ExtractionFolder
 from chemprompt.extraction.inputs import Input
 from chemprompt.extraction.records import ExtractedPaper
@@ -12,8 +14,6 @@ from metrics.routing import Stance
 from optimizers.records import Spend
 from optimizers.settings import ModelSettings, ScoringSettings
 from programs.page import Page
-from topics.errors import ChempromptError
-from topics.files import fingerprint
 
 Failures = dict[str, ChempromptError]
 """By file."""

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from chembase.files import write_atomically, write_text
 from chemprompt.extraction.records import ExtractedPaper, ExtractedRow
 from metrics.values import CheckedValue, Verdicts
-from topics.files import write_atomically, write_text
 from topics.profile import Profile
 
 Cell = str | float | bool | None

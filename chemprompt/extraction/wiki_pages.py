@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from chembase.files import fingerprint, write_text
 from chemprompt.extraction.records import ExtractedPaper, ExtractedRow
 from chemwiki.publication import INVESTIGATION, PublicationPage, nearest_title, page_path
 from goldsets.goldset import GoldSet
-from topics.files import fingerprint, write_text
 from topics.names import Lexicon, read_name
 from topics.profile import Profile
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
+from chembase.errors import InputError
 from chemprompt.extraction.citation import find_doi, find_title
 from chemprompt.extraction.inputs import Input
 from chemprompt.extraction.job import Batch, BatchResult, Failures, Job
@@ -20,7 +21,6 @@ from optimizers.paper_checks import require_readable
 from optimizers.threads import together
 from programs.gateway.budget import BudgetSpent
 from programs.gateway.calls import Halt, Rejected, TransientFailure
-from topics.errors import InputError
 
 _RAGGED = "its cells do not fit the header, so values may stand in the wrong columns"
 

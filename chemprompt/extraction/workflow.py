@@ -5,14 +5,14 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from chembase.errors import ChempromptError
+from chembase.files import fingerprint
 from chemprompt.extraction.inputs import Input
 from chemprompt.extraction.job import Failures, Job
 from metrics.routing import Audit, RoutingPolicy, Stance
 from optimizers.cluster import WorkerSettings
 from optimizers.observer import Observer
 from optimizers.records import Spend
-from topics.errors import ChempromptError
-from topics.files import fingerprint
 
 if TYPE_CHECKING:
     from chemprompt.extraction.crews import Alone, Many

@@ -8,6 +8,9 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from chembase.errors import CheckFailed, ChempromptError, RepliesPending
+from chembase.files import fingerprint
+from chembase.secrets import redacted
 from metrics.context import ContextFigures, ContextReport, report_context
 from metrics.selection import Selector
 from optimizers.cluster import abandonment
@@ -21,9 +24,6 @@ from optimizers.suites.folder import SuiteFolder
 from optimizers.suites.folds import on_fold
 from optimizers.suites.records import SuiteRun
 from optimizers.suites.results import cost_of, metrics_fingerprint
-from topics.errors import CheckFailed, ChempromptError, RepliesPending
-from topics.files import fingerprint
-from topics.secrets import redacted
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from chembase.errors import InputError
 from chemprompt.suites.job import Job
 from chemprompt.suites.request import Request
 from optimizers.forecast import forecast
@@ -11,7 +12,6 @@ from optimizers.settings import DEFAULT_SEARCH_CALLS
 from programs.gateway.options import is_hosted
 from reports.suite_summary import duration
 from reports.tables import Block, Heading, Table, counted, dollars, figure
-from topics.errors import InputError
 
 
 class ArmPlan(Record):

@@ -6,6 +6,9 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, field_validator
 
+from chembase.errors import InputError
+from chembase.secrets import masked_keys
+from chembase.shell import command
 from chemprompt.suites.job import Job
 from chemprompt.tracking import TrackerSettings
 from optimizers.cluster import WorkerSettings, divided
@@ -20,9 +23,6 @@ from optimizers.suites.definition import (
     suite_of_optimizers,
 )
 from optimizers.suites.folder import SuiteFolder
-from topics.errors import InputError
-from topics.secrets import masked_keys
-from topics.shell import command
 
 Names = Annotated[list[str], BeforeValidator(listed)]
 _OF_THE_SUITE = {"optimizer", "seed", "out", "folds"}

@@ -7,6 +7,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from chembase.errors import CheckFailed, ChempromptError, InputError, ProviderError, RepliesPending
+from chembase.files import fingerprint
+from chembase.secrets import redacted
 from chemprompt.suites.job import Job, input_fingerprints, run_job
 from chemprompt.suites.request import Request, SuiteSettings
 from optimizers.cluster import spread
@@ -21,9 +24,6 @@ from optimizers.suites.results import Results
 from programs.gateway.options import is_local
 from programs.packets.backend import waiting_for
 from reports.suite_summary import run_line
-from topics.errors import CheckFailed, ChempromptError, InputError, ProviderError, RepliesPending
-from topics.files import fingerprint
-from topics.secrets import redacted
 
 _ERRORS = {error.exit_status: error for error in (CheckFailed, InputError, ProviderError)}
 _SCORING_RULES = ("tolerance", "matching")

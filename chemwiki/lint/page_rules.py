@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from chembase.errors import did_you_mean
 from chemwiki.lint.findings import Edit, Fault, line_of, listed
 from chemwiki.lint.reading import Reading
 from chemwiki.lint.tables import Table
 from chemwiki.prompt_page import SYSTEM_MARKER, TASK_MARKER, split_page
-from topics.errors import did_you_mean
 from topics.profile import BOOKKEEPING
 
 _COMMENT = re.compile(r"<!--.*?-->", re.S)

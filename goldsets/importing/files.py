@@ -6,11 +6,11 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from chembase.files import fingerprint
+from chembase.limits import check_table
 from goldsets.documents import GoldDocument, gold_paths, safe_stem
 from goldsets.gold import read_gold_file
 from goldsets.importing.targets import Incoming, Target
-from topics.files import fingerprint
-from topics.limits import check_table
 
 Overwrite = Literal["nothing", "uncorrected", "all"]
 

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from rapidfuzz import fuzz
 
+from chembase.errors import InputError, did_you_mean
+from chembase.files import read_yaml
 from goldsets.importing.targets import Notes, Target
 from goldsets.rows import Heading, align, read_heading, split_unit
 from topics.amounts import Amount, Scale, read_amount
-from topics.errors import InputError, did_you_mean
-from topics.files import read_yaml
 from topics.profile import BOOKKEEPING, Column, Profile, Row, loose_name
 from topics.typography import plain
 from topics.units import parse_unit, unit_or_opaque

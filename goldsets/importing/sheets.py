@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from chembase.errors import InputError
 from chemwiki.page_contents import PublicationPage
 from goldsets import workbook
 from goldsets.gold import bare_doi
@@ -14,7 +15,6 @@ from goldsets.importing.wiki_pages import prose
 from goldsets.rows import summary_warnings
 from goldsets.saved import with_units_row
 from goldsets.spreadsheet import Sheet, read_sheet
-from topics.errors import InputError
 from topics.profile import Row, loose_name
 
 SUFFIXES = (".csv", ".tsv", ".txt", *workbook.SUFFIXES)

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from chembase.errors import InputError
 from chemwiki.export import read_export
 from chemwiki.page_contents import (
     PublicationPage,
@@ -18,7 +19,6 @@ from goldsets.gold import bare_doi
 from goldsets.importing.headers import Headers
 from goldsets.importing.targets import Incoming, Notes, Target, Targets
 from goldsets.rows import row_places
-from topics.errors import InputError
 from topics.profile import TABLE_SECTION, Row, loose_name
 
 _NO_CONTENT = re.compile(r"(?:Template|Form|Help|Property|Category|MediaWiki|Molecule|User|Talk):")

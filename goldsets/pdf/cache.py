@@ -5,10 +5,10 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
+from chembase.errors import InputError
+from chembase.files import user_cache, write_text
 from goldsets.pdf.tesseract import language_folder
 from goldsets.pdf.text import PdfText
-from topics.errors import InputError
-from topics.files import user_cache, write_text
 
 # Raise this with every change to what the reader writes.
 READER_VERSION = 2

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pymupdf
 
-from topics.errors import InputError
+from chembase.errors import InputError
 
 MUPDF_ERRORS = (RuntimeError, ValueError, pymupdf.mupdf.FzErrorBase)
 

@@ -3,11 +3,11 @@
 from itertools import accumulate
 from pathlib import Path
 
+from chembase.errors import InputError
+from chembase.files import fingerprint, read_bytes
+from chembase.limits import PDF_BYTES, PDF_CHARACTERS
 from goldsets.pdf import cache
 from goldsets.pdf.text import PdfText
-from topics.errors import InputError
-from topics.files import fingerprint, read_bytes
-from topics.limits import PDF_BYTES, PDF_CHARACTERS
 
 IMAGE_DPI = 150
 IMAGE_LONGEST_SIDE = 1600

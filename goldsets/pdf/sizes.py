@@ -6,7 +6,7 @@ from typing import Any
 import pymupdf
 from pymupdf import mupdf
 
-from topics import limits
+from chembase import limits
 
 _CHUNK = 2**20
 

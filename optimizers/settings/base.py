@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from topics.errors import InputError, did_you_mean
+from chembase.errors import InputError, did_you_mean
 
 UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
 WikiSource = Annotated[str, BeforeValidator(lambda value: str(value))]

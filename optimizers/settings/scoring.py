@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Literal
 
+from chembase.files import user_cache
 from optimizers.settings.base import Settings, UserPath, WikiSource, setting
 from programs.gateway.options import LOCAL, ModelOptions
-from topics.files import user_cache
 
 _MOLECULES = setting(
     None, "The molecule registry. By default the topic's `molecules.xml` or `molecules.csv`."

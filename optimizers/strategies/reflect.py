@@ -4,11 +4,11 @@ from statistics import fmean
 
 import dspy
 
+from chembase.files import read_text, write_text
 from optimizers.search import Search, spread
 from programs.gateway.budget import BudgetSpent
 from programs.page import Page
 from programs.proposer import UNREADABLE, ProposerAdapter
-from topics.files import read_text, write_text
 
 _ROUNDS = 5
 _PAPERS_A_ROUND = 4

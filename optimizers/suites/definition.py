@@ -15,8 +15,8 @@ from pydantic import (
     model_validator,
 )
 
-from topics.errors import InputError, did_you_mean
-from topics.files import read_json, read_yaml, validated
+from chembase.errors import InputError, did_you_mean
+from chembase.files import read_json, read_yaml, validated
 
 SUITE_VERSION = 1
 SHIPPED = Path(__file__).with_name("shipped")

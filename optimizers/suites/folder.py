@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from chembase.errors import InputError
+from chembase.files import write_text
 from optimizers.folder import RunFolder, age, read_stored
 from optimizers.suites.definition import Slot
 from optimizers.suites.records import SuiteManifest, SuiteRun
-from topics.errors import InputError
-from topics.files import write_text
 
 MANIFEST = "suite.manifest.json"
 

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
+from chembase.errors import InputError
+from chembase.files import fingerprint
 from goldsets.splits import Splits
 from optimizers.plan import Plan
-from topics.errors import InputError
-from topics.files import fingerprint
 
 
 @dataclass(frozen=True)

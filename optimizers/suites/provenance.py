@@ -6,8 +6,8 @@ from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 
+from chembase.files import fingerprint
 from optimizers.suites.records import Code
-from topics.files import fingerprint
 
 _ROOT = Path(__file__).parents[2]
 _LIBRARIES = ("dspy", "gepa", "litellm", "numpy", "optuna", "pint", "pymupdf", "xllamacpp")

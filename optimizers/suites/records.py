@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Any, Literal
 
+from chembase.errors import OpenRequest
 from metrics.context import ContextFigures
 from metrics.multiple import Contrast
 from metrics.routing import Fate
 from metrics.statistics import Interval
 from optimizers.records import FORMAT_VERSION, Record
 from optimizers.suites.definition import Slot, Suite
-from topics.errors import OpenRequest
 
 Status = Literal["finished", "interrupted", "failed", "waiting"]
 Replies = Literal["bought", "replayed", "mixed", "recorded", "packets"]

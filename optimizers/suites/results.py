@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
 
+from chembase.errors import InputError
+from chembase.files import fingerprint
 from metrics.context import ContextFigures
 from metrics.multiple import contrast
 from metrics.statistics import MIN_GROUPS, Observation, f1_interval
@@ -16,8 +18,6 @@ from optimizers.suites.records import ArmResult, Cost, Replies, SuiteManifest, S
 from programs.gateway.calls import EMBEDDING
 from programs.packets.backend import VIA_PACKETS
 from programs.recorded import RECORDED
-from topics.errors import InputError
-from topics.files import fingerprint
 
 
 def cost_of(folder: RunFolder, seconds: float) -> Cost:

@@ -7,9 +7,9 @@ from typing import Any, Literal, Protocol
 
 from pydantic import Field
 
+from chembase.errors import ProviderError
+from chembase.files import file_fingerprint, fingerprint
 from goldsets.papers import Paper
-from topics.errors import ProviderError
-from topics.files import file_fingerprint, fingerprint
 from topics.profile import Frozen, Profile
 
 PROPOSER = "proposer"

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Protocol, runtime_checkable
 
+from chembase.errors import OpenRequest, RepliesPending
 from programs.gateway.calls import Call, Halt, Reply, cause_of
-from topics.errors import OpenRequest, RepliesPending
 
 
 @runtime_checkable

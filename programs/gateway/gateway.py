@@ -7,6 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 
+from chembase.errors import ChempromptError, InputError, OpenRequest, ProviderError
 from programs.gateway.budget import Budget, BudgetSpent
 from programs.gateway.calls import (
     Backend,
@@ -20,7 +21,6 @@ from programs.gateway.deferred import DeferredBackend, OpenRequests
 from programs.gateway.store import ReplyStore
 from programs.gateway.throttle import Throttle
 from programs.gateway.waiting import with_retries
-from topics.errors import ChempromptError, InputError, OpenRequest, ProviderError
 from topics.profile import Frozen
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from chembase.errors import InputError
 from programs.gateway.calls import Backend
-from topics.errors import InputError
 
 LOCAL = "local"
 _PACKETS = "packets"

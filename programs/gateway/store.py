@@ -11,9 +11,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
-from programs.gateway.calls import Pause, Reply
-from topics.errors import InputError
-from topics.files import (
+from chembase.errors import InputError
+from chembase.files import (
     MOST_TEXT_MB,
     append_line,
     fingerprint,
@@ -22,6 +21,7 @@ from topics.files import (
     user_cache,
     write_text,
 )
+from programs.gateway.calls import Pause, Reply
 
 _FORMAT = "v1"
 _SECONDS_BETWEEN_TRIES = 0.05

@@ -7,8 +7,8 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import Future, wait
 from typing import TypeVar
 
+from chembase.retry_after import retry_after
 from programs.gateway.calls import Pause, TransientFailure
-from topics.retry_after import retry_after
 
 T = TypeVar("T")
 

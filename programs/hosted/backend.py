@@ -7,6 +7,8 @@ from typing import Any
 
 import litellm
 
+from chembase.errors import ChempromptError
+from chembase.secrets import without_known_secrets
 from programs.gateway.calls import (
     CHARS_A_TOKEN,
     Call,
@@ -33,8 +35,6 @@ from programs.hosted.failures import classify
 from programs.hosted.pacing import Pacer
 from programs.hosted.parameters import OPENAI_PROVIDERS, pdf_limits, request_params, thinking_tokens
 from programs.hosted.protocols import Received, Unfinished, send_chat, send_responses
-from topics.errors import ChempromptError
-from topics.secrets import without_known_secrets
 
 litellm.suppress_debug_info = True
 # About litellm's own types, and nothing that a user can act on.

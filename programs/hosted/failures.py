@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 
 import litellm
 
+from chembase.errors import ProviderError
+from chembase.secrets import redacted
 from programs.gateway.calls import Rejected, TransientFailure
 from programs.gateway.waiting import is_transient, wait_asked
-from topics.errors import ProviderError
-from topics.secrets import redacted
 
 _OUT_OF_CREDIT = re.compile(
     r"insufficient_quota|credit[ _]balance|(?:spend|usage)_limit_(?:exceeded|reached)"

@@ -6,8 +6,8 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-from topics.errors import InputError, did_you_mean
-from topics.files import read_yaml, validated
+from chembase.errors import InputError, did_you_mean
+from chembase.files import read_yaml, validated
 
 _FROM_ENVIRONMENT = "os.environ/"
 

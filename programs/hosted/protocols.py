@@ -6,9 +6,9 @@ from typing import Any, Literal
 
 import litellm
 
+from chembase.files import read_bytes
 from goldsets.pdf import page_image
 from programs.gateway.calls import Call, PageImage, Part, Pdf
-from topics.files import read_bytes
 
 # Codes of a failed response that say nothing against the request.
 _PASSING = (None, "server_error", "rate_limit_exceeded")

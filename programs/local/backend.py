@@ -5,14 +5,14 @@ import time
 from pathlib import Path, PurePath
 from typing import Any
 
+from chembase.extras import require_extra
+from chembase.secrets import without_known_secrets
 from programs.gateway.calls import Call, Delivery, Pause, Quote, Reply
 from programs.gateway.options import ModelOptions
 from programs.gateway.waiting import with_retries
 from programs.local.client import Client
 from programs.local.grammar import Grammar, reply_grammar
 from programs.local.weights import gguf_file, is_file, model_source
-from topics.extras import require_extra
-from topics.secrets import without_known_secrets
 
 _REPLY_TOKENS = 1024
 _PROPOSAL_TOKENS = 200

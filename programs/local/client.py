@@ -6,10 +6,10 @@ from http.client import HTTPException
 from typing import Any
 from urllib.parse import urlsplit
 
+from chembase.errors import InputError, ProviderError
+from chembase.secrets import basic_credentials, redacted, remember, secrets_in
 from programs.gateway.calls import Rejected, TransientFailure
 from programs.gateway.waiting import before_deadline, is_transient, wait_asked
-from topics.errors import InputError, ProviderError
-from topics.secrets import basic_credentials, redacted, remember, secrets_in
 
 
 class Client:

@@ -9,7 +9,7 @@ import gguf
 import numpy as np
 from numpy.typing import NDArray
 
-from topics.errors import InputError
+from chembase.errors import InputError
 
 QUANTIZATION = gguf.GGMLQuantizationType.Q8_0
 

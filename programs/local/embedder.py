@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from topics.errors import ProviderError
+from chembase.errors import ProviderError
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 # The length that the model was trained on. A longer text is the mean of its pieces.

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import xllamacpp
 
+from chembase.errors import InputError
 from programs.local.client import Client
-from topics.errors import InputError
 
 _CONTEXT_TOKENS = 8192
 _MOST_THREADS = 8

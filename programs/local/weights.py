@@ -3,8 +3,8 @@
 import sys
 from pathlib import Path
 
-from topics.errors import InputError, ProviderError
-from topics.files import user_cache, write_atomically
+from chembase.errors import InputError, ProviderError
+from chembase.files import user_cache, write_atomically
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+from chembase.errors import InputError, OpenRequest, RepliesPending
 from programs.gateway.calls import (
     CHARS_A_TOKEN,
     Call,
@@ -17,7 +18,6 @@ from programs.gateway.calls import (
 from programs.gateway.options import ModelOptions
 from programs.packets.folder import PacketFolder
 from programs.packets.replies import END_MARK, NoReply, read_reply_file
-from topics.errors import InputError, OpenRequest, RepliesPending
 
 VIA_PACKETS = "(via packets)"
 """Follows the model's name in every result."""

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 
+from chembase.errors import InputError
+from chembase.files import fingerprint, read_bytes, read_text, write_atomically, write_text
 from goldsets.pdf import page_image
 from programs.gateway.calls import PROPOSER, Call, PageImage, Part, Pdf
-from topics.errors import InputError
-from topics.files import fingerprint, read_bytes, read_text, write_atomically, write_text
 
 _REQUEST, _REPLY = ".request.txt", ".reply.txt"
 _DIGITS = 12

@@ -9,6 +9,7 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from chembase.files import read_text
 from optimizers.folder import RunFolder
 from optimizers.records import RunResult
 from optimizers.suites.folder import SuiteFolder
@@ -27,7 +28,6 @@ from reports.style import svg
 from reports.suite_summary import suite_summary, suite_title
 from reports.tables import Table, counted, dollars, figure, span
 from reports.topic_report import effect_cells
-from topics.files import read_text
 
 _HERE = Path(__file__).parent
 

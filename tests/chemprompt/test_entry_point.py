@@ -82,7 +82,7 @@ def test_the_status_is_the_commands_even_if_nobody_reads_its_output(failure, sta
 from chemprompt import cli
 from chemprompt.command import Command, Outcome
 from optimizers.settings import Settings
-from topics.errors import ProviderError
+from chembase.errors import ProviderError
 def execute(settings, observer):
     observer.noted("Progress.")
     return Outcome(settings, ["The last screen."], {failure})

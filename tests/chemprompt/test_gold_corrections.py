@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
+from chembase.errors import InputError
 from goldsets import journal
 from tests.curator import Topic
-from topics.errors import InputError
 
 
 @pytest.fixture

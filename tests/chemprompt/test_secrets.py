@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
+from chembase import secrets
+from chembase.secrets import redacted, without_known_secrets
 from reports.parcel import pack
 from tests.model_server import Failure
-from topics import secrets
-from topics.secrets import redacted, without_known_secrets
 
 MARK = "planted"
 LOGIN = f"me:{MARK}-in-a-url"

@@ -2,10 +2,10 @@ import socket
 
 import pytest
 
+from chembase.errors import CheckFailed, InputError, ProviderError
 from chemwiki.api import PASSWORD_VARIABLE, EditConflict, Wiki, as_saved
 from chemwiki.export import read_export
 from tests.mediawiki import EDITOR, SOURCE
-from topics.errors import CheckFailed, InputError, ProviderError
 
 TITLE = "MediaWiki:Prompt import Demo"
 

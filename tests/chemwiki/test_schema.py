@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
+from chembase.errors import InputError
 from chemwiki.schema import Schema
 from goldsets.goldset import load_gold_set
 from tests.builders import ELECTRO, HOST_GUEST, PHOTO
-from topics.errors import InputError
 
 PAGES = {
     "Template:Dye bleaching": """<noinclude>{{{only documented|}}}</noinclude><includeonly><tr>

@@ -8,8 +8,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
+from chembase.errors import InputError, ProviderError
 from chemwiki.api import Wiki
-from topics.errors import InputError, ProviderError
 
 CUT = None
 EMPTY_WIKI = (200, {}, json.dumps({"query": {"tokens": {"logintoken": "t", "csrftoken": "t"}}}))

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
+from chembase.errors import InputError
 from goldsets.goldset import load_gold_set, require_papers, topic_folders
 from optimizers.plan import make_plan
 from optimizers.settings import SearchSettings
 from tests.curator import Topic
-from topics.errors import InputError
 
 PRIVATE = "A private note. CB7 binds alanine with Ka = 1200 M-1."
 ROWS = [{"host": "CB7", "guest": "alanine", "ka": "1.2"}]

@@ -3,10 +3,10 @@ from pathlib import Path
 
 import pytest
 
+from chembase.errors import InputError
 from goldsets.goldset import DEMO_TOPIC, load_gold_set
 from goldsets.splits import split
 from tests.builders import publication
-from topics.errors import InputError
 
 TOPIC = "Photocatalytic_CO2_conversion"
 

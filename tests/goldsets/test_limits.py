@@ -5,6 +5,8 @@ import openpyxl
 import pymupdf
 import pytest
 
+from chembase import limits
+from chembase.errors import InputError
 from chemwiki.reply import read_reply
 from goldsets.pdf import page_image
 from goldsets.workbook import read_workbook
@@ -14,8 +16,6 @@ from tests import oversized
 from tests.builders import HOST_GUEST
 from tests.curator import Topic
 from tests.study import PROFILE
-from topics import limits
-from topics.errors import InputError
 
 
 @pytest.fixture

@@ -8,9 +8,9 @@ from pathlib import Path
 import pymupdf
 import pytest
 
+from chembase.errors import InputError
 from goldsets.pdf import PdfText, page_image, read_pdf
 from goldsets.pdf.tesseract import language_folder
-from topics.errors import InputError
 
 SENTENCE = "The binding constant is 4800 in water."
 needs_ocr = pytest.mark.skipif(not language_folder(), reason="Tesseract is not installed")

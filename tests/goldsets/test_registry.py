@@ -3,8 +3,8 @@ from xml.sax.saxutils import escape
 
 import pytest
 
+from chembase.errors import InputError
 from goldsets.registry import name_groups, read_registry, with_aliases
-from topics.errors import InputError
 from topics.names import Lexicon, builtin_synonyms, read_aliases, read_name
 
 KEY = "WEVYAHXRMPXWCK-UHFFFAOYSA-N"

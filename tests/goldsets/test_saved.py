@@ -2,10 +2,10 @@ from pathlib import Path
 
 import pytest
 
+from chembase.errors import InputError
 from goldsets.saved import find_saved, read_saved
 from metrics.tables import read_rows
 from tests.builders import PHOTO
-from topics.errors import InputError
 
 CLEAN = "catalyst,cat conc,pH\nFe,1500,7.5\nNi,2,\n"
 

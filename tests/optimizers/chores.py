@@ -4,7 +4,7 @@ import os
 import signal
 import time
 
-from topics.errors import InputError
+from chembase.errors import InputError
 
 
 def square(number):

@@ -12,9 +12,9 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
+from chembase.errors import InputError, ProviderError
 from optimizers.cluster import WorkerSettings, divided, spread
 from tests.optimizers import chores
-from topics.errors import InputError, ProviderError
 
 HELPFUL = "Mind the constants."
 TWO = WorkerSettings(jobs=2)

@@ -9,6 +9,7 @@ from random import Random
 import pytest
 
 import chemprompt
+from chembase.errors import InputError, RepliesPending
 from goldsets.splits import deal
 from optimizers.plan import make_plan
 from optimizers.settings import SearchSettings
@@ -16,7 +17,6 @@ from optimizers.strategies import strategy_names
 from tests import packets
 from tests.model_server import Failure
 from tests.study import Study, row
-from topics.errors import InputError, RepliesPending
 
 pytestmark = pytest.mark.usefixtures("blank_figures")
 

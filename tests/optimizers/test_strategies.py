@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
+from chembase.errors import InputError
 from optimizers.strategies import load_strategy, strategy_names
 from tests.model_server import Answer, Failure
 from tests.my_topic import PROMPT_TITLE, write_wikischema
 from tests.study import FILLER, row
-from topics.errors import InputError
 
 SEARCHING = [name for name in strategy_names() if name != "baseline"]
 PROPOSING = [name for name in SEARCHING if load_strategy(name).needs_proposer]

@@ -5,11 +5,11 @@ from pathlib import Path
 import pytest
 
 import chemprompt
+from chembase.errors import RepliesPending
 from optimizers.plan import make_plan
 from optimizers.settings import SearchSettings, setting
 from programs.hosted.backend import HostedBackend
 from tests import packets
-from topics.errors import RepliesPending
 
 pytestmark = pytest.mark.usefixtures("blank_figures")
 

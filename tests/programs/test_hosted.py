@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from chembase.errors import InputError
 from goldsets.papers import Paper
 from programs.gateway.budget import BudgetSpent
 from programs.gateway.calls import Pdf
@@ -17,7 +18,6 @@ from programs.hosted.deployment import find_deployments
 from programs.hosted.pacing import Pacer
 from tests.model_server import Answer, Failure, ModelServer
 from tests.programs.calling import AT_ONCE, backend, call, gateway, in_turn
-from topics.errors import InputError
 
 ROOT = Path(__file__).parents[2]
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import pymupdf
 import pytest
 
+from chembase.errors import InputError
 from goldsets.papers import Paper
 from programs.attachments import Reading
 from programs.gateway.budget import BudgetSpent
@@ -13,7 +14,6 @@ from programs.gateway.calls import Halt
 from programs.gateway.options import ModelOptions
 from programs.hosted.embedder import HostedEmbedder
 from tests.programs.calling import CLAUDE, backend, call, gateway, listed, stored
-from topics.errors import InputError
 
 
 @pytest.fixture(autouse=True)

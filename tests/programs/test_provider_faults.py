@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from chembase.errors import ProviderError
 from programs.gateway.budget import BudgetSpent
 from programs.gateway.calls import Rejected, TransientFailure
 from programs.gateway.options import ModelOptions, open_backend
@@ -17,7 +18,6 @@ from programs.hosted.pacing import Pacer
 from tests.model_server import Answer, Failure, Hang, ModelServer, Raw
 from tests.programs.calling import AT_ONCE, CLAUDE, backend, call, gateway, in_turn, stored
 from tests.study import row
-from topics.errors import ProviderError
 
 HOSTED = ["responses", "chat", "anthropic"]
 PROTOCOLS = [*HOSTED, "llama.cpp"]

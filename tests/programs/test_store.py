@@ -9,13 +9,13 @@ from pathlib import Path
 
 import pytest
 
+from chembase.errors import InputError
 from optimizers.folder import RunFolder
 from programs.gateway.budget import BudgetSpent
 from programs.gateway.store import ReplyStore
 from tests.full_disk import files_limited_to, full_for
 from tests.model_server import Answer
 from tests.programs.calling import backend, call, gateway, in_turn, stored
-from topics.errors import InputError
 
 SHORT = {"optimizer": "baseline", "limit": 18, "concurrency": 2, "max_usd": 50, "cache": "store"}
 PRICE = 0.0035

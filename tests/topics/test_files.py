@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 
+from chembase import files
+from chembase.errors import InputError
+from chembase.files import append_line, read_bytes, read_json, read_text, read_yaml, write_text
 from tests.full_disk import files_limited_to
-from topics import files
-from topics.errors import InputError
-from topics.files import append_line, read_bytes, read_json, read_text, read_yaml, write_text
 
 READERS = {read_bytes: 500, read_text: 50, read_json: 20, read_yaml: 1}
 

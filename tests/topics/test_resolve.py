@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from chembase.errors import InputError
 from tests.builders import ELECTRO, HOST_GUEST, PHOTO
-from topics.errors import InputError
 from topics.profile import BOOKKEEPING
 from topics.resolve import resolve, topic_layers
 

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator
 
+from chembase.errors import InputError
 from chemprompt.command import Command, Outcome
 from chemprompt.curation.replies import ReplyKeys, gather
 from chemprompt.curation.shelf import Shelf
@@ -12,7 +13,6 @@ from goldsets.aliases import with_pairs
 from optimizers.observer import Observer
 from optimizers.settings import GoldSettings, setting
 from reports.tables import Block, Table, counted
-from topics.errors import InputError
 
 
 class AliasesSettings(ReplyKeys, GoldSettings):

@@ -2,6 +2,7 @@
 
 from pydantic import BaseModel
 
+from chembase.errors import CheckFailed, InputError
 from chemprompt.command import Command, Outcome
 from chemprompt.curation.reviews import changes_table
 from chemprompt.curation.shelf import Shelf
@@ -14,7 +15,6 @@ from metrics.tables import read_rows
 from optimizers.observer import Observer
 from optimizers.settings import GoldSettings, UserPath, setting
 from reports.tables import Block, counted
-from topics.errors import CheckFailed, InputError
 
 
 class ApplySettings(GoldSettings):

@@ -6,6 +6,8 @@ from collections import Counter
 from itertools import count, groupby
 from pathlib import Path
 
+from chembase.errors import CheckFailed
+from chembase.files import read_text, write_text
 from chemprompt.command import Command, Outcome
 from chemprompt.curation.auditing import Doubt, PaperAudit, merged
 from chemprompt.curation.replies import ReplyKeys, gather
@@ -19,8 +21,6 @@ from optimizers.records import Spend
 from optimizers.settings import ModelSettings, setting
 from reports.run_summary import spend_sentence
 from reports.tables import Block, Heading, Table, counted, markdown
-from topics.errors import CheckFailed
-from topics.files import read_text, write_text
 
 REVIEW = "gold_review.md"
 _NO_TEXT = "its paper is missing or has no text, so no quote can be found"

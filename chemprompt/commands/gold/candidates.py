@@ -2,6 +2,7 @@
 
 from pydantic import BaseModel
 
+from chembase.files import write_text
 from chemprompt.command import Command, Outcome
 from chemprompt.curation.queue import Candidate, review_queue
 from chemprompt.curation.replies import ReplyKeys, gather
@@ -11,7 +12,6 @@ from chemprompt.curation.unlabelled import unlabelled_papers
 from optimizers.observer import Observer
 from optimizers.settings import GoldSettings, setting
 from reports.tables import Block, Heading, Table, counted, markdown
-from topics.files import write_text
 
 _ON_SCREEN = 10
 

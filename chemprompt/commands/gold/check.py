@@ -4,13 +4,13 @@ from collections import Counter
 
 from pydantic import BaseModel
 
+from chembase.errors import CheckFailed
 from chemprompt.command import Command, Outcome
 from chemprompt.curation.checks import Finding, check_gold
 from chemprompt.curation.shelf import Shelf
 from optimizers.observer import Observer
 from optimizers.settings import GoldSettings, setting
 from reports.tables import Block, Table, counted
-from topics.errors import CheckFailed
 
 
 class CheckSettings(GoldSettings):

@@ -4,6 +4,9 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from chembase.errors import InputError
+from chembase.files import fingerprint, read_json
+from chembase.limits import check_table
 from chemprompt.command import Command, Outcome
 from chemprompt.curation.reviews import Reviewer
 from chemprompt.curation.shelf import Shelf
@@ -17,9 +20,6 @@ from metrics.tables import compare_tables, read_rows
 from optimizers.observer import Observer
 from optimizers.settings import GoldSettings, UserPath, setting
 from reports.tables import counted
-from topics.errors import InputError
-from topics.files import fingerprint, read_json
-from topics.limits import check_table
 from topics.profile import Row
 
 

@@ -7,6 +7,9 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from chembase.errors import CheckFailed, ChempromptError, InputError, did_you_mean
+from chembase.files import fingerprint, read_bytes
+from chembase.shell import shell_words
 from chemprompt.asking import ask
 from chemprompt.command import Command, Outcome
 from chemprompt.curation.replies import Replies, add_saved
@@ -21,10 +24,7 @@ from optimizers.observer import Observer
 from optimizers.settings import ModelSettings, UserPath, setting
 from optimizers.setup import load_page
 from reports.tables import Block, Table, counted
-from topics.errors import CheckFailed, ChempromptError, InputError, did_you_mean
-from topics.files import fingerprint, read_bytes
 from topics.profile import Row
-from topics.shell import shell_words
 
 
 class DraftSettings(ModelSettings):

@@ -2,6 +2,7 @@
 
 from urllib.parse import quote
 
+from chembase.errors import CheckFailed
 from chemprompt.command import Command, Outcome
 from chemprompt.curation.fetching import Fetched, FetchKeys, fetch_papers
 from chemprompt.curation.shelf import Shelf
@@ -9,7 +10,6 @@ from goldsets.goldset import WITHOUT_A_PAPER
 from optimizers.observer import Observer
 from optimizers.settings import GoldSettings, setting
 from reports.tables import Block, Heading, Verbatim, counted
-from topics.errors import CheckFailed
 
 
 class FetchSettings(FetchKeys, GoldSettings):

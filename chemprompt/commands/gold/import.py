@@ -7,6 +7,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from chembase.errors import InputError
 from chemprompt.command import Command, Outcome
 from chemprompt.curation.checks import INCHIKEY
 from chemwiki.schema import Schema
@@ -19,7 +20,6 @@ from goldsets.journal import Journal, Pending
 from optimizers.observer import Observer
 from optimizers.settings import Settings, UserPath, WikiSource, setting
 from reports.tables import Block, Heading, Table, Verbatim, counted
-from topics.errors import InputError
 from topics.profile import Profile
 
 _MOST_LISTED = 40

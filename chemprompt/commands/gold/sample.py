@@ -4,6 +4,9 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from chembase.errors import InputError
+from chembase.files import fingerprint, read_json, validated, write_text
+from chembase.shell import shell_words
 from chemprompt.command import Command, Outcome
 from chemprompt.curation.reviews import Reviewer, ReviewKeys, ReviewState, review_state
 from chemprompt.curation.sampling import SampledCell, Sheet, draw_sheet
@@ -16,9 +19,6 @@ from metrics.statistics import Interval
 from optimizers.observer import Observer
 from optimizers.settings import GoldSettings, setting
 from reports.tables import Block, Heading, counted, markdown, span
-from topics.errors import InputError
-from topics.files import fingerprint, read_json, validated, write_text
-from topics.shell import shell_words
 
 
 class SampleSettings(ReviewKeys, ReviewFiles, GoldSettings):

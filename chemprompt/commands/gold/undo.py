@@ -4,6 +4,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from chembase.errors import CheckFailed, InputError
 from chemprompt.command import Command, Outcome
 from chemprompt.curation.reviews import changes_table
 from chemprompt.curation.shelf import Shelf
@@ -13,7 +14,6 @@ from goldsets.journal import Change, Journal
 from optimizers.observer import Observer
 from optimizers.settings import GoldSettings, setting
 from reports.tables import Block, Table
-from topics.errors import CheckFailed, InputError
 
 
 class UndoSettings(GoldSettings):

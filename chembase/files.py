@@ -17,9 +17,9 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from topics.errors import InputError
-from topics.limits import MB
-from topics.nesting import expanded_size, is_deeper
+from chembase.errors import InputError
+from chembase.limits import MB
+from chembase.nesting import expanded_size, is_deeper
 
 Model = TypeVar("Model", bound=BaseModel)
 

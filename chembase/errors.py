@@ -1,10 +1,10 @@
-"""The errors that users see. They live in the lowest package so that every other can raise them."""
+"""The errors that users see."""
 
 import difflib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from topics.secrets import redacted
+from chembase.secrets import redacted
 
 
 class ChempromptError(Exception):

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from topics.errors import InputError
+from chembase.errors import InputError
 
 MB = 1_000_000
 

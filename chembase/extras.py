@@ -11,8 +11,8 @@ from importlib import metadata
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from topics.errors import InputError
-from topics.shell import shell_words
+from chembase.errors import InputError
+from chembase.shell import shell_words
 
 MODULES = {
     "local": ("xllamacpp", "gguf"),

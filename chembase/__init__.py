@@ -1,0 +1,1 @@
+"""What knows no chemistry: errors, files, secrets, limits and extras."""
