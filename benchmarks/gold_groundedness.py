@@ -11,9 +11,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from goldsets.goldset import load_gold_set
-from metrics.grounding import PaperIndex
-from metrics.sources import find_places
-from metrics.tables import read_rows
+from metrics.grounding.index import PaperIndex
+from metrics.grounding.sources import find_places
+from metrics.matching.tables import read_rows
 from topics.amounts import Amount
 from topics.cells import Cell
 from topics.names import Lexicon

@@ -5,9 +5,9 @@ from itertools import permutations, product
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from metrics.cells import Rules, outcome
-from metrics.pairing import Cells, reordered
-from metrics.tables import Counts, read_rows
+from metrics.matching.cells import Rules, outcome
+from metrics.matching.pairing import Cells, reordered
+from metrics.matching.tables import Counts, read_rows
 from topics.cells import EMPTY
 from topics.profile import Mixture, Row
 

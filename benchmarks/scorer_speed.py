@@ -16,9 +16,9 @@ from benchmarks.plain_scorer import plain_counts
 from chemwiki.reply import Extraction
 from goldsets.gold import Publication
 from goldsets.papers import Paper
-from metrics.cells import Rules
-from metrics.scoring import Answer, Scorer
-from metrics.tables import Counts
+from metrics.matching.cells import Rules
+from metrics.matching.tables import Counts
+from metrics.scoring.scorer import Answer, Scorer
 from topics import cells
 from topics.names import Lexicon, builtin_synonyms
 from topics.profile import Column, Profile, Row

@@ -15,8 +15,8 @@ from numpy.random import Generator
 
 from benchmarks.noise import EXAMPLE_GAIN, EXAMPLES_HELP, NOISES, Floats, Noise, Papers
 from goldsets.splits import deal
-from metrics.power import FRONTIER_VARIATION, O3_VARIATION
-from metrics.statistics import (
+from metrics.matching.tables import Counts
+from metrics.statistics.intervals import (
     Interval,
     Observation,
     doi_subsets,
@@ -24,7 +24,7 @@ from metrics.statistics import (
     paired_interval,
     verdict_of,
 )
-from metrics.tables import Counts
+from metrics.statistics.power import FRONTIER_VARIATION, O3_VARIATION
 from optimizers.guideline.sizes import first_round
 from optimizers.plan import DEFAULT_CALLS_A_SEARCH
 

@@ -12,7 +12,7 @@ from chembase.shell import command
 from goldsets.gold import Publication
 from goldsets.goldset import GoldSet
 from goldsets.saved import find_saved, read_saved
-from metrics.scoring import Answer, PaperScore, Scorer
+from metrics.scoring.scorer import Answer, PaperScore, Scorer
 from optimizers.folder import RunFolder
 from optimizers.settings import ScoringSettings
 from programs.gateway.calls import Halt

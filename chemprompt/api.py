@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from chemprompt.commands.topic import TopicView
     from chemprompt.extraction.records import Extracted
     from chemprompt.previewing import Preview
-    from metrics.report import ScoreReport
+    from metrics.scoring.report import ScoreReport
     from optimizers.records import Forecast, RunResult
 
 StrPath = str | PathLike[str]

@@ -7,9 +7,9 @@ from chembase.errors import CheckFailed, ChempromptError, InputError
 from chembase.files import fingerprint
 from goldsets.gold import Publication
 from goldsets.goldset import GoldSet, require_papers
-from metrics.context import ContextReport
-from metrics.routing import RoutingReport
-from metrics.scoring import PaperScore, Scorer
+from metrics.checks.routing import RoutingReport
+from metrics.grounding.context import ContextReport
+from metrics.scoring.scorer import PaperScore, Scorer
 from optimizers.observer import Observer
 from optimizers.records import Spend
 from optimizers.settings import ModelSettings

@@ -5,7 +5,7 @@ from typing import Literal
 
 from chembase.errors import InputError
 from chemprompt.answers import run_answers, settings_of_run
-from metrics.summary import summarize
+from metrics.scoring.summary import summarize
 from optimizers.evidence import gather
 from optimizers.folder import RunFolder
 from optimizers.settings import ScoringSettings

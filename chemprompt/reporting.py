@@ -9,9 +9,9 @@ from chemprompt.answers import run_answers, saved_answers
 from chemprompt.selection import SelectionSettings
 from goldsets.gold import Publication
 from goldsets.goldset import GoldSet
-from metrics.gate import Thresholds, gate_failures
-from metrics.report import PublicationReport, ScoreReport, build_report
-from metrics.scoring import PaperScore, Scorer
+from metrics.scoring.gate import Thresholds, gate_failures
+from metrics.scoring.report import PublicationReport, ScoreReport, build_report
+from metrics.scoring.scorer import PaperScore, Scorer
 from optimizers.observer import Observer
 from optimizers.records import Record
 from optimizers.settings import UserPath, setting

@@ -10,12 +10,12 @@ from typing import Annotated
 
 from chemwiki.reply import Extraction
 from goldsets.gold import Publication
-from metrics.cells import Rules
-from metrics.checks import Checks, shown
-from metrics.pairing import Cells
-from metrics.prose import Embed, prose_similarity
-from metrics.sanity import sanity
-from metrics.stored import StoredTable
+from metrics.checks.prose import Embed, prose_similarity
+from metrics.checks.results import Checks, shown
+from metrics.checks.sanity import sanity
+from metrics.matching.cells import Rules
+from metrics.matching.pairing import Cells
+from metrics.scoring.stored import StoredTable
 from topics.amounts import Amount
 from topics.cells import Cell, Origin
 from topics.profile import Column, Frozen, Profile, loose_name

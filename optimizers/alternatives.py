@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from chembase.errors import InputError
 from goldsets.splits import split
-from metrics.power import FRONTIER_VARIATION, O3_VARIATION
-from metrics.statistics import MIN_GROUPS
+from metrics.statistics.intervals import MIN_GROUPS
+from metrics.statistics.power import FRONTIER_VARIATION, O3_VARIATION
 from optimizers.guideline.sizes import MOST_PAGES, WIDEST_WAVE
 from optimizers.plan import DEFAULT_CALLS_A_SEARCH, Plan, with_folds
 from optimizers.records import Aim, Alternative

@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import Any
 
 from goldsets.gold import Publication
-from metrics.scoring import PaperScore
+from metrics.scoring.scorer import PaperScore
 from optimizers.examination import examine
 from optimizers.final_test import FinalTest
 from optimizers.measured import Measured, TooLittleMoney

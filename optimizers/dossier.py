@@ -8,12 +8,12 @@ from functools import cached_property
 
 from chemwiki.importer import FatalCell
 from goldsets.gold import Publication
-from metrics.cells import ErrorClass, Rules, is_page
-from metrics.feedback import describe
-from metrics.grounding import PaperIndex
-from metrics.scoring import PaperScore
-from metrics.sources import RowLocation, locate_rows
-from metrics.tables import Counts
+from metrics.grounding.index import PaperIndex
+from metrics.grounding.sources import RowLocation, locate_rows
+from metrics.matching.cells import ErrorClass, Rules, is_page
+from metrics.matching.tables import Counts
+from metrics.scoring.feedback import describe
+from metrics.scoring.scorer import PaperScore
 from topics.cells import as_reply, read_cell
 from topics.names import read_name
 from topics.profile import Row

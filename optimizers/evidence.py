@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 from chembase.errors import InputError
 from goldsets.gold import Publication
-from metrics.cells import ErrorClass, Outcome
-from metrics.grounding import PaperIndex
-from metrics.headroom import Headroom, headrooms
-from metrics.report import ColumnReport, column_reports
-from metrics.scoring import PaperScore, Scorer
-from metrics.sources import Source, find_sources
-from metrics.statistics import Observation
-from metrics.tables import Counts
+from metrics.grounding.index import PaperIndex
+from metrics.grounding.sources import Source, find_sources
+from metrics.matching.cells import ErrorClass, Outcome
+from metrics.matching.headroom import Headroom, headrooms
+from metrics.matching.tables import Counts
+from metrics.scoring.report import ColumnReport, column_reports
+from metrics.scoring.scorer import PaperScore, Scorer
+from metrics.statistics.intervals import Observation
 from optimizers.records import FORMAT_VERSION, Record
 
 _LONGEST_QUOTE = 600

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import partial
 
 from goldsets.gold import Publication
-from metrics.routing import Audit, RoutingReport, report_routing
-from metrics.scoring import PaperScore
+from metrics.checks.routing import Audit, RoutingReport, report_routing
+from metrics.scoring.scorer import PaperScore
 from optimizers.lab import Lab
 from optimizers.measured import Measured
 from programs.adapter import Bench

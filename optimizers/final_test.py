@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from goldsets.gold import Publication
-from metrics.scoring import PaperScore
-from metrics.statistics import compare
-from metrics.summary import observations, summarize
-from metrics.withheld import withheld
+from metrics.doubts.withheld import withheld
+from metrics.scoring.scorer import PaperScore
+from metrics.scoring.summary import observations, summarize
+from metrics.statistics.intervals import compare
 from optimizers.examination import examine, routing_of
 from optimizers.folder import RunFolder
 from optimizers.guards import copied_examples

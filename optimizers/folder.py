@@ -24,7 +24,7 @@ from chembase.files import (
     write_text,
 )
 from chembase.secrets import redacted
-from metrics.summary import Summary
+from metrics.scoring.summary import Summary
 from optimizers.evidence import Evidence
 from optimizers.records import Comparison, Manifest, RunResult, Spend, Trial
 from programs.gateway.calls import EMBEDDING

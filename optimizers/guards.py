@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from goldsets.gold import Publication
-from metrics.scoring import PaperScore
+from metrics.scoring.scorer import PaperScore
 from programs.page import DEFAULT_TASK, Page
 from topics.amounts import Amount
 from topics.cells import as_reply, read_cell

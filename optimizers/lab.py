@@ -8,10 +8,10 @@ from typing import Any, Self, TypeVar
 
 from goldsets.gold import Publication
 from goldsets.goldset import GoldSet
-from metrics.context import ContextReport, report_context
-from metrics.routing import Stance
-from metrics.scoring import PaperScore
-from metrics.selection import Selector
+from metrics.checks.routing import Stance
+from metrics.grounding.context import ContextReport, report_context
+from metrics.grounding.selection import Selector
+from metrics.scoring.scorer import PaperScore
 from optimizers.measured import Measured
 from optimizers.records import Spend
 from optimizers.settings import ModelSettings

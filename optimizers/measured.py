@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from chembase.errors import InputError
-from metrics.scoring import PaperScore
+from metrics.scoring.scorer import PaperScore
 from programs.gateway.budget import BudgetSpent
 
 

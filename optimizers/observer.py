@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from metrics.scoring import PaperScore, Scorer
+from metrics.scoring.scorer import PaperScore, Scorer
 from optimizers.folder import RunFolder
 from optimizers.records import Spend, Trial
 

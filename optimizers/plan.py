@@ -15,9 +15,9 @@ from chemwiki.prompt_page import page_name
 from goldsets.gold import Publication
 from goldsets.goldset import GoldSet, require_papers
 from goldsets.splits import Splits, cross_fit, split
-from metrics.indexes import PaperIndexes
-from metrics.statistics import MIN_GROUPS
-from metrics.triage import Triage, TriageReport
+from metrics.doubts.triage import Triage, TriageReport
+from metrics.grounding.indexes import PaperIndexes
+from metrics.statistics.intervals import MIN_GROUPS
 from optimizers.settings import DEFAULT_SEARCH_CALLS, SearchSettings
 from optimizers.setup import (
     build_scorer,

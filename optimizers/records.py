@@ -4,13 +4,13 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from metrics.context import ContextReport
-from metrics.review import Review
-from metrics.routing import RoutingReport
-from metrics.statistics import Difference, Interval, Verdict
-from metrics.summary import Summary
-from metrics.triage import TriageReport
-from metrics.withheld import Withheld
+from metrics.checks.review import Review
+from metrics.checks.routing import RoutingReport
+from metrics.doubts.triage import TriageReport
+from metrics.doubts.withheld import Withheld
+from metrics.grounding.context import ContextReport
+from metrics.scoring.summary import Summary
+from metrics.statistics.intervals import Difference, Interval, Verdict
 from programs.gateway.calls import Delivery
 from topics.profile import Profile
 

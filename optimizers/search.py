@@ -12,11 +12,11 @@ from random import Random
 from statistics import fmean, median_low
 
 from goldsets.gold import Publication
-from metrics.headroom import headrooms
-from metrics.indexes import PaperIndexes
-from metrics.scoring import Answer, PaperScore
-from metrics.summary import summarize
-from metrics.triage import Triage
+from metrics.doubts.triage import Triage
+from metrics.grounding.indexes import PaperIndexes
+from metrics.matching.headroom import headrooms
+from metrics.scoring.scorer import Answer, PaperScore
+from metrics.scoring.summary import summarize
 from optimizers.folder import RunFolder
 from optimizers.guards import GoldValues, copied_examples
 from optimizers.lab import Lab

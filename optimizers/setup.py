@@ -10,8 +10,8 @@ from chemwiki.lint import asked_columns
 from chemwiki.prompt_page import page_name, split_page
 from chemwiki.source import read_page
 from goldsets.goldset import GoldSet, load_gold_set
-from metrics.cells import Rules
-from metrics.scoring import Objective, Scorer
+from metrics.matching.cells import Rules
+from metrics.scoring.scorer import Objective, Scorer
 from optimizers.settings import ScoringSettings
 from programs.gateway.budget import Budget
 from programs.gateway.gateway import Gateway, Policy

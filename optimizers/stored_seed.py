@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from metrics.selection import Selector
-from metrics.tables import Counts
+from metrics.grounding.selection import Selector
+from metrics.matching.tables import Counts
 from optimizers.final_test import TEST_SERIES
 from optimizers.plan import Plan
 from optimizers.records import StoredSeed

@@ -8,7 +8,7 @@ import dspy
 
 from chemwiki.prompt_page import split_page
 from goldsets.papers import Paper
-from metrics.scoring import Answer
+from metrics.scoring.scorer import Answer
 from programs.attachments import Reading
 from programs.gateway.calls import Call, Label, Message
 from programs.gateway.engine import Model

@@ -7,7 +7,7 @@ from functools import lru_cache
 from chembase.errors import InputError
 from goldsets.gold import Publication
 from goldsets.papers import Paper
-from metrics.selection import Selector
+from metrics.grounding.selection import Selector
 from programs.gateway.calls import Delivery, PageImage, Part, Pdf
 
 

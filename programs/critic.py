@@ -7,9 +7,9 @@ import dspy
 from pydantic import BaseModel, BeforeValidator, Field, WithJsonSchema
 
 from goldsets.rows import cell_text
-from metrics.cells import Rules
-from metrics.review import Review, Reviewer
-from metrics.scoring import Answer
+from metrics.checks.review import Review, Reviewer
+from metrics.matching.cells import Rules
+from metrics.scoring.scorer import Answer
 from programs.adapter import Bench
 from programs.questions import Questioner, row_text
 

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from math import isclose
 
 from goldsets.gold import Publication
-from metrics.cells import Rules, is_page
-from metrics.grounding import Match, PaperIndex
-from metrics.printed import numbers_in, series_in
-from metrics.sources import Places, find_places, locate_rows
-from metrics.stated import StatedNumbers
+from metrics.grounding.index import Match, PaperIndex
+from metrics.grounding.printed import numbers_in, series_in
+from metrics.grounding.sources import Places, find_places, locate_rows
+from metrics.grounding.stated import StatedNumbers
+from metrics.matching.cells import Rules, is_page
 from programs.page import GAP, WorkedExample
 from topics.amounts import Amount
 from topics.cells import as_reply, read_cell

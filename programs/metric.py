@@ -7,10 +7,10 @@ from typing import Any
 import dspy
 
 from goldsets.gold import Publication
-from metrics.feedback import feedback
-from metrics.grounding import PaperIndex
-from metrics.scoring import PaperScore, Scorer
-from metrics.sources import RowLocation, locate_rows
+from metrics.grounding.index import PaperIndex
+from metrics.grounding.sources import RowLocation, locate_rows
+from metrics.scoring.feedback import feedback
+from metrics.scoring.scorer import PaperScore, Scorer
 from programs.replies import no_answer
 
 _NO_ANSWER = no_answer("There was no reply.")

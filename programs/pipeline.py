@@ -5,10 +5,10 @@ from typing import Any
 
 import dspy
 
-from metrics.cells import Rules
-from metrics.doubts import agreement, doubts_about
-from metrics.routing import Decision, Fate, RoutingPolicy, Stance, Usage
-from metrics.scoring import Answer
+from metrics.checks.routing import Decision, Fate, RoutingPolicy, Stance, Usage
+from metrics.matching.cells import Rules
+from metrics.scoring.agreement import agreement, doubts_about
+from metrics.scoring.scorer import Answer
 from programs.adapter import Bench
 from programs.critic import Critic
 from programs.extractor import Extractor

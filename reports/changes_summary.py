@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from metrics.changes import Changes, Move
+from metrics.scoring.changes import Changes, Move
 from reports.run_summary import difference_blocks, difference_sentence
 from reports.tables import Block, Heading, Table, counted, figure
 

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from metrics.triage import TriageReport
-from metrics.withheld import Withheld
+from metrics.doubts.triage import TriageReport
+from metrics.doubts.withheld import Withheld
 from optimizers.records import RunResult
 from reports.tables import Block, Heading, Table, counted
 from topics.numbers import format_number

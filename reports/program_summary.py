@@ -1,7 +1,7 @@
 """Context selection and routing in words."""
 
-from metrics.context import ContextFigures, ContextReport
-from metrics.routing import RoutingReport
+from metrics.checks.routing import RoutingReport
+from metrics.grounding.context import ContextFigures, ContextReport
 from reports.tables import Block, Heading, Table, counted, figure
 
 CONTEXT_HEADER = ("Gold values", "Recall", "Anywhere", "Precision", "F1", "Tokens", "Rejected")

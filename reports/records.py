@@ -1,6 +1,6 @@
 """What `report` says of a topic."""
 
-from metrics.statistics import Interval, Verdict
+from metrics.statistics.intervals import Interval, Verdict
 from optimizers.records import Record
 
 

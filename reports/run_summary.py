@@ -3,8 +3,8 @@
 from chembase.shell import command
 from goldsets.gold import DRAFT_CAVEAT
 from metrics.measures import MEASURES
-from metrics.statistics import MIN_GROUPS, Difference
-from metrics.summary import Summary
+from metrics.scoring.summary import Summary
+from metrics.statistics.intervals import MIN_GROUPS, Difference
 from optimizers.records import Comparison, RunResult, Spend, Trial
 from reports.advice import next_step
 from reports.edit_summary import edit_blocks

@@ -1,10 +1,10 @@
 """A score report in words."""
 
 from goldsets.gold import DRAFT_CAVEAT
-from metrics.checks import shown
+from metrics.checks.results import shown
 from metrics.measures import MEASURES
-from metrics.report import Miss, PublicationReport, ScoreReport, Tally
-from metrics.statistics import MIN_GROUPS
+from metrics.scoring.report import Miss, PublicationReport, ScoreReport, Tally
+from metrics.statistics.intervals import MIN_GROUPS
 from reports.tables import Block, Heading, Table, Verbatim, counted, figure, span
 
 _MEASURES = {

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, get_args
 
 from chembase.files import write_text
-from metrics.routing import Fate
+from metrics.checks.routing import Fate
 from optimizers.suites.folder import SuiteFolder
 from optimizers.suites.records import ArmResult, SuiteManifest, SuiteRun
 from reports.program_summary import CONTEXT_HEADER, context_row

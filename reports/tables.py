@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from metrics.statistics import Interval
+from metrics.statistics.intervals import Interval
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from chembase.files import write_text
-from metrics.statistics import MIN_GROUPS
+from metrics.statistics.intervals import MIN_GROUPS
 from optimizers.records import EditEffect
 from reports import figures, latex
 from reports.fold_summary import fold_blocks

@@ -6,8 +6,8 @@ from chemwiki.molecules import Molecule
 from chemwiki.reply import Extraction, read_reply
 from goldsets.gold import Publication
 from goldsets.papers import Paper
-from metrics.cells import Rules
-from metrics.scoring import Answer, Scorer
+from metrics.matching.cells import Rules
+from metrics.scoring.scorer import Answer, Scorer
 from topics.names import Lexicon, builtin_synonyms
 from topics.resolve import resolve, topic_layers
 

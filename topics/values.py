@@ -29,7 +29,7 @@ class Margins(NamedTuple):
 
 
 class Terms(Protocol):
-    """What values are compared under. `metrics.cells.Rules` is handed in."""
+    """What values are compared under. `metrics.matching.cells.Rules` is handed in."""
 
     @property
     def lexicon(self) -> "Lexicon": ...

@@ -11,7 +11,7 @@ from chemprompt.command import Command, Outcome
 from chemprompt.selection import SelectionSettings, select
 from goldsets.gold import Publication
 from goldsets.goldset import GoldSet
-from metrics.changes import Changes, changes
+from metrics.scoring.changes import Changes, changes
 from optimizers.folder import RunFolder
 from optimizers.observer import Observer
 from optimizers.records import Spend

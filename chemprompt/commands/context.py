@@ -3,8 +3,8 @@
 from chemprompt.command import Command, Outcome
 from chemprompt.selection import SelectionSettings, select
 from goldsets.goldset import require_papers
-from metrics.context import ContextReport, report_context
-from metrics.selection import Selector
+from metrics.grounding.context import ContextReport, report_context
+from metrics.grounding.selection import Selector
 from optimizers.observer import Observer
 from optimizers.settings import ContextSettings
 from optimizers.setup import build_scorer, load_gold

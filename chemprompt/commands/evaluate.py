@@ -4,9 +4,9 @@ from chemprompt.asking import ask
 from chemprompt.command import Command, Outcome
 from chemprompt.reporting import ReportSettings, gated, make_report, read_thresholds
 from chemprompt.selection import select
-from metrics.context import ContextReport
-from metrics.report import ScoreReport
-from metrics.routing import RoutingReport
+from metrics.checks.routing import RoutingReport
+from metrics.grounding.context import ContextReport
+from metrics.scoring.report import ScoreReport
 from optimizers.observer import Observer
 from optimizers.records import Spend
 from optimizers.settings import ModelSettings, UserPath, setting

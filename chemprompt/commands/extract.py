@@ -17,7 +17,7 @@ from chemprompt.extraction.summary import extraction_summary
 from chemprompt.extraction.wiki_pages import write_pages
 from chemprompt.extraction.workflow import extract_all
 from goldsets.goldset import load_gold_set
-from metrics.routing import RoutingReport, report_routing
+from metrics.checks.routing import RoutingReport, report_routing
 from optimizers.cluster import WorkerSettings
 from optimizers.folder import RunFolder
 from optimizers.observer import Observer

@@ -8,7 +8,7 @@ from chemprompt.command import Command, Outcome
 from chemprompt.previewing import LostCell, Preview, PreviewTable, preview_reply
 from chemwiki.storage import Cause, StoredValue
 from goldsets.goldset import load_gold_set
-from metrics.checks import shown
+from metrics.checks.results import shown
 from optimizers.observer import Observer
 from optimizers.settings import GoldSettings, UserPath, setting
 from reports.tables import Block, Heading, Verbatim, counted

@@ -11,7 +11,7 @@ from chemwiki.api import EditConflict, Revision, Wiki, as_saved, is_url
 from chemwiki.lint import Finding
 from chemwiki.prompt_page import page_name, prompt_title
 from chemwiki.schema import Schema
-from metrics.statistics import Verdict
+from metrics.statistics.intervals import Verdict
 from optimizers.observer import Observer
 from optimizers.records import Record
 from optimizers.settings import Settings, UserPath, WikiSource, setting

@@ -7,7 +7,7 @@ from chemprompt.answers import run_answers, saved_answers, settings_of_run
 from chemprompt.command import Command, Outcome
 from chemprompt.reporting import ReportSettings, gated, make_report, read_thresholds
 from chemprompt.selection import select
-from metrics.report import ScoreReport
+from metrics.scoring.report import ScoreReport
 from optimizers.observer import Observer
 from optimizers.settings import UserPath, setting
 from optimizers.setup import build_scorer, load_gold, with_embeddings

@@ -13,9 +13,9 @@ from chemprompt.curation.replies import RunsKey, run_folders
 from chemprompt.curation.reviews import ReviewKeys, ReviewState, review_state
 from chemprompt.curation.shelf import Shelf
 from goldsets.splits import split
+from metrics.matching.tables import read_rows
 from metrics.measures import filled_cells
-from metrics.statistics import Interval
-from metrics.tables import read_rows
+from metrics.statistics.intervals import Interval
 from optimizers.observer import Observer
 from optimizers.settings import GoldSettings, setting
 from reports.tables import Block, Heading, Table, counted, span

@@ -8,13 +8,13 @@ from pydantic import BaseModel
 
 from chemprompt.curation.shelf import Shelf, pages_of, quoted
 from goldsets.gold import Publication
-from metrics.cells import is_page, outcome
-from metrics.consensus import dissents
-from metrics.grounding import PaperIndex, Passage
-from metrics.quotes import QuoteFinder
-from metrics.sanity import sanity
-from metrics.scoring import Answer
-from metrics.slips import SlipFinder
+from metrics.checks.sanity import sanity
+from metrics.doubts.consensus import dissents
+from metrics.doubts.slips import SlipFinder
+from metrics.grounding.index import PaperIndex, Passage
+from metrics.grounding.quotes import QuoteFinder
+from metrics.matching.cells import is_page, outcome
+from metrics.scoring.scorer import Answer
 from topics.amounts import Amount
 from topics.cells import read_cell
 from topics.profile import Column

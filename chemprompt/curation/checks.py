@@ -12,10 +12,10 @@ from chembase.files import fingerprint, read_bytes
 from chemprompt.curation.shelf import Shelf, quoted
 from goldsets.gold import Publication
 from goldsets.rows import align, row_places, rows_from_json
-from metrics.grounding import PaperIndex
-from metrics.pairing import Cells
-from metrics.sanity import sanity
-from metrics.slips import SlipFinder, is_checked
+from metrics.checks.sanity import sanity
+from metrics.doubts.slips import SlipFinder, is_checked
+from metrics.grounding.index import PaperIndex
+from metrics.matching.pairing import Cells
 from topics.amounts import Amount
 from topics.names import read_name
 

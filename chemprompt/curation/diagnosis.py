@@ -27,7 +27,7 @@ from goldsets.documents import gold_paths
 from goldsets.gold import read_gold_file
 from goldsets.goldset import WITHOUT_A_PAPER
 from goldsets.splits import SHARES, split
-from metrics.statistics import MIN_GROUPS
+from metrics.statistics.intervals import MIN_GROUPS
 from programs.gateway.budget import Budget
 from programs.gateway.calls import Call, Message
 from programs.gateway.gateway import Gateway, Policy

@@ -13,11 +13,11 @@ from chemprompt.curation.replies import Replies
 from chemprompt.curation.shelf import Shelf
 from chemwiki.reply import Extraction
 from goldsets.gold import Publication
-from metrics.doubts import agreement
-from metrics.sanity import sanity
-from metrics.scoring import Answer, Scorer
-from metrics.sources import find_sources
-from metrics.tables import read_rows
+from metrics.checks.sanity import sanity
+from metrics.grounding.sources import find_sources
+from metrics.matching.tables import read_rows
+from metrics.scoring.agreement import agreement
+from metrics.scoring.scorer import Answer, Scorer
 from reports.tables import counted
 from topics.profile import Row
 

@@ -11,7 +11,7 @@ from chembase.errors import InputError
 from chemwiki.reply import Extraction
 from goldsets.gold import Publication
 from goldsets.saved import find_saved, read_saved
-from metrics.scoring import Answer
+from metrics.scoring.scorer import Answer
 from optimizers.folder import RunFolder
 from optimizers.settings import Settings, UserPath, setting
 from programs.replies import read_answer

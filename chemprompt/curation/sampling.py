@@ -11,10 +11,10 @@ from pydantic import BaseModel, BeforeValidator, Field
 from chemprompt.curation.shelf import Shelf, quoted
 from goldsets.corrections import CellAddress, CellText, address_of
 from goldsets.gold import Publication
-from metrics.grounding import Passage
-from metrics.slips import SlipFinder
-from metrics.sources import find_sources
-from metrics.spot_check import draw, inclusion_chances
+from metrics.doubts.slips import SlipFinder
+from metrics.grounding.index import Passage
+from metrics.grounding.sources import find_sources
+from metrics.statistics.spot_check import draw, inclusion_chances
 
 # Each multiplies a cell's chance of being drawn.
 _CRITICAL, _DOUBTED, _CHECKED_BEFORE = 2.0, 4.0, 0.25

@@ -12,10 +12,10 @@ from goldsets.gold import Publication
 from goldsets.goldset import GoldSet, load_gold_set
 from goldsets.journal import Journal
 from goldsets.papers import Paper
-from metrics.cells import Rules
-from metrics.grounding import PaperIndex, Passage
-from metrics.pairing import Cells
-from metrics.tables import read_rows
+from metrics.grounding.index import PaperIndex, Passage
+from metrics.matching.cells import Rules
+from metrics.matching.pairing import Cells
+from metrics.matching.tables import read_rows
 from optimizers.settings import GoldSettings, ScoringSettings, Settings, UserPath, setting
 from topics.names import Lexicon
 from topics.profile import Row

@@ -9,9 +9,9 @@ from pydantic import BaseModel
 from chembase.files import fingerprint
 from goldsets.gold import Publication
 from goldsets.registry import with_aliases
-from metrics.cells import UNRESOLVED, Rules
-from metrics.scoring import Answer, Scorer
-from metrics.tables import CellVerdict, Counts, RowVerdict
+from metrics.matching.cells import UNRESOLVED, Rules
+from metrics.matching.tables import CellVerdict, Counts, RowVerdict
+from metrics.scoring.scorer import Answer, Scorer
 from topics.cells import read_cell
 from topics.names import Lexicon, Name
 

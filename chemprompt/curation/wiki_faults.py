@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from chemwiki.importer import Importer
 from chemwiki.storage import Cause, is_plain_number
 from goldsets.goldset import GoldSet
-from metrics.cells import Rules
-from metrics.checks import shown
-from metrics.stored import StoredJudge
+from metrics.checks.results import shown
+from metrics.matching.cells import Rules
+from metrics.scoring.stored import StoredJudge
 from reports.tables import counted
 from topics.cells import as_reply, read_cell
 from topics.names import Lexicon, read_name

@@ -5,7 +5,7 @@ from collections import Counter
 
 from chembase.files import read_bytes
 from goldsets.papers import Paper
-from metrics.quotes import QuoteFinder
+from metrics.grounding.quotes import QuoteFinder
 
 _DOI = re.compile(r"\b10\.\d{4,9}/[^\s\"|]*[^\s\"|.,;:)\]]")
 _DOI_AS_A_NAME = re.compile(r"(10\.\d{4,9})_(\S+)")

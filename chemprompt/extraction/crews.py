@@ -9,7 +9,7 @@ from dataclasses import replace
 from chemprompt.extraction.inputs import Input
 from chemprompt.extraction.job import Batch, Failures, Job
 from chemprompt.extraction.worker import Worker, extract_batch
-from metrics.routing import Stance
+from metrics.checks.routing import Stance
 from optimizers.cluster import WorkerSettings, divided, spread
 from optimizers.lab import Lab
 from optimizers.observer import Observer

@@ -10,7 +10,7 @@ from chemprompt.extraction.folder import ExtractionFolder
 from chemprompt.extraction.inputs import Input
 from chemprompt.extraction.records import ExtractedPaper
 from goldsets.goldset import GoldSet
-from metrics.routing import Stance
+from metrics.checks.routing import Stance
 from optimizers.records import Spend
 from optimizers.settings import ModelSettings, ScoringSettings
 from programs.page import Page

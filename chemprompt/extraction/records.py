@@ -3,10 +3,10 @@
 from pydantic import Field
 
 from goldsets.qualifiers import is_qualified
-from metrics.context import ContextFigures
-from metrics.review import Review
-from metrics.routing import Decision, RoutingReport
-from metrics.values import CheckedValue
+from metrics.checks.review import Review
+from metrics.checks.routing import Decision, RoutingReport
+from metrics.grounding.context import ContextFigures
+from metrics.scoring.values import CheckedValue
 from optimizers.records import Record, Spend
 
 FORMAT_VERSION = 1

@@ -9,7 +9,7 @@ from typing import Any
 
 from chembase.files import write_atomically, write_text
 from chemprompt.extraction.records import ExtractedPaper, ExtractedRow
-from metrics.values import CheckedValue, Verdicts
+from metrics.scoring.values import CheckedValue, Verdicts
 from topics.profile import Profile
 
 Cell = str | float | bool | None

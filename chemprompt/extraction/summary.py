@@ -1,7 +1,7 @@
 """An extraction in words."""
 
 from chemprompt.extraction.records import Extracted, ExtractedPaper
-from metrics.review import mean_confidence
+from metrics.checks.review import mean_confidence
 from reports.program_summary import program_blocks
 from reports.run_summary import spend_sentence
 from reports.tables import Block, Heading, Table, Verbatim, counted, figure

@@ -9,12 +9,12 @@ from chemprompt.extraction.inputs import Input
 from chemprompt.extraction.job import Batch, BatchResult, Failures, Job
 from chemprompt.extraction.records import ExtractedPaper, ExtractedRow
 from goldsets.gold import Publication
-from metrics.context import ContextFigures
+from metrics.checks.review import mean_confidence
+from metrics.checks.routing import Stance
+from metrics.grounding.context import ContextFigures
 from metrics.measures import layout
-from metrics.review import mean_confidence
-from metrics.routing import Stance
-from metrics.scoring import Answer
-from metrics.values import check_values
+from metrics.scoring.scorer import Answer
+from metrics.scoring.values import check_values
 from optimizers.cluster import abandonment
 from optimizers.lab import Lab
 from optimizers.paper_checks import require_readable

@@ -9,7 +9,7 @@ from chembase.errors import ChempromptError
 from chembase.files import fingerprint
 from chemprompt.extraction.inputs import Input
 from chemprompt.extraction.job import Failures, Job
-from metrics.routing import Audit, RoutingPolicy, Stance
+from metrics.checks.routing import Audit, RoutingPolicy, Stance
 from optimizers.cluster import WorkerSettings
 from optimizers.observer import Observer
 from optimizers.records import Spend

@@ -11,8 +11,8 @@ from typing import Any
 from chembase.errors import CheckFailed, ChempromptError, RepliesPending
 from chembase.files import fingerprint
 from chembase.secrets import redacted
-from metrics.context import ContextFigures, ContextReport, report_context
-from metrics.selection import Selector
+from metrics.grounding.context import ContextFigures, ContextReport, report_context
+from metrics.grounding.selection import Selector
 from optimizers.cluster import abandonment
 from optimizers.observer import Observer, Observers
 from optimizers.plan import Plan, make_plan

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from goldsets.gold import Publication
-from metrics.cells import ErrorClass
-from metrics.checks import shown
-from metrics.grounding import PaperIndex
-from metrics.headroom import gain_from_mending
-from metrics.scoring import PaperScore
-from metrics.tables import CellVerdict, Counts
+from metrics.checks.results import shown
+from metrics.grounding.index import PaperIndex
+from metrics.matching.cells import ErrorClass
+from metrics.matching.headroom import gain_from_mending
+from metrics.matching.tables import CellVerdict, Counts
+from metrics.scoring.scorer import PaperScore
 from topics.cells import read_cell
 from topics.profile import Profile
 

@@ -15,9 +15,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from metrics.scoring import PaperScore
-from metrics.statistics import Interval
-from metrics.tables import CellVerdict, Counts
+from metrics.matching.tables import CellVerdict, Counts
+from metrics.scoring.scorer import PaperScore
+from metrics.statistics.intervals import Interval
 from optimizers.factorial.edits import Edit
 
 Floats = NDArray[np.float64]

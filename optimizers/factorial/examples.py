@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from metrics.scoring import PaperScore
+from metrics.scoring.scorer import PaperScore
 from optimizers.factorial.diagnosis import Diagnosis, in_words
 from optimizers.factorial.edits import Edit
 from optimizers.factorial.typical import Typical

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from statistics import fmean
 
-from metrics.scoring import PaperScore
+from metrics.scoring.scorer import PaperScore
 from optimizers.factorial.edits import Edit
 from optimizers.factorial.effects import Effects, Pair
 from optimizers.factorial.screen import Screen

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from goldsets.gold import Publication
-from metrics.cells import ErrorClass, is_page
+from metrics.matching.cells import ErrorClass, is_page
 from optimizers.factorial.diagnosis import Diagnosis, Miss, in_words
 from optimizers.factorial.edits import Edit, rule
 from optimizers.guards import VOCABULARY_DOIS

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import cycle, islice
 
 from goldsets.gold import Publication
-from metrics.scoring import PaperScore
+from metrics.scoring.scorer import PaperScore
 from optimizers.factorial.design import halves
 from optimizers.factorial.diagnosis import Spot, gold_doubts
 from optimizers.factorial.edits import Edit, applied

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from metrics.cells import ErrorClass
+from metrics.matching.cells import ErrorClass
 from optimizers.factorial.diagnosis import Diagnosis, in_words
 from optimizers.factorial.edits import Edit, columns_named, sentence_edit
 from optimizers.sentences import editable_sentences

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
-from metrics.scoring import PaperScore
+from metrics.scoring.scorer import PaperScore
 from optimizers.factorial.edits import Edit, applied
 from optimizers.factorial.screen import Screen
 from optimizers.records import EditEffect, Fate

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import field_validator
 
-from metrics.routing import RoutingPolicy
+from metrics.checks.routing import RoutingPolicy
 from optimizers.settings.base import setting
 from optimizers.settings.scoring import ScoringSettings
 from programs.gateway.options import LOCAL, ModelOptions, is_local, is_packets, with_absolute_folder

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from goldsets.gold import Publication
-from metrics.scoring import PaperScore
-from metrics.tables import Counts
+from metrics.matching.tables import Counts
+from metrics.scoring.scorer import PaperScore
 from optimizers.dossier import Dossier
 from optimizers.factorial.diagnosis import Diagnosis
 from optimizers.factorial.edits import Edit

@@ -9,7 +9,7 @@ from typing import Any
 import optuna
 from optuna.trial import TrialState
 
-from metrics.scoring import PaperScore
+from metrics.scoring.scorer import PaperScore
 from optimizers.search import Search
 from optimizers.variants import draw_examples, instruction_variants
 from programs.gateway.budget import BudgetSpent

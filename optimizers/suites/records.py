@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 from chembase.errors import OpenRequest
-from metrics.context import ContextFigures
-from metrics.multiple import Contrast
-from metrics.routing import Fate
-from metrics.statistics import Interval
+from metrics.checks.routing import Fate
+from metrics.grounding.context import ContextFigures
+from metrics.statistics.intervals import Interval
+from metrics.statistics.multiple import Contrast
 from optimizers.records import FORMAT_VERSION, Record
 from optimizers.suites.definition import Slot, Suite
 

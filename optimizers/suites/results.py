@@ -8,10 +8,10 @@ from typing import Any
 
 from chembase.errors import InputError
 from chembase.files import fingerprint
-from metrics.context import ContextFigures
-from metrics.multiple import contrast
-from metrics.statistics import MIN_GROUPS, Observation, f1_interval
-from metrics.tables import Counts
+from metrics.grounding.context import ContextFigures
+from metrics.matching.tables import Counts
+from metrics.statistics.intervals import MIN_GROUPS, Observation, f1_interval
+from metrics.statistics.multiple import contrast
 from optimizers.folder import RunFolder
 from optimizers.suites.folder import SuiteFolder, suites_in
 from optimizers.suites.records import ArmResult, Cost, Replies, SuiteManifest, SuiteRun, total

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
-from metrics.review import Review
+from metrics.checks.review import Review
 from optimizers.evidence import Evidence, JudgedCell, JudgedPaper, Quotation
 from optimizers.records import Comparison
 

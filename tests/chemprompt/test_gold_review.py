@@ -11,7 +11,7 @@ import pytest
 
 from chemprompt.commands import SUMMARIES
 from goldsets.gold import DRAFT_CAVEAT
-from metrics.spot_check import draw, error_rate, inclusion_chances
+from metrics.statistics.spot_check import draw, error_rate, inclusion_chances
 from tests.curator import Topic
 from tests.model_server import Failure
 from tests.study import PROFILE

@@ -4,7 +4,7 @@ import pytest
 
 from chembase.errors import InputError
 from goldsets.saved import find_saved, read_saved
-from metrics.tables import read_rows
+from metrics.matching.tables import read_rows
 from tests.builders import PHOTO
 
 CLEAN = "catalyst,cat conc,pH\nFe,1500,7.5\nNi,2,\n"

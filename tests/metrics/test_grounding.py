@@ -1,6 +1,6 @@
 import pytest
 
-from metrics.grounding import PaperIndex
+from metrics.grounding.index import PaperIndex
 from tests.builders import HOST_GUEST, LEXICON, PHOTO
 from topics.cells import read_cell
 

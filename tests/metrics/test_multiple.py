@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from metrics.multiple import contrast
-from metrics.statistics import Observation, compare
-from metrics.tables import Counts
+from metrics.matching.tables import Counts
+from metrics.statistics.intervals import Observation, compare
+from metrics.statistics.multiple import contrast
 
 
 def arm(matches):

@@ -7,11 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.plain_scorer import plain_counts
-from metrics.cells import Rules
-from metrics.feedback import feedback
-from metrics.grounding import PaperIndex
-from metrics.scoring import Scorer
-from metrics.sources import find_sources
+from metrics.grounding.index import PaperIndex
+from metrics.grounding.sources import find_sources
+from metrics.matching.cells import Rules
+from metrics.scoring.feedback import feedback
+from metrics.scoring.scorer import Scorer
 from tests.builders import HOST_GUEST, LEXICON, PHOTO, score_reply, score_rows
 from topics.cells import read_cell
 from topics.profile import Profile
@@ -145,7 +145,7 @@ def test_any_text_is_a_reply_that_can_be_scored_and_looked_for(before, table):
 
 
 HOSTILE = """
-from metrics.feedback import feedback
+from metrics.scoring.feedback import feedback
 from tests.builders import HOST_GUEST, score_reply, score_rows
 pieces = ["9", "9**", "1:", "1 ", "(", "[", "<", "<pre>", "=", "```csv"]
 pieces += [" ", "-", "m^", "^{", "&", "\\n", "Co"]

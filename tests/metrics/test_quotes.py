@@ -1,8 +1,8 @@
 import pytest
 
-from metrics.cells import Rules
-from metrics.quotes import QuoteFinder
-from metrics.review import Reviewer
+from metrics.checks.review import Reviewer
+from metrics.grounding.quotes import QuoteFinder
+from metrics.matching.cells import Rules
 from tests.builders import HOST_GUEST, LEXICON
 
 TITLE = "How CB[7] binds tyramine"

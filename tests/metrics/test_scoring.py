@@ -2,11 +2,11 @@ from dataclasses import replace
 
 import pytest
 
-from metrics.cells import ErrorClass, Rules
-from metrics.feedback import feedback
-from metrics.headroom import headrooms
-from metrics.scoring import Answer, Objective, Scorer
-from metrics.tables import Counts
+from metrics.matching.cells import ErrorClass, Rules
+from metrics.matching.headroom import headrooms
+from metrics.matching.tables import Counts
+from metrics.scoring.feedback import feedback
+from metrics.scoring.scorer import Answer, Objective, Scorer
 from tests.builders import ELECTRO, HOST_GUEST, PHOTO, prose, publication, score_reply, score_rows
 from topics.names import Lexicon
 

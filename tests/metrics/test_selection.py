@@ -1,9 +1,9 @@
 import pytest
 
 from goldsets.goldset import load_gold_set
-from metrics.cells import Rules
-from metrics.context import report_context
-from metrics.selection import Selector, count_tokens
+from metrics.grounding.context import report_context
+from metrics.grounding.selection import Selector, count_tokens
+from metrics.matching.cells import Rules
 from tests.builders import HOST_GUEST, LEXICON, publication
 
 CHAT = "".join(

@@ -7,8 +7,8 @@ import pytest
 
 from benchmarks.noise import FRONTIER, NOISES, Papers
 from benchmarks.verdict_simulation import Searches, cross_fitted, interval, observed, one_split
-from metrics.power import FRONTIER_VARIATION
-from metrics.statistics import compare
+from metrics.statistics.intervals import compare
+from metrics.statistics.power import FRONTIER_VARIATION
 
 
 @pytest.mark.parametrize("folds", [0, 3])

@@ -2,9 +2,9 @@
 
 import pytest
 
-from metrics.cells import Rules
-from metrics.grounding import PaperIndex
-from metrics.sources import locate_rows
+from metrics.grounding.index import PaperIndex
+from metrics.grounding.sources import locate_rows
+from metrics.matching.cells import Rules
 from tests.builders import HOST_GUEST, LEXICON
 
 RUNNING_LIST = " ".join(

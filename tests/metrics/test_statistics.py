@@ -2,8 +2,8 @@ from itertools import product
 
 import pytest
 
-from metrics.statistics import Observation, compare, f1_interval
-from metrics.tables import Counts
+from metrics.matching.tables import Counts
+from metrics.statistics.intervals import Observation, compare, f1_interval
 
 
 def observed(scores, per_doi=1):

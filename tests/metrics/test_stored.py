@@ -5,11 +5,11 @@ import pytest
 from chemwiki.importer import Importer
 from chemwiki.reply import read_reply
 from goldsets.registry import name_groups
-from metrics.cells import ErrorClass, Rules
-from metrics.feedback import feedback
-from metrics.headroom import headrooms
-from metrics.scoring import Answer, Scorer
-from metrics.summary import summarize
+from metrics.matching.cells import ErrorClass, Rules
+from metrics.matching.headroom import headrooms
+from metrics.scoring.feedback import feedback
+from metrics.scoring.scorer import Answer, Scorer
+from metrics.scoring.summary import summarize
 from optimizers.factorial.diagnosis import Diagnosis
 from optimizers.factorial.effects import Pair
 from optimizers.factorial.rules import RuleMiner

@@ -4,11 +4,11 @@ import pytest
 
 from chemwiki.reply import Extraction
 from goldsets.papers import Paper
-from metrics.cells import Rules
-from metrics.indexes import PaperIndexes
-from metrics.scoring import Answer, Scorer
-from metrics.triage import Triage
-from metrics.withheld import withheld
+from metrics.doubts.triage import Triage
+from metrics.doubts.withheld import withheld
+from metrics.grounding.indexes import PaperIndexes
+from metrics.matching.cells import Rules
+from metrics.scoring.scorer import Answer, Scorer
 from tests.builders import LEXICON, PHOTO, publication
 
 RULES = Rules(PHOTO, LEXICON)

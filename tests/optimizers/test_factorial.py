@@ -10,7 +10,7 @@ from random import Random
 import pytest
 
 from goldsets.goldset import load_gold_set
-from metrics.grounding import PaperIndex
+from metrics.grounding.index import PaperIndex
 from optimizers.factorial.design import halves
 from optimizers.factorial.diagnosis import Diagnosis, gold_doubts
 from optimizers.factorial.edits import columns_named, rule

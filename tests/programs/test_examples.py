@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from metrics.cells import Rules
+from metrics.matching.cells import Rules
 from programs.examples import cut_example
 from programs.page import seed_page
 from tests.builders import HOST_GUEST, LEXICON, PHOTO, publication

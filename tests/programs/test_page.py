@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from chemwiki.prompt_page import split_page
-from metrics.cells import Rules
-from metrics.scoring import Scorer
+from metrics.matching.cells import Rules
+from metrics.scoring.scorer import Scorer
 from programs.contract import contract
 from programs.metric import ExtractionMetric
 from programs.page import DEFAULT_TASK, Page, WorkedExample, seed_page

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from metrics.cells import Rules, judge
+from metrics.matching.cells import Rules, judge
 from tests.builders import ELECTRO, HOST_GUEST, LEXICON, PHOTO
 from topics.cells import as_reply, read_cell
 from topics.profile import Column, Profile, Tolerance

@@ -2,7 +2,7 @@
 
 import pytest
 
-from metrics.cells import Rules
+from metrics.matching.cells import Rules
 from topics.amounts import Amount, scale_factors
 from topics.profile import Column, Profile
 

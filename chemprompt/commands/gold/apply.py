@@ -8,10 +8,10 @@ from chemprompt.curation.reviews import changes_table
 from chemprompt.curation.shelf import Shelf
 from goldsets.corrections import CORRECTIONS, TEMPLATE, Refusal, plan, read_corrections
 from goldsets.journal import CellChange
-from metrics.cells import Rules
+from metrics.checks.sanity import sanity
+from metrics.matching.cells import Rules
+from metrics.matching.tables import read_rows
 from metrics.measures import unit_correctness
-from metrics.sanity import sanity
-from metrics.tables import read_rows
 from optimizers.observer import Observer
 from optimizers.settings import GoldSettings, UserPath, setting
 from reports.tables import Block, counted

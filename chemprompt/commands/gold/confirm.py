@@ -15,8 +15,8 @@ from goldsets.gold import Publication, bare_doi
 from goldsets.importing.headers import Headers
 from goldsets.importing.targets import Notes, Target
 from goldsets.rows import row_places, rows_from_json, unknown_column_warning
-from metrics.cells import Rules
-from metrics.tables import compare_tables, read_rows
+from metrics.matching.cells import Rules
+from metrics.matching.tables import compare_tables, read_rows
 from optimizers.observer import Observer
 from optimizers.settings import GoldSettings, UserPath, setting
 from reports.tables import counted

@@ -18,8 +18,8 @@ from chemprompt.curation.unlabelled import linked_outside, publication_of, unlab
 from goldsets.documents import GoldDocument
 from goldsets.gold import Publication, bare_doi
 from goldsets.rows import as_gold
-from metrics.review import mean_confidence
-from metrics.sources import find_sources
+from metrics.checks.review import mean_confidence
+from metrics.grounding.sources import find_sources
 from optimizers.observer import Observer
 from optimizers.settings import ModelSettings, UserPath, setting
 from optimizers.setup import load_page

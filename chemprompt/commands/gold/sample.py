@@ -14,8 +14,8 @@ from chemprompt.curation.shelf import ReviewFiles, Shelf
 from goldsets.corrections import CORRECTIONS
 from goldsets.documents import find_publication
 from goldsets.journal import CheckedCell
-from metrics.spot_check import error_rate
-from metrics.statistics import Interval
+from metrics.statistics.intervals import Interval
+from metrics.statistics.spot_check import error_rate
 from optimizers.observer import Observer
 from optimizers.settings import GoldSettings, setting
 from reports.tables import Block, Heading, counted, markdown, span

@@ -1,0 +1,1 @@
+"""What can be said of a reply without its gold table."""

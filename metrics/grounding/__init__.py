@@ -1,0 +1,1 @@
+"""Finds a table's rows and values in the paper, without a model."""

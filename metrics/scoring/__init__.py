@@ -1,0 +1,1 @@
+"""A publication's score, and what is reported of many."""
