@@ -13,7 +13,7 @@ from random import Random
 
 from benchmarks.commands import measured
 from benchmarks.plain_scorer import plain_counts
-from chemwiki.reply import Extraction
+from chemwiki.importing.reply import Extraction
 from goldsets.gold import Publication
 from goldsets.papers import Paper
 from metrics.matching.cells import Rules

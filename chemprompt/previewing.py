@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 from chembase.errors import InputError
-from chemwiki.importer import ImportedRow, ImportedTable, Importer
-from chemwiki.reply import read_reply
-from chemwiki.storage import Cause, Loss, StoredValue
+from chemwiki.importing.importer import ImportedRow, ImportedTable, Importer
+from chemwiki.importing.reply import read_reply
+from chemwiki.importing.storage import Cause, Loss, StoredValue
 from goldsets.goldset import GoldSet
 from optimizers.records import Record
 from topics.names import Lexicon, read_name

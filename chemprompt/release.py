@@ -8,10 +8,10 @@ from typing import Self
 from chembase.errors import CheckFailed
 from chembase.files import read_text, write_text
 from chembase.shell import command
-from chemwiki.api import as_saved
 from chemwiki.lint import Finding, asked_columns, lint_errors
+from chemwiki.live.api import as_saved
 from chemwiki.prompt_page import split_page
-from chemwiki.schema import Schema
+from chemwiki.schema.derive import Schema
 from optimizers.folder import RunFolder
 from optimizers.records import Manifest, RunResult
 from optimizers.settings import beyond_the_wiki

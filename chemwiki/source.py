@@ -6,8 +6,8 @@ from urllib.parse import unquote
 
 from chembase.errors import InputError
 from chembase.files import read_text
-from chemwiki.api import Wiki, is_url
 from chemwiki.export import WikiPage, read_export
+from chemwiki.live.api import Wiki, is_url
 
 _FIX = "wiki= takes a wikischema folder, a Special:Export file, or a URL that starts with https://."
 

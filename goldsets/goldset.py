@@ -9,9 +9,9 @@ from pathlib import Path
 from chembase.errors import InputError, did_you_mean
 from chembase.files import fingerprint
 from chembase.secrets import redacted
-from chemwiki.importer import Importer
+from chemwiki.importing.importer import Importer
 from chemwiki.molecules import Molecule, molecules_in
-from chemwiki.schema import Schema
+from chemwiki.schema.derive import Schema
 from chemwiki.source import read_pages
 from goldsets.bounds import Bounds
 from goldsets.gold import GoldFile, Publication, draft_caveat, read_gold_file

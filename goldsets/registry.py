@@ -7,7 +7,7 @@ from pathlib import Path
 
 from chembase.errors import InputError
 from chemwiki.molecules import Molecule, molecules_in
-from goldsets.spreadsheet import read_sheet
+from goldsets.sheets.spreadsheet import read_sheet
 from topics.names import Lexicon, Name, read_name
 from topics.profile import Row
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from chembase.errors import InputError
 from chembase.files import read_json, read_text
 from chembase.limits import check_table
-from chemwiki.reply import Extraction, read_reply
+from chemwiki.importing.reply import Extraction, read_reply
 from goldsets.rows import (
     align,
     read_heading,
@@ -15,7 +15,7 @@ from goldsets.rows import (
     summary_warnings,
     unknown_column_warning,
 )
-from goldsets.spreadsheet import Sheet, read_sheet
+from goldsets.sheets.spreadsheet import Sheet, read_sheet
 from topics.cells import Origin
 from topics.profile import Profile, Row
 from topics.units import parse_unit

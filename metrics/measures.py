@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
-from chemwiki.reply import Extraction
+from chemwiki.importing.reply import Extraction
 from goldsets.gold import Publication
 from metrics.checks.prose import Embed, prose_similarity
 from metrics.checks.results import Checks, shown

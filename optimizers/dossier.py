@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from chemwiki.importer import FatalCell
+from chemwiki.importing.importer import FatalCell
 from goldsets.gold import Publication
 from metrics.grounding.index import PaperIndex
 from metrics.grounding.sources import RowLocation, locate_rows

@@ -9,8 +9,8 @@ from typing import Any
 from chembase.errors import InputError
 from chembase.files import fingerprint, read_bytes
 from chembase.secrets import redacted
-from chemwiki.api import is_url
 from chemwiki.lint import lint, lint_errors, mend, with_full_header
+from chemwiki.live.api import is_url
 from chemwiki.prompt_page import page_name
 from goldsets.gold import Publication
 from goldsets.goldset import GoldSet, require_papers

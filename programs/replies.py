@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from chembase.limits import REPLY_CHARACTERS, REPLY_LEVELS, limit_passed_by
 from chembase.nesting import is_deeper
-from chemwiki.reply import Extraction, oversized, read_reply
+from chemwiki.importing.reply import Extraction, oversized, read_reply
 from goldsets.rows import cell_text
 from metrics.scoring.scorer import Answer
 from programs.gateway.calls import Reply

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from chembase.secrets import redacted
 from chembase.shell import command, shell_words
-from chemwiki.api import is_url
+from chemwiki.live.api import is_url
 from metrics.statistics.intervals import MIN_GROUPS
 from optimizers.folder import RunFolder
 from optimizers.records import Aim, Comparison, RunResult

@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from chembase.errors import InputError
-from goldsets.spreadsheet import read_sheet
+from goldsets.sheets.spreadsheet import read_sheet
 from metrics import measures
 from optimizers.evidence import Evidence
 from optimizers.folder import RunFolder

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from chemwiki.importing.reply import Extraction, read_reply
 from chemwiki.molecules import Molecule
-from chemwiki.reply import Extraction, read_reply
 from goldsets.gold import Publication
 from goldsets.papers import Paper
 from metrics.matching.cells import Rules

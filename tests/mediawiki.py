@@ -12,7 +12,7 @@ from xml.etree.ElementTree import fromstring
 import httpx
 import pytest
 
-from chemwiki.api import PASSWORD_VARIABLE, USER_VARIABLE, Wiki
+from chemwiki.live.api import PASSWORD_VARIABLE, USER_VARIABLE, Wiki
 
 SOURCE = Path(os.environ.get("MEDIAWIKI_DIR", "/usr/share/mediawiki"))
 PUBLISHER = "Curator@publisher"

@@ -8,7 +8,7 @@ from chemprompt.command import Command, Outcome
 from chemprompt.release import NOT_THE_SEED, Release, page_diff
 from chemwiki.lint import Finding
 from chemwiki.prompt_page import page_file
-from chemwiki.schema import Schema
+from chemwiki.schema.derive import Schema
 from metrics.statistics.intervals import Verdict
 from optimizers.observer import Observer
 from optimizers.records import Record

@@ -6,7 +6,7 @@ from chembase.errors import InputError
 from chembase.files import read_text
 from chemprompt.command import Command, Outcome
 from chemprompt.previewing import LostCell, Preview, PreviewTable, preview_reply
-from chemwiki.storage import Cause, StoredValue
+from chemwiki.importing.storage import Cause, StoredValue
 from goldsets.goldset import load_gold_set
 from metrics.checks.results import shown
 from optimizers.observer import Observer

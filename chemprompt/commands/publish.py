@@ -7,10 +7,10 @@ from chembase.errors import CheckFailed, InputError
 from chembase.shell import command
 from chemprompt.command import Command, Outcome
 from chemprompt.release import NOT_THE_SEED, Release, page_diff
-from chemwiki.api import EditConflict, Revision, Wiki, as_saved, is_url
 from chemwiki.lint import Finding
+from chemwiki.live.api import EditConflict, Revision, Wiki, as_saved, is_url
 from chemwiki.prompt_page import page_name, prompt_title
-from chemwiki.schema import Schema
+from chemwiki.schema.derive import Schema
 from metrics.statistics.intervals import Verdict
 from optimizers.observer import Observer
 from optimizers.records import Record

@@ -18,12 +18,12 @@ from chembase.secrets import redacted
 from chemprompt.curation.reviews import review_state
 from chemprompt.curation.shelf import Shelf, pages_of
 from chemprompt.curation.wiki_faults import wiki_faults
-from chemwiki.api import PASSWORD_VARIABLE, USER_VARIABLE, Wiki, is_url
-from chemwiki.categories import categories_without_prompt
+from chemwiki.live.api import PASSWORD_VARIABLE, USER_VARIABLE, Wiki, is_url
 from chemwiki.prompt_page import prompt_title
-from chemwiki.schema import Schema
+from chemwiki.schema.categories import categories_without_prompt
+from chemwiki.schema.derive import Schema
 from chemwiki.source import read_pages
-from goldsets.documents import gold_paths
+from goldsets.editing.documents import gold_paths
 from goldsets.gold import read_gold_file
 from goldsets.goldset import WITHOUT_A_PAPER
 from goldsets.splits import SHARES, split

@@ -22,8 +22,8 @@ from optimizers.observer import Observer
 from optimizers.settings import Settings, setting
 
 if TYPE_CHECKING:
-    from goldsets.download import Downloader
-    from goldsets.unpaywall import Unpaywall
+    from goldsets.fetching.download import Downloader
+    from goldsets.fetching.unpaywall import Unpaywall
 
 UNPAYWALL = "https://api.unpaywall.org/v2"
 _LARGEST_MB = 100.0
@@ -86,8 +86,8 @@ def fetch_papers(
                 result.miss(publication, file.path, "Unpaywall has no supplements")
     if not wanted:
         return result, None
-    from goldsets.download import Downloader, NotFetched, addresses_of
-    from goldsets.unpaywall import Unpaywall
+    from goldsets.fetching.download import Downloader, NotFetched, addresses_of
+    from goldsets.fetching.unpaywall import Unpaywall
 
     most_bytes = int(min(most_mb * MB, PDF_BYTES.most))
     email, host, failure = _email(keys), _host(keys.unpaywall), None
@@ -122,7 +122,7 @@ def fetch_before_run(gold: GoldSet, email: str | None, unpaywall: str, observer:
 def _fetch(
     publication: Publication, service: Unpaywall, web: Downloader, most_bytes: int
 ) -> FetchedPaper:
-    from goldsets.download import NotFetched
+    from goldsets.fetching.download import NotFetched
 
     path, reasons = publication.paper.path, []
     for location in service.locations(publication.doi)[:_MOST_LINKS]:

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from chemprompt.curation.checks import check_publication
 from chemprompt.curation.replies import Replies
 from chemprompt.curation.shelf import Shelf
-from chemwiki.reply import Extraction
+from chemwiki.importing.reply import Extraction
 from goldsets.gold import Publication
 from metrics.checks.sanity import sanity
 from metrics.grounding.sources import find_sources

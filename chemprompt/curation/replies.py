@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import fmean
 
 from chembase.errors import InputError
-from chemwiki.reply import Extraction
+from chemwiki.importing.reply import Extraction
 from goldsets.gold import Publication
 from goldsets.saved import find_saved, read_saved
 from metrics.scoring.scorer import Answer

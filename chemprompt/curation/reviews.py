@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, StringConstraints
 
-from goldsets.journal import CellChange, Journal
+from goldsets.editing.journal import CellChange, Journal
 from optimizers.settings import Settings, setting
 from reports.tables import Table
 

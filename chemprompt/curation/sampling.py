@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, Field
 
 from chemprompt.curation.shelf import Shelf, quoted
-from goldsets.corrections import CellAddress, CellText, address_of
+from goldsets.editing.corrections import CellAddress, CellText, address_of
 from goldsets.gold import Publication
 from metrics.doubts.slips import SlipFinder
 from metrics.grounding.index import Passage

@@ -7,10 +7,10 @@ from typing import Self
 
 from chembase.errors import InputError
 from chembase.shell import shell_words
-from goldsets.documents import GoldDocument, gold_paths
+from goldsets.editing.documents import GoldDocument, gold_paths
+from goldsets.editing.journal import Journal
 from goldsets.gold import Publication
 from goldsets.goldset import GoldSet, load_gold_set
-from goldsets.journal import Journal
 from goldsets.papers import Paper
 from metrics.grounding.index import PaperIndex, Passage
 from metrics.matching.cells import Rules

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from chemwiki.importer import Importer
-from chemwiki.storage import Cause, is_plain_number
+from chemwiki.importing.importer import Importer
+from chemwiki.importing.storage import Cause, is_plain_number
 from goldsets.goldset import GoldSet
 from metrics.checks.results import shown
 from metrics.matching.cells import Rules

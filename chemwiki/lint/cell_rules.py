@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from chemwiki.importing.storage import is_storable
 from chemwiki.lint import grammar
 from chemwiki.lint.clauses import Clause
 from chemwiki.lint.findings import WHOLE_PAGE, Edit, Fault, line_of, listed
 from chemwiki.lint.reading import Reading
 from chemwiki.lint.unit_rules import with_units
-from chemwiki.storage import is_storable
 from topics.profile import Column
 
 _ENDS_IMPORT = "ends the whole import, with no page and no message"

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from chembase.files import fingerprint
 from chembase.limits import check_table
-from goldsets.documents import GoldDocument, gold_paths, safe_stem
+from goldsets.editing.documents import GoldDocument, gold_paths, safe_stem
 from goldsets.gold import read_gold_file
 from goldsets.importing.targets import Incoming, Target
 

@@ -7,14 +7,14 @@ from pathlib import Path
 
 from chembase.errors import InputError
 from chemwiki.page_contents import PublicationPage
-from goldsets import workbook
 from goldsets.gold import bare_doi
 from goldsets.importing.headers import Headers, is_unit_of
 from goldsets.importing.targets import Incoming, Notes, Target, Targets
 from goldsets.importing.wiki_pages import prose
 from goldsets.rows import summary_warnings
 from goldsets.saved import with_units_row
-from goldsets.spreadsheet import Sheet, read_sheet
+from goldsets.sheets import workbook
+from goldsets.sheets.spreadsheet import Sheet, read_sheet
 from topics.profile import Row, loose_name
 
 SUFFIXES = (".csv", ".tsv", ".txt", *workbook.SUFFIXES)

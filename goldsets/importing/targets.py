@@ -9,7 +9,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from chembase.errors import did_you_mean
-from goldsets.documents import gold_paths, safe_stem
+from goldsets.editing.documents import gold_paths, safe_stem
 from goldsets.goldset import topic_folders
 from topics.profile import Profile, Row, loose_name
 from topics.resolve import topic_layers

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from chemwiki.reply import Extraction
+from chemwiki.importing.reply import Extraction
 from topics.profile import loose_name
 
 Embed = Callable[[Sequence[str]], NDArray[np.float64]]

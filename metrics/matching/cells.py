@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal
 
-from chemwiki.importer import Importer
+from chemwiki.importing.importer import Importer
 from topics.cells import Cell
 from topics.names import Lexicon, Name
 from topics.profile import Column, Profile, Tolerance

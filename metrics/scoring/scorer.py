@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from chemwiki.reply import Extraction
+from chemwiki.importing.reply import Extraction
 from goldsets.gold import Publication
 from metrics.checks.prose import Embed
 from metrics.checks.results import Checks

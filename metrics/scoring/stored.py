@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from chemwiki.importer import FatalCell, Import, ImportedRow, ImportedTable, Importer
-from chemwiki.reply import Extraction
-from chemwiki.storage import Cause, Loss, as_cell, is_plain_number
+from chemwiki.importing.importer import FatalCell, Import, ImportedRow, ImportedTable, Importer
+from chemwiki.importing.reply import Extraction
+from chemwiki.importing.storage import Cause, Loss, as_cell, is_plain_number
 from metrics.checks.results import Checks, shown
 from metrics.matching.cells import ErrorClass, Rules, Verdict, agree, is_page, judge, outcome
 from metrics.matching.pairing import Cells

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from chemwiki.storage import is_storable
+from chemwiki.importing.storage import is_storable
 from metrics.checks.sanity import checks_by_row
 from metrics.grounding.index import PaperIndex
 from metrics.grounding.sources import find_sources

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from chembase.errors import InputError
-from goldsets import journal
+from goldsets.editing import journal
 from tests.curator import Topic
 
 

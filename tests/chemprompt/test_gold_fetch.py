@@ -9,8 +9,8 @@ from pathlib import Path
 import pymupdf
 import pytest
 
-from goldsets import unpaywall
-from goldsets.download import Downloader, NotFetched, is_public
+from goldsets.fetching import unpaywall
+from goldsets.fetching.download import Downloader, NotFetched, is_public
 from tests.curator import Topic
 from tests.unpaywall_server import UnpaywallServer, error
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import chemprompt
-from chemwiki.api import PASSWORD_VARIABLE, USER_VARIABLE
+from chemwiki.live.api import PASSWORD_VARIABLE, USER_VARIABLE
 from optimizers.folder import RunFolder
 from tests.mediawiki import COLLEAGUE, EDITOR
 

@@ -3,8 +3,8 @@ import socket
 import pytest
 
 from chembase.errors import CheckFailed, InputError, ProviderError
-from chemwiki.api import PASSWORD_VARIABLE, EditConflict, Wiki, as_saved
 from chemwiki.export import read_export
+from chemwiki.live.api import PASSWORD_VARIABLE, EditConflict, Wiki, as_saved
 from tests.mediawiki import EDITOR, SOURCE
 
 TITLE = "MediaWiki:Prompt import Demo"
@@ -68,7 +68,7 @@ def test_a_private_wiki_is_read_after_a_login(mediawiki, monkeypatch):
 
 
 def test_a_namespace_is_read_across_several_answers(mediawiki, monkeypatch):
-    monkeypatch.setattr("chemwiki.api._BATCH", 2)
+    monkeypatch.setattr("chemwiki.live.api._BATCH", 2)
     titles = [f"Molecule:{100000 + n}" for n in range(3)]
     for title in (*titles, "Other:1"):
         mediawiki.save(title, title)
@@ -125,7 +125,7 @@ def test_an_edit_waits_while_the_wiki_lags_or_limits_the_rate(mediawiki, monkeyp
         waits.append(seconds)
         mediawiki.configure(settings.pop(0))
 
-    monkeypatch.setattr("chemwiki.transport.sleep", sleep)
+    monkeypatch.setattr("chemwiki.live.transport.sleep", sleep)
     mediawiki.configure("$wgHooks['ApiMaxLagInfo'][] = function ( &$it ) { $it['lag'] = 9; };")
     assert mediawiki.save(TITLE, "text").parent == 0
     assert waits == [5, 20]

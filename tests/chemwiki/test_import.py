@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 
 from chemprompt.previewing import preview_reply
-from chemwiki.categories import categories_without_prompt
-from chemwiki.importer import Importer
+from chemwiki.importing.importer import Importer
+from chemwiki.importing.reply import read_reply
+from chemwiki.importing.storage import Cause, Loss, as_cell, store, stored_values
 from chemwiki.molecules import Molecule
-from chemwiki.reply import read_reply
-from chemwiki.storage import Cause, Loss, as_cell, store, stored_values
+from chemwiki.schema.categories import categories_without_prompt
 from goldsets.goldset import load_gold_set
 from tests.builders import ELECTRO, HOST_GUEST, MOLECULES, PHOTO
 from tests.chemwiki.test_schema import PAGES, TOPIC, derived, folder_of

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from chemwiki.importing.storage import is_storable
 from chemwiki.lint import has_errors, lint, lint_errors, mend
 from chemwiki.prompt_page import split_page
-from chemwiki.storage import is_storable
 from goldsets.goldset import DEMO_TOPIC, load_gold_set
 from optimizers.variants import conversion, instruction_variants, other_units
 from programs.page import WorkedExample, seed_page

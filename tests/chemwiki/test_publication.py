@@ -7,8 +7,8 @@ from urllib.parse import unquote
 
 import pytest
 
+from chemwiki.importing.reply import read_reply
 from chemwiki.publication import PublicationPage, nearest_title, page_path
-from chemwiki.reply import read_reply
 from tests.builders import HOST_GUEST
 
 AWKWARD = [

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from chembase.errors import InputError
-from chemwiki.schema import Schema
+from chemwiki.schema.derive import Schema
 from goldsets.goldset import load_gold_set
 from tests.builders import ELECTRO, HOST_GUEST, PHOTO
 

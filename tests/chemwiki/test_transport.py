@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from chembase.errors import InputError, ProviderError
-from chemwiki.api import Wiki
+from chemwiki.live.api import Wiki
 
 CUT = None
 EMPTY_WIKI = (200, {}, json.dumps({"query": {"tokens": {"logintoken": "t", "csrftoken": "t"}}}))
@@ -41,7 +41,7 @@ def front(monkeypatch):
     with HTTPServer(("127.0.0.1", 0), Front) as server:
         server.answers, server.requests, server.waits = [], [], []
         server.url = f"http://127.0.0.1:{server.server_port}"
-        monkeypatch.setattr("chemwiki.transport.sleep", server.waits.append)
+        monkeypatch.setattr("chemwiki.live.transport.sleep", server.waits.append)
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         yield server
         server.shutdown()

@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pytest
 
+from chemwiki.importing.reply import read_reply
+from chemwiki.importing.storage import is_storable
 from chemwiki.prompt_page import PromptParts, page_file, split_page
-from chemwiki.reply import read_reply
-from chemwiki.storage import is_storable
 from tests.builders import PHOTO
 
 

@@ -7,9 +7,9 @@ import pytest
 
 from chembase import limits
 from chembase.errors import InputError
-from chemwiki.reply import read_reply
+from chemwiki.importing.reply import read_reply
 from goldsets.pdf import page_image
-from goldsets.workbook import read_workbook
+from goldsets.sheets.workbook import read_workbook
 from programs.gateway.calls import Reply
 from programs.replies import read_answer
 from tests import oversized

@@ -2,8 +2,8 @@
 
 import pytest
 
-from chemwiki.importer import Importer
-from chemwiki.reply import read_reply
+from chemwiki.importing.importer import Importer
+from chemwiki.importing.reply import read_reply
 from goldsets.registry import name_groups
 from metrics.matching.cells import ErrorClass, Rules
 from metrics.matching.headroom import headrooms

@@ -2,7 +2,7 @@
 
 import pytest
 
-from chemwiki.reply import Extraction
+from chemwiki.importing.reply import Extraction
 from goldsets.papers import Paper
 from metrics.doubts.triage import Triage
 from metrics.doubts.withheld import withheld

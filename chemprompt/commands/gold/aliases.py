@@ -9,7 +9,7 @@ from chemprompt.command import Command, Outcome
 from chemprompt.curation.replies import ReplyKeys, gather
 from chemprompt.curation.shelf import Shelf
 from chemprompt.curation.synonyms import Proposal, propose
-from goldsets.aliases import with_pairs
+from goldsets.editing.aliases import with_pairs
 from optimizers.observer import Observer
 from optimizers.settings import GoldSettings, setting
 from reports.tables import Block, Table, counted

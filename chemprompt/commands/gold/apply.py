@@ -6,8 +6,8 @@ from chembase.errors import CheckFailed, InputError
 from chemprompt.command import Command, Outcome
 from chemprompt.curation.reviews import changes_table
 from chemprompt.curation.shelf import Shelf
-from goldsets.corrections import CORRECTIONS, TEMPLATE, Refusal, plan, read_corrections
-from goldsets.journal import CellChange
+from goldsets.editing.corrections import CORRECTIONS, TEMPLATE, Refusal, plan, read_corrections
+from goldsets.editing.journal import CellChange
 from metrics.checks.sanity import sanity
 from metrics.matching.cells import Rules
 from metrics.matching.tables import read_rows

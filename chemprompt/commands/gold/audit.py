@@ -13,8 +13,8 @@ from chemprompt.curation.auditing import Doubt, PaperAudit, merged
 from chemprompt.curation.replies import ReplyKeys, gather
 from chemprompt.curation.shelf import ReviewFiles, Shelf
 from chemprompt.selection import SelectionSettings, select
-from goldsets.corrections import CORRECTIONS, TEMPLATE, Correction, address_of
-from goldsets.documents import find_publication
+from goldsets.editing.corrections import CORRECTIONS, TEMPLATE, Correction, address_of
+from goldsets.editing.documents import find_publication
 from goldsets.splits import split
 from optimizers.observer import Observer
 from optimizers.records import Spend

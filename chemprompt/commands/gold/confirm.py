@@ -10,7 +10,7 @@ from chembase.limits import check_table
 from chemprompt.command import Command, Outcome
 from chemprompt.curation.reviews import Reviewer
 from chemprompt.curation.shelf import Shelf
-from goldsets.documents import find_publication
+from goldsets.editing.documents import find_publication
 from goldsets.gold import Publication, bare_doi
 from goldsets.importing.headers import Headers
 from goldsets.importing.targets import Notes, Target

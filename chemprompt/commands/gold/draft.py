@@ -15,7 +15,7 @@ from chemprompt.command import Command, Outcome
 from chemprompt.curation.replies import Replies, add_saved
 from chemprompt.curation.shelf import Shelf
 from chemprompt.curation.unlabelled import linked_outside, publication_of, unlabelled_papers
-from goldsets.documents import GoldDocument
+from goldsets.editing.documents import GoldDocument
 from goldsets.gold import Publication, bare_doi
 from goldsets.rows import as_gold
 from metrics.checks.review import mean_confidence

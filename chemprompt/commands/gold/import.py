@@ -10,13 +10,13 @@ from pydantic import BaseModel
 from chembase.errors import InputError
 from chemprompt.command import Command, Outcome
 from chemprompt.curation.checks import INCHIKEY
-from chemwiki.schema import Schema
+from chemwiki.schema.derive import Schema
+from goldsets.editing.journal import Journal, Pending
 from goldsets.gold import bare_doi
 from goldsets.goldset import load_gold_set
 from goldsets.importing.files import GoldFiles, ImportedFile, Overwrite
 from goldsets.importing.headers import read_mapping
 from goldsets.importing.targets import Incoming, Notes, Skipped, Targets
-from goldsets.journal import Journal, Pending
 from optimizers.observer import Observer
 from optimizers.settings import Settings, UserPath, WikiSource, setting
 from reports.tables import Block, Heading, Table, Verbatim, counted

@@ -11,9 +11,9 @@ from chemprompt.command import Command, Outcome
 from chemprompt.curation.reviews import Reviewer, ReviewKeys, ReviewState, review_state
 from chemprompt.curation.sampling import SampledCell, Sheet, draw_sheet
 from chemprompt.curation.shelf import ReviewFiles, Shelf
-from goldsets.corrections import CORRECTIONS
-from goldsets.documents import find_publication
-from goldsets.journal import CheckedCell
+from goldsets.editing.corrections import CORRECTIONS
+from goldsets.editing.documents import find_publication
+from goldsets.editing.journal import CheckedCell
 from metrics.statistics.intervals import Interval
 from metrics.statistics.spot_check import error_rate
 from optimizers.observer import Observer

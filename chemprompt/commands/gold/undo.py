@@ -8,9 +8,9 @@ from chembase.errors import CheckFailed, InputError
 from chemprompt.command import Command, Outcome
 from chemprompt.curation.reviews import changes_table
 from chemprompt.curation.shelf import Shelf
-from goldsets.corrections import plan, reversal, reversed_cells
+from goldsets.editing.corrections import plan, reversal, reversed_cells
+from goldsets.editing.journal import Change, Journal
 from goldsets.goldset import locate
-from goldsets.journal import Change, Journal
 from optimizers.observer import Observer
 from optimizers.settings import GoldSettings, setting
 from reports.tables import Block, Table

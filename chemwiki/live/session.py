@@ -5,7 +5,7 @@ from typing import Any
 
 from chembase.errors import InputError
 from chembase.secrets import redacted
-from chemwiki.failures import Refused
+from chemwiki.live.failures import Refused
 
 USER_VARIABLE = "CHEMPROMPT_WIKI_USER"
 PASSWORD_VARIABLE = "CHEMPROMPT_WIKI_PASSWORD"
@@ -22,7 +22,7 @@ class Session:
     """Reads without logging in, unless the wiki is private."""
 
     def __init__(self, url: str) -> None:
-        from chemwiki.transport import Transport  # Only a live wiki needs httpx.
+        from chemwiki.live.transport import Transport  # Only a live wiki needs httpx.
 
         self._transport = Transport(url)
         self._login: tuple[str | None, str | None] = (None, None)

@@ -7,8 +7,8 @@ from fnmatch import translate
 from functools import cached_property
 from itertools import accumulate
 
+from chemwiki.importing.storage import is_plain_number
 from chemwiki.molecules import Molecule
-from chemwiki.storage import is_plain_number
 
 
 class MoleculeLookup:

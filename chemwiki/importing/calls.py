@@ -2,7 +2,7 @@
 
 import re
 
-from chemwiki.tables import TRIMMED
+from chemwiki.importing.tables import TRIMMED
 from topics.profile import Row
 
 _SYNTAX = re.compile(r"<!--|\{\{|\}\}|\[\[|\]\]|\|")

@@ -11,8 +11,8 @@ from typing import Any
 
 from chembase.errors import InputError
 from chembase.limits import WORKBOOK_CELLS
-from goldsets.spreadsheet import Line, Sheet, sheet_of
-from goldsets.workbook_parts import without_empty_cells
+from goldsets.sheets.spreadsheet import Line, Sheet, sheet_of
+from goldsets.sheets.workbook_parts import without_empty_cells
 
 SUFFIXES = (".xlsx", ".xlsm")
 DATE = "the date "

@@ -6,9 +6,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
-from chemwiki.properties import Property, read_property
+from chemwiki.schema.properties import Property, read_property
+from chemwiki.schema.templates import (
+    Form,
+    Heading,
+    Stored,
+    read_form,
+    read_headings,
+    read_row_template,
+)
 from chemwiki.source import page_title, read_pages
-from chemwiki.templates import Form, Heading, Stored, read_form, read_headings, read_row_template
 from topics.layers import WIKI, Layer
 from topics.profile import BOOKKEEPING, SanityRules, WikiType, loose_name
 from topics.units import parse_unit

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from chembase.limits import CELL_CHARACTERS, COLUMNS, REPLY_CHARACTERS, ROWS, Limit
-from chemwiki.tables import TABLE_START, Table, blocks, split_table, table_lines
+from chemwiki.importing.tables import TABLE_START, Table, blocks, split_table, table_lines
 from topics.profile import BOOKKEEPING, Profile, Row
 from topics.units import parse_unit, unit_or_opaque
 

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from chemwiki.calls import arguments, why_changed
-from chemwiki.lookup import MoleculeLookup
+from chemwiki.importing.calls import arguments, why_changed
+from chemwiki.importing.lookup import MoleculeLookup
+from chemwiki.importing.storage import Cause, Loss, StoredValue, store
+from chemwiki.importing.tables import Table
 from chemwiki.molecules import Molecule
-from chemwiki.schema import Schema
-from chemwiki.storage import Cause, Loss, StoredValue, store
-from chemwiki.tables import Table
+from chemwiki.schema.derive import Schema
 from topics.profile import Column, Profile, Row
 from topics.resolve import builtin_topics, resolve, topic_layers
 

@@ -12,7 +12,7 @@ import httpx
 from chembase.errors import InputError, ProviderError
 from chembase.retry_after import retry_after
 from chembase.secrets import redacted
-from chemwiki.failures import NoAnswer
+from chemwiki.live.failures import NoAnswer
 
 _URL_FIX = "wiki= takes the address of any page of the wiki, or of its api.php."
 _TIMEOUT = 60

@@ -9,10 +9,10 @@ from typing import Any
 from urllib.parse import quote
 
 from chembase.errors import InputError, ProviderError
-from chemwiki import failures
 from chemwiki.export import WikiPage
-from chemwiki.failures import EditConflict, NoAnswer, Refused
-from chemwiki.session import PASSWORD_VARIABLE, USER_VARIABLE, Session
+from chemwiki.live import failures
+from chemwiki.live.failures import EditConflict, NoAnswer, Refused
+from chemwiki.live.session import PASSWORD_VARIABLE, USER_VARIABLE, Session
 
 __all__ = [
     "PASSWORD_VARIABLE", "USER_VARIABLE", "EditConflict", "Revision", "Wiki", "as_saved", "is_url",

@@ -9,10 +9,10 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from chembase.errors import InputError, did_you_mean
 from chembase.files import fingerprint, read_bytes, read_json, validated
-from goldsets.documents import GoldDocument, find_publication, gold_paths
+from goldsets.editing.documents import GoldDocument, find_publication, gold_paths
+from goldsets.editing.journal import CellChange, Change, Journal
 from goldsets.gold import Publication, bare_doi
 from goldsets.goldset import GoldSet
-from goldsets.journal import CellChange, Change, Journal
 from goldsets.rows import cell_text
 from topics.cells import read_cell
 from topics.profile import Column

@@ -12,7 +12,7 @@ from chembase.errors import InputError, ProviderError
 from chembase.files import append_line, fingerprint, user_cache
 from chembase.limits import RECORD_BYTES
 from chembase.retry_after import retry_after
-from goldsets.download import Downloader, NoAnswer, NotFetched
+from goldsets.fetching.download import Downloader, NoAnswer, NotFetched
 
 CALLS_A_DAY = 100_000
 """Unpaywall's documented limit."""

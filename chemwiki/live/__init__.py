@@ -1,0 +1,1 @@
+"""The client of a live wiki's API."""

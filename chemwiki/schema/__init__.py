@@ -1,0 +1,1 @@
+"""What the wiki's templates, forms and properties say about a topic."""

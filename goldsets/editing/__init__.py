@@ -1,0 +1,1 @@
+"""Changes to a gold set, each of which the journal can take back."""
