@@ -12,8 +12,8 @@ from chemprompt.command import Command, Outcome
 from optimizers.observer import Observer
 from optimizers.settings import Settings
 from programs.gateway.options import is_packets
-from programs.packets.backend import waiting_for
-from programs.packets.folder import PacketFolder, digest_of
+from programs.gateway.packets.backend import waiting_for
+from programs.gateway.packets.folder import PacketFolder, digest_of
 from reports.tables import counted
 
 _SECONDS_BETWEEN_LOOKS = 0.5

@@ -124,7 +124,7 @@ def _seconds(speed: tuple[float, float, float], *amounts: float) -> float:
 def _usd(settings: ModelSettings, name: str, read: float, written: float) -> float | None:
     if not is_hosted(name):
         return 0.0
-    from programs.hosted.deployment import find_deployments
+    from programs.gateway.hosted.deployment import find_deployments
 
     deployment = find_deployments(replace(settings.model_options(name), needs_key=False))[0]
     fresh, output = deployment.price("input"), deployment.price("output")

@@ -58,7 +58,7 @@ def with_embeddings(
         return scorer, []
     name, warnings = settings.embedding_model, []
     if not is_local(name):
-        from programs.hosted.embedder import HostedEmbedder
+        from programs.gateway.hosted.embedder import HostedEmbedder
 
         usual = settings.model_options(name)  # Of these, only the address is for embeddings.
         options = ModelOptions(name, usual.api_base, usual.model_list, usual.api_base_of)
@@ -67,7 +67,7 @@ def with_embeddings(
             return replace(scorer, embed=HostedEmbedder(options, gateway)), []
         except MissingKey as error:
             warnings.append(f"{error.cause} Prose is compared with the local model instead.")
-    from programs.local.embedder import LocalEmbedder
+    from programs.gateway.local.embedder import LocalEmbedder
 
     return replace(scorer, embed=LocalEmbedder()), warnings
 

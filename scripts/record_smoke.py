@@ -12,8 +12,8 @@ from unittest.mock import patch
 
 from chembase.files import write_text
 from chemprompt.cli import run_command_line
-from programs.local.backend import LocalBackend
-from programs.recorded import SHIPPED, Recording, request_key
+from programs.gateway.local.backend import LocalBackend
+from programs.gateway.recorded import SHIPPED, Recording, request_key
 
 
 def record(path: Path) -> int:

@@ -82,7 +82,7 @@ def desk(tmp_path_factory):
 @pytest.fixture
 def workspace(desk, blank_figures, monkeypatch):
     """A fresh copy of the reader's folder. The reply store is shared, to save time."""
-    from programs.hosted.backend import HostedBackend
+    from programs.gateway.hosted.backend import HostedBackend
 
     def embedded(options):
         return HostedBackend(replace(options, name="openai/gpt-4o-mini", api="chat", send="text"))
@@ -91,7 +91,7 @@ def workspace(desk, blank_figures, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-not-a-real-key-12345")
     monkeypatch.setenv("OPENAI_BASE_URL", server.url)
     monkeypatch.setenv("XDG_CACHE_HOME", str(root / "cache"))
-    monkeypatch.setattr("programs.local.backend.LocalBackend", embedded)
+    monkeypatch.setattr("programs.gateway.local.backend.LocalBackend", embedded)
     work, fresh = root / "work", root / "fresh"
     shutil.rmtree(work, ignore_errors=True)
     if not fresh.exists():

@@ -31,6 +31,7 @@ from metrics.statistics.intervals import MIN_GROUPS
 from programs.gateway.budget import Budget
 from programs.gateway.calls import Call, Message
 from programs.gateway.gateway import Gateway, Policy
+from programs.gateway.local.weights import gguf_file, is_file, model_source
 from programs.gateway.options import (
     MissingKey,
     ModelOptions,
@@ -40,7 +41,6 @@ from programs.gateway.options import (
     open_backend,
 )
 from programs.gateway.store import ReplyStore
-from programs.local.weights import gguf_file, is_file, model_source
 from reports.tables import counted
 
 Subject = Literal["keys", "model", "profile", "papers", "wiki", "review"]

@@ -22,7 +22,7 @@ from optimizers.suites.provenance import this_code, versions
 from optimizers.suites.records import Status, SuiteManifest, SuiteRun
 from optimizers.suites.results import Results
 from programs.gateway.options import is_local
-from programs.packets.backend import waiting_for
+from programs.gateway.packets.backend import waiting_for
 from reports.suite_summary import run_line
 
 _ERRORS = {error.exit_status: error for error in (CheckFailed, InputError, ProviderError)}
@@ -200,7 +200,7 @@ def _unlike(jobs: Sequence[Job]) -> list[str]:
 
 def _fetch_models(jobs: Sequence[Job]) -> None:
     """Once, rather than in every process at the same time. A failure is each run's to report."""
-    from programs.local.weights import gguf_file, model_source
+    from programs.gateway.local.weights import gguf_file, model_source
 
     for name in {name for job in jobs for name in job.models}:
         if is_local(name) and "://" not in name:

@@ -16,8 +16,8 @@ from optimizers.folder import RunFolder
 from optimizers.suites.folder import SuiteFolder, suites_in
 from optimizers.suites.records import ArmResult, Cost, Replies, SuiteManifest, SuiteRun, total
 from programs.gateway.calls import EMBEDDING
-from programs.packets.backend import VIA_PACKETS
-from programs.recorded import RECORDED
+from programs.gateway.packets.backend import VIA_PACKETS
+from programs.gateway.recorded import RECORDED
 
 
 def cost_of(folder: RunFolder, seconds: float) -> Cost:

@@ -69,17 +69,17 @@ def is_hosted(name: str) -> bool:
 
 def open_backend(options: ModelOptions) -> Backend:
     if options.name.startswith(_RECORDED):
-        from programs.recorded import RecordedBackend
+        from programs.gateway.recorded import RecordedBackend
 
         return RecordedBackend(options.name)
     if is_packets(options.name):
-        from programs.packets.backend import PacketBackend
+        from programs.gateway.packets.backend import PacketBackend
 
         return PacketBackend(options)
     if is_local(options.name):
-        from programs.local.backend import LocalBackend
+        from programs.gateway.local.backend import LocalBackend
 
         return LocalBackend(options)
-    from programs.hosted.backend import HostedBackend
+    from programs.gateway.hosted.backend import HostedBackend
 
     return HostedBackend(options)

@@ -8,7 +8,7 @@ import chemprompt
 from chembase.errors import RepliesPending
 from optimizers.plan import make_plan
 from optimizers.settings import SearchSettings, setting
-from programs.hosted.backend import HostedBackend
+from programs.gateway.hosted.backend import HostedBackend
 from tests import packets
 
 pytestmark = pytest.mark.usefixtures("blank_figures")

@@ -6,7 +6,7 @@ import reports.recorder
 from optimizers.strategies import load_strategy, strategy_names
 from topics.units import parse_unit
 
-for name in ("chemprompt.commands.run", "optimizers.experiment", "programs.hosted.backend"):
+for name in ("chemprompt.commands.run", "optimizers.experiment", "programs.gateway.hosted.backend"):
     importlib.import_module(name)
 for name in ("scipy.optimize", "scipy.stats", "openai.resources"):
     importlib.import_module(name)

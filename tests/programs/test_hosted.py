@@ -13,9 +13,9 @@ from goldsets.papers import Paper
 from programs.gateway.budget import BudgetSpent
 from programs.gateway.calls import Pdf
 from programs.gateway.gateway import Closed
+from programs.gateway.hosted.deployment import find_deployments
+from programs.gateway.hosted.pacing import Pacer
 from programs.gateway.options import ModelOptions, open_backend
-from programs.hosted.deployment import find_deployments
-from programs.hosted.pacing import Pacer
 from tests.model_server import Answer, Failure, ModelServer
 from tests.programs.calling import AT_ONCE, backend, call, gateway, in_turn
 

@@ -11,8 +11,8 @@ from goldsets.papers import Paper
 from programs.attachments import Reading
 from programs.gateway.budget import BudgetSpent
 from programs.gateway.calls import Halt
+from programs.gateway.hosted.embedder import HostedEmbedder
 from programs.gateway.options import ModelOptions
-from programs.hosted.embedder import HostedEmbedder
 from tests.programs.calling import CLAUDE, backend, call, gateway, listed, stored
 
 

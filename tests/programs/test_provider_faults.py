@@ -11,10 +11,10 @@ import pytest
 from chembase.errors import ProviderError
 from programs.gateway.budget import BudgetSpent
 from programs.gateway.calls import Rejected, TransientFailure
+from programs.gateway.hosted.pacing import Pacer
 from programs.gateway.options import ModelOptions, open_backend
 from programs.gateway.store import ReplyStore
 from programs.gateway.waiting import with_retries
-from programs.hosted.pacing import Pacer
 from tests.model_server import Answer, Failure, Hang, ModelServer, Raw
 from tests.programs.calling import AT_ONCE, CLAUDE, backend, call, gateway, in_turn, stored
 from tests.study import row

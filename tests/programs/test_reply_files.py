@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from programs.gateway.calls import Call, Label, Message
-from programs.packets.folder import PacketFolder
-from programs.packets.replies import END_MARK, NoReply, read_reply_file
+from programs.gateway.packets.folder import PacketFolder
+from programs.gateway.packets.replies import END_MARK, NoReply, read_reply_file
 from tests.packets import save
 
 FILE = Path("a.reply.txt")

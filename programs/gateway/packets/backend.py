@@ -16,8 +16,8 @@ from programs.gateway.calls import (
     estimated_tokens,
 )
 from programs.gateway.options import ModelOptions
-from programs.packets.folder import PacketFolder
-from programs.packets.replies import END_MARK, NoReply, read_reply_file
+from programs.gateway.packets.folder import PacketFolder
+from programs.gateway.packets.replies import END_MARK, NoReply, read_reply_file
 
 VIA_PACKETS = "(via packets)"
 """Follows the model's name in every result."""

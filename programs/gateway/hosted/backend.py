@@ -23,18 +23,23 @@ from programs.gateway.calls import (
     characters,
     estimated_tokens,
 )
-from programs.gateway.options import ModelOptions
-from programs.gateway.waiting import before_deadline
-from programs.hosted.deployment import (
+from programs.gateway.hosted.deployment import (
     CACHE_READ_PRICE,
     CACHE_WRITE_PRICE,
     Deployment,
     find_deployments,
 )
-from programs.hosted.failures import classify
-from programs.hosted.pacing import Pacer
-from programs.hosted.parameters import OPENAI_PROVIDERS, pdf_limits, request_params, thinking_tokens
-from programs.hosted.protocols import Received, Unfinished, send_chat, send_responses
+from programs.gateway.hosted.failures import classify
+from programs.gateway.hosted.pacing import Pacer
+from programs.gateway.hosted.parameters import (
+    OPENAI_PROVIDERS,
+    pdf_limits,
+    request_params,
+    thinking_tokens,
+)
+from programs.gateway.hosted.protocols import Received, Unfinished, send_chat, send_responses
+from programs.gateway.options import ModelOptions
+from programs.gateway.waiting import before_deadline
 
 litellm.suppress_debug_info = True
 # About litellm's own types, and nothing that a user can act on.

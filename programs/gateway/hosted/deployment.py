@@ -13,8 +13,8 @@ import litellm
 from chembase.errors import InputError
 from chembase.files import read_text
 from chembase.secrets import as_identity, remember, secrets_in
+from programs.gateway.hosted.model_list import Listed, listed_deployments
 from programs.gateway.options import MissingKey, ModelOptions
-from programs.hosted.model_list import Listed, listed_deployments
 
 KEY_FILE = "~/.config/chemwiki/openai.key"
 CACHE_READ_PRICE = "cache_read_input_token_cost"

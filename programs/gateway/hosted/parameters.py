@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from programs.gateway.calls import Call
-from programs.hosted.deployment import OUTPUT_LIMITS, Deployment
+from programs.gateway.hosted.deployment import OUTPUT_LIMITS, Deployment
 
 OPENAI_PROVIDERS = ("openai", "azure")
 _OPENAI_PDF_MB = 50

@@ -7,7 +7,7 @@ from pathlib import Path
 import xllamacpp
 
 from chembase.errors import InputError
-from programs.local.client import Client
+from programs.gateway.local.client import Client
 
 _CONTEXT_TOKENS = 8192
 _MOST_THREADS = 8

@@ -8,11 +8,11 @@ from typing import Any
 from chembase.extras import require_extra
 from chembase.secrets import without_known_secrets
 from programs.gateway.calls import Call, Delivery, Pause, Quote, Reply
+from programs.gateway.local.client import Client
+from programs.gateway.local.grammar import Grammar, reply_grammar
+from programs.gateway.local.weights import gguf_file, is_file, model_source
 from programs.gateway.options import ModelOptions
 from programs.gateway.waiting import with_retries
-from programs.local.client import Client
-from programs.local.grammar import Grammar, reply_grammar
-from programs.local.weights import gguf_file, is_file, model_source
 
 _REPLY_TOKENS = 1024
 _PROPOSAL_TOKENS = 200
@@ -86,7 +86,7 @@ class LocalBackend:
 
 def _start(source: str) -> tuple[Client, Path]:
     require_extra("local", "model=local")
-    from programs.local.server import Server
+    from programs.gateway.local.server import Server
 
     gguf = gguf_file(source)
     return Server(gguf), gguf

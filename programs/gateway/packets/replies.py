@@ -7,7 +7,7 @@ from pathlib import Path
 from chembase.errors import InputError
 from chembase.files import MOST_TEXT_MB, read_bytes, read_text
 from programs.gateway.calls import Call
-from programs.packets.folder import heading
+from programs.gateway.packets.folder import heading
 
 END_MARK = "[end of reply]"
 """As a file's last line, it says that the text above is all that the model wrote."""

@@ -29,7 +29,7 @@ def gguf_file(source: str) -> Path:
         return path
     path = user_cache() / "models" / f"{source.replace('/', '--')}.Q8_0.gguf"
     if not path.is_file():
-        from programs.local.convert import convert
+        from programs.gateway.local.convert import convert
 
         print(f"Downloading and converting {source}. This happens once.", file=sys.stderr)
         snapshot = _download(source)

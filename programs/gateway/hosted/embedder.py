@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from programs.gateway.calls import EMBEDDING, Call, Halt, Label, Message, Quote
 from programs.gateway.gateway import Gateway
+from programs.gateway.hosted.backend import HostedBackend
+from programs.gateway.hosted.protocols import Received, Unfinished
 from programs.gateway.options import ModelOptions
-from programs.hosted.backend import HostedBackend
-from programs.hosted.protocols import Received, Unfinished
 
 # Within the 8,192 tokens of OpenAI's models, even for text that is dense with formulas.
 _LONGEST_TEXT = 16_000
