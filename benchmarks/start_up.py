@@ -9,7 +9,7 @@ import subprocess
 import sys
 import time
 
-from chemprompt.commands import SUMMARIES
+from chemprompt.cli.commands import SUMMARIES
 
 
 def seconds(arguments: list[str]) -> tuple[float, float]:

@@ -6,18 +6,18 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from chemprompt.command import Outcome
-    from chemprompt.commands.ablate import SuiteResult
-    from chemprompt.commands.compare import PromptComparison
-    from chemprompt.commands.evaluate import Evaluation
-    from chemprompt.commands.export import Export
-    from chemprompt.commands.lint import LintReport
-    from chemprompt.commands.publish import Publication
-    from chemprompt.commands.report import Report
-    from chemprompt.commands.text import PaperText
-    from chemprompt.commands.topic import TopicView
+    from chemprompt.cli.command import Outcome
+    from chemprompt.cli.commands.ablate import SuiteResult
+    from chemprompt.cli.commands.compare import PromptComparison
+    from chemprompt.cli.commands.evaluate import Evaluation
+    from chemprompt.cli.commands.export import Export
+    from chemprompt.cli.commands.lint import LintReport
+    from chemprompt.cli.commands.publish import Publication
+    from chemprompt.cli.commands.report import Report
+    from chemprompt.cli.commands.text import PaperText
+    from chemprompt.cli.commands.topic import TopicView
+    from chemprompt.evaluation.previewing import Preview
     from chemprompt.extraction.records import Extracted
-    from chemprompt.previewing import Preview
     from metrics.scoring.report import ScoreReport
     from optimizers.records import Forecast, RunResult
 
@@ -118,8 +118,8 @@ def _call(name: str, **values: Any) -> Any:
 
 
 def _outcome(name: str, **values: Any) -> Outcome[Any]:
-    from chemprompt.commands import load_command
-    from chemprompt.waiting import execute
+    from chemprompt.cli.commands import load_command
+    from chemprompt.cli.waiting import execute
     from optimizers.observer import Observer
 
     command = load_command(name)

@@ -6,8 +6,8 @@ python scripts/command_reference.py
 import json
 from pathlib import Path
 
-from chemprompt.arguments import command_help, default_of, meaning_of
-from chemprompt.commands import HELP_FILE, SUMMARIES, load_command
+from chemprompt.cli.arguments import command_help, default_of, meaning_of
+from chemprompt.cli.commands import HELP_FILE, SUMMARIES, load_command
 
 PAGE = Path(__file__).parents[1] / "docs" / "commands.md"
 INTRODUCTION = """# Commands

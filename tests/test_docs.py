@@ -14,8 +14,8 @@ from pathlib import Path
 
 import pytest
 
-from chemprompt.arguments import parse_arguments
-from chemprompt.commands import HELP_FILE, SUMMARIES, load_command
+from chemprompt.cli.arguments import parse_arguments
+from chemprompt.cli.commands import HELP_FILE, SUMMARIES, load_command
 from programs.gateway.options import is_hosted
 from scripts.command_reference import PAGE, help_texts, reference
 from tests import my_topic

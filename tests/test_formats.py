@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 import yaml
 
+from chemprompt.suites.definition import SUITE_VERSION
 from optimizers.folder import RunFolder
-from optimizers.suites.definition import SUITE_VERSION
 from programs.gateway.store import ReplyStore
 from tests.model_server import Failure
 from tests.network import only_reaching

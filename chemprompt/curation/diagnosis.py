@@ -18,6 +18,7 @@ from chembase.secrets import redacted
 from chemprompt.curation.reviews import review_state
 from chemprompt.curation.shelf import Shelf, pages_of
 from chemprompt.curation.wiki_faults import wiki_faults
+from chemprompt.reports.tables import counted
 from chemwiki.live.api import PASSWORD_VARIABLE, USER_VARIABLE, Wiki, is_url
 from chemwiki.prompt_page import prompt_title
 from chemwiki.schema.categories import categories_without_prompt
@@ -41,7 +42,6 @@ from programs.gateway.options import (
     open_backend,
 )
 from programs.gateway.store import ReplyStore
-from reports.tables import counted
 
 Subject = Literal["keys", "model", "profile", "papers", "wiki", "review"]
 

@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from chemprompt.curation.checks import check_publication
 from chemprompt.curation.replies import Replies
 from chemprompt.curation.shelf import Shelf
+from chemprompt.reports.tables import counted
 from chemwiki.importing.reply import Extraction
 from goldsets.gold import Publication
 from metrics.checks.sanity import sanity
@@ -18,7 +19,6 @@ from metrics.grounding.sources import find_sources
 from metrics.matching.tables import read_rows
 from metrics.scoring.agreement import agreement
 from metrics.scoring.scorer import Answer, Scorer
-from reports.tables import counted
 from topics.profile import Row
 
 _LAST_REPLIES = 5

@@ -8,6 +8,7 @@ from pathlib import Path
 from statistics import fmean
 
 from chembase.errors import InputError
+from chemprompt.reports.sources import is_run_folder
 from chemwiki.importing.reply import Extraction
 from goldsets.gold import Publication
 from goldsets.saved import find_saved, read_saved
@@ -15,7 +16,6 @@ from metrics.scoring.scorer import Answer
 from optimizers.folder import RunFolder
 from optimizers.settings import Settings, UserPath, setting
 from programs.replies import read_answer
-from reports.sources import is_run_folder
 from topics.profile import Profile, loose_name
 
 DEFAULT_RUNS = Path("runs")

@@ -6,9 +6,9 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, StringConstraints
 
+from chemprompt.reports.tables import Table
 from goldsets.editing.journal import CellChange, Journal
 from optimizers.settings import Settings, setting
-from reports.tables import Table
 
 
 def _is_a_name(text: str) -> str:

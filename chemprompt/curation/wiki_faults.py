@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from chemprompt.reports.tables import counted
 from chemwiki.importing.importer import Importer
 from chemwiki.importing.storage import Cause, is_plain_number
 from goldsets.goldset import GoldSet
 from metrics.checks.results import shown
 from metrics.matching.cells import Rules
 from metrics.scoring.stored import StoredJudge
-from reports.tables import counted
 from topics.cells import as_reply, read_cell
 from topics.names import Lexicon, read_name
 from topics.profile import Column

@@ -1,12 +1,12 @@
 """The page that `extract` runs."""
 
 from chembase.errors import CheckFailed, InputError
-from chemprompt.release import Release
+from chemprompt.release.checks import Release
+from chemprompt.reports.tables import counted
 from chemwiki.lint import lint_errors, mend
 from optimizers.settings import ModelSettings, UserPath, setting
 from optimizers.setup import load_seed
 from programs.page import Page
-from reports.tables import counted
 from topics.profile import Profile, loose_name
 
 

@@ -1,10 +1,10 @@
 """An extraction in words."""
 
 from chemprompt.extraction.records import Extracted, ExtractedPaper
+from chemprompt.reports.program_summary import program_blocks
+from chemprompt.reports.run_summary import spend_sentence
+from chemprompt.reports.tables import Block, Heading, Table, Verbatim, counted, figure
 from metrics.checks.review import mean_confidence
-from reports.program_summary import program_blocks
-from reports.run_summary import spend_sentence
-from reports.tables import Block, Heading, Table, Verbatim, counted, figure
 
 _MOST_LISTED = 40
 

@@ -11,6 +11,11 @@ from typing import Any
 from chembase.errors import CheckFailed, ChempromptError, RepliesPending
 from chembase.files import fingerprint
 from chembase.secrets import redacted
+from chemprompt.suites.definition import Measure, Slot
+from chemprompt.suites.folder import SuiteFolder
+from chemprompt.suites.folds import on_fold
+from chemprompt.suites.records import SuiteRun
+from chemprompt.suites.results import cost_of, metrics_fingerprint
 from metrics.grounding.context import ContextFigures, ContextReport, report_context
 from metrics.grounding.selection import Selector
 from optimizers.cluster import abandonment
@@ -19,11 +24,6 @@ from optimizers.plan import Plan, make_plan
 from optimizers.records import Spend
 from optimizers.settings import SearchSettings
 from optimizers.setup import build_scorer
-from optimizers.suites.definition import Measure, Slot
-from optimizers.suites.folder import SuiteFolder
-from optimizers.suites.folds import on_fold
-from optimizers.suites.records import SuiteRun
-from optimizers.suites.results import cost_of, metrics_fingerprint
 
 
 @dataclass(frozen=True)
@@ -79,8 +79,8 @@ def run_job(job: Job, observer: Observer | None = None) -> SuiteRun:
 
 
 def _run(job: Job, observer: Observer) -> SuiteRun:
+    from chemprompt.reports.recorder import Recorder
     from optimizers.experiment import Experiment
-    from reports.recorder import Recorder
 
     started, recorder = time.monotonic(), Recorder(draws=False)
     plan = job.plan()

@@ -9,11 +9,8 @@ from pydantic import BeforeValidator, field_validator
 from chembase.errors import InputError
 from chembase.secrets import masked_keys
 from chembase.shell import command
-from chemprompt.suites.job import Job
-from chemprompt.tracking import TrackerSettings
-from optimizers.cluster import WorkerSettings, divided
-from optimizers.settings import SearchSettings, UserPath, setting
-from optimizers.suites.definition import (
+from chemprompt.reports.tracking import TrackerSettings
+from chemprompt.suites.definition import (
     Measure,
     Seeds,
     Suite,
@@ -22,7 +19,10 @@ from optimizers.suites.definition import (
     shipped_suites,
     suite_of_optimizers,
 )
-from optimizers.suites.folder import SuiteFolder
+from chemprompt.suites.folder import SuiteFolder
+from chemprompt.suites.job import Job
+from optimizers.cluster import WorkerSettings, divided
+from optimizers.settings import SearchSettings, UserPath, setting
 
 Names = Annotated[list[str], BeforeValidator(listed)]
 _OF_THE_SUITE = {"optimizer", "seed", "out", "folds"}

@@ -10,20 +10,20 @@ from typing import Any
 from chembase.errors import CheckFailed, ChempromptError, InputError, ProviderError, RepliesPending
 from chembase.files import fingerprint
 from chembase.secrets import redacted
+from chemprompt.reports.suite_summary import run_line
+from chemprompt.suites.folder import SuiteFolder, suites_in
 from chemprompt.suites.job import Job, input_fingerprints, run_job
+from chemprompt.suites.provenance import this_code, versions
+from chemprompt.suites.records import Status, SuiteManifest, SuiteRun
 from chemprompt.suites.request import Request, SuiteSettings
+from chemprompt.suites.results import Results
 from optimizers.cluster import spread
 from optimizers.folder import create_stamped
 from optimizers.observer import Observer
 from optimizers.plan import Plan
 from optimizers.strategies import load_strategy
-from optimizers.suites.folder import SuiteFolder, suites_in
-from optimizers.suites.provenance import this_code, versions
-from optimizers.suites.records import Status, SuiteManifest, SuiteRun
-from optimizers.suites.results import Results
 from programs.gateway.options import is_local
 from programs.gateway.packets.backend import waiting_for
-from reports.suite_summary import run_line
 
 _ERRORS = {error.exit_status: error for error in (CheckFailed, InputError, ProviderError)}
 _SCORING_RULES = ("tolerance", "matching")

@@ -9,7 +9,7 @@ import sys
 
 import pytest
 
-from chemprompt.progress import ProgressDisplay
+from chemprompt.cli.progress import ProgressDisplay
 
 
 def command_line(body, **options):
@@ -80,7 +80,7 @@ def test_the_status_is_the_commands_even_if_nobody_reads_its_output(failure, sta
     """Ctrl+C ends `tee` as well, and `head` leaves early."""
     script = f"""
 from chemprompt import cli
-from chemprompt.command import Command, Outcome
+from chemprompt.cli.command import Command, Outcome
 from optimizers.settings import Settings
 from chembase.errors import ProviderError
 def execute(settings, observer):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from chemprompt.commands import SUMMARIES
+from chemprompt.cli.commands import SUMMARIES
 from goldsets.gold import DRAFT_CAVEAT
 from metrics.statistics.spot_check import draw, error_rate, inclusion_chances
 from tests.curator import Topic

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import chemprompt
-from chemprompt.commands.evaluate import EvaluateSettings
+from chemprompt.cli.commands.evaluate import EvaluateSettings
 from tests import my_topic, packets
 from tests.packets import FOLDER, MODEL, answer, open_requests, reply_of, save, until_done
 
@@ -203,7 +203,9 @@ def test_wait_goes_on_through_every_wave_and_past_a_refused_reply(keys, respond)
 
 
 def test_ctrl_c_ends_the_wait(cli, keys, monkeypatch):
-    monkeypatch.setattr("chemprompt.waiting._stamps", lambda _: signal.raise_signal(signal.SIGINT))
+    monkeypatch.setattr(
+        "chemprompt.cli.waiting._stamps", lambda _: signal.raise_signal(signal.SIGINT)
+    )
 
     stopped = cli("evaluate", **keys, wait=True)
 

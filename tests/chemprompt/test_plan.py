@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 import chemprompt
-from chemprompt.arguments import parse_arguments
-from chemprompt.commands.run import COMMAND
+from chemprompt.cli.arguments import parse_arguments
+from chemprompt.cli.commands.run import COMMAND
 from tests.model_server import Answer
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import chemprompt
-from reports.tables import dollars
+from chemprompt.reports.tables import dollars
 from tests.model_server import Failure
 from tests.study import FILLER, row
 

@@ -9,7 +9,7 @@ import pytest
 
 from chembase import secrets
 from chembase.secrets import redacted, without_known_secrets
-from reports.parcel import pack
+from chemprompt.reports.parcel import pack
 from tests.model_server import Failure
 
 MARK = "planted"
@@ -68,7 +68,9 @@ def test_a_server_that_repeats_every_secret_leaks_none(study, cli, home, monkeyp
     settings = study.settings(optimizer="baseline", limit=6, retries=0, concurrency=1)
     settings |= give(study.server, home, monkeypatch)
     if not (is_named_by_its_url := give is give_served_llama):
-        monkeypatch.setattr("reports.recorder.draw_trend", lambda folder: None)  # It is slow.
+        monkeypatch.setattr(
+            "chemprompt.reports.recorder.draw_trend", lambda folder: None
+        )  # It is slow.
     echoes = []
 
     def echo(request):

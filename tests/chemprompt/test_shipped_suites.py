@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from optimizers.suites.definition import SHIPPED, shipped_suites
+from chemprompt.suites.definition import SHIPPED, shipped_suites
 from tests.study import FILLER
 
 

@@ -7,7 +7,7 @@ import pymupdf
 import pytest
 import yaml
 
-from optimizers.suites.records import Code
+from chemprompt.suites.records import Code
 from tests.model_server import Failure
 
 HELPFUL = "Mind the constants."

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from chemprompt.previewing import preview_reply
+from chemprompt.evaluation.previewing import preview_reply
 from chemwiki.importing.importer import Importer
 from chemwiki.importing.reply import read_reply
 from chemwiki.importing.storage import Cause, Loss, as_cell, store, stored_values

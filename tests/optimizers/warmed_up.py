@@ -2,11 +2,15 @@
 
 import importlib
 
-import reports.recorder
+import chemprompt.reports.recorder
 from optimizers.strategies import load_strategy, strategy_names
 from topics.units import parse_unit
 
-for name in ("chemprompt.commands.run", "optimizers.experiment", "programs.gateway.hosted.backend"):
+for name in (
+    "chemprompt.cli.commands.run",
+    "optimizers.experiment",
+    "programs.gateway.hosted.backend",
+):
     importlib.import_module(name)
 for name in ("scipy.optimize", "scipy.stats", "openai.resources"):
     importlib.import_module(name)

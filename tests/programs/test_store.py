@@ -40,7 +40,9 @@ def test_no_call_is_sent_without_room_for_its_reply(server):
     [r"^store/.*\.json", "^store/.*accounts", "ledger", "^runs/.*replies", "result"],
 )
 def test_a_full_disk_ends_a_run_and_loses_nothing_that_was_paid_for(study, cli, monkeypatch, place):
-    monkeypatch.setattr("reports.recorder.draw_trend", lambda folder: None)  # It is slow.
+    monkeypatch.setattr(
+        "chemprompt.reports.recorder.draw_trend", lambda folder: None
+    )  # It is slow.
 
     with full_for(place, after=0 if place == "result" else 1):
         stopped = cli("run", **study.settings(**SHORT))

@@ -8,9 +8,9 @@ from xml.etree import ElementTree
 import pymupdf
 import pytest
 
+from chemprompt.reports.history import loop_history
+from chemprompt.reports.latex import escaped
 from optimizers.folder import RunFolder
-from reports.history import loop_history
-from reports.latex import escaped
 
 LOOP = (
     "iteration,f1,precision,recall,unitCorrectness,avg_confidence,tokens_per_pub,comment\n"

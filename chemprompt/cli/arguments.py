@@ -1,0 +1,71 @@
+"""Reads `key=value`, `--key value` and `--flag`, and writes the help."""
+
+import textwrap
+from collections.abc import Sequence
+from typing import Any, Literal, get_args, get_origin
+
+from pydantic.fields import FieldInfo
+
+from chembase.errors import InputError
+from chemprompt.cli.command import Command, key_name
+
+_TRUTH_VALUES = ("true", "false", "yes", "no")
+
+
+def parse_arguments(arguments: Sequence[str], command: Command[Any, Any]) -> dict[str, Any]:
+    fields = command.settings.model_fields
+    flags = {name for name, info in fields.items() if info.annotation is bool}
+    values: dict[str, Any] = {}
+    waiting = list(arguments)
+    while waiting:
+        argument = waiting.pop(0)
+        spelling, equals, text = argument.partition("=")
+        key, following = key_name(spelling), waiting[0] if waiting else None
+        if equals and key.isidentifier():
+            values[key] = text
+        elif not argument.startswith("--"):
+            if command.positional is None or command.positional in values:
+                raise InputError(
+                    f"The argument {argument} has no key.", fix=f"For example: {command.example}"
+                )
+            values[command.positional] = argument
+        elif key in flags:
+            values[key] = waiting.pop(0) if (following or "").lower() in _TRUTH_VALUES else True
+        elif key.removeprefix("no_") in flags:
+            values[key.removeprefix("no_")] = False
+        elif following is not None and not following.startswith("--"):
+            values[key] = waiting.pop(0)
+        elif (key in fields and key != "critic") or key == "config":
+            meaning = f" {fields[key].description}" if key in fields else ""
+            raise InputError(f"{argument} needs a value.", fix=f"Write {key}=<value>.{meaning}")
+        else:
+            values[key] = True  # A bare --critic, or a key that validation names as unknown.
+    if empty := [key for key, value in values.items() if value == ""]:
+        raise InputError(f"{empty[0]}= has no value.", fix="Give one, or leave the key out.")
+    return values
+
+
+def command_help(summary: str, command: Command[Any, Any]) -> str:
+    lines = [f"{summary}.", "", f"  {command.example}", ""]
+    for name, info in command.settings.model_fields.items():
+        lines.append(f"  {name}={default_of(info)}")
+        lines += textwrap.wrap(
+            meaning_of(info), 96, initial_indent=" " * 6, subsequent_indent=" " * 6
+        )
+    lines += ["", "config=FILE reads these from YAML. --key value works too. --json prints JSON."]
+    return "\n".join(lines)
+
+
+def default_of(info: FieldInfo) -> str:
+    if info.is_required():
+        return "(required)"
+    return (
+        ""
+        if info.default is None
+        else str(info.default).replace("False", "false").replace("True", "true")
+    )
+
+
+def meaning_of(info: FieldInfo) -> str:
+    choices = get_args(info.annotation) if get_origin(info.annotation) is Literal else ()
+    return f"{info.description}" + (f" One of {', '.join(choices)}." if choices else "")

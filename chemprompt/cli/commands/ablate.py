@@ -1,0 +1,69 @@
+"""Run a suite: several settings, times seeds, compared on the same papers."""
+
+from typing import Any, Literal
+
+from chemprompt.cli.command import Command, Outcome
+from chemprompt.reports.suite_summary import suite_summary, suite_warnings, write_suite_summary
+from chemprompt.reports.tracking import Tracked, track, warn_of_tracker
+from chemprompt.suites.preview import ArmPlan, cost_sentence, preview, preview_summary
+from chemprompt.suites.records import ArmResult, Cost, Status, SuiteRun
+from chemprompt.suites.request import SuiteSettings, read_request
+from chemprompt.suites.runner import SuiteRunner
+from optimizers.observer import Observer
+from programs.gateway.options import is_hosted
+
+
+class SuiteResult(Cost):
+    suite: str
+    status: Status | Literal["planned"]
+    suite_dir: str | None = None
+    arms: list[ArmResult]
+    runs: list[SuiteRun] = []
+    plan: list[ArmPlan] = []
+    """Only with `dry_run`."""
+    tracked: Tracked | None = None
+    warnings: list[str] = []
+
+
+def ablate(settings: SuiteSettings, observer: Observer) -> Outcome[SuiteResult]:
+    request = read_request(settings)
+    if settings.dry_run:
+        plan = preview(request)
+        arms = [ArmResult(name=arm.name, runs=0, planned_runs=arm.runs) for arm in plan]
+        result = SuiteResult(suite=request.suite.name, status="planned", arms=arms, plan=plan)
+        return Outcome(result, preview_summary(request, plan))
+    warn_of_tracker(settings, observer)
+    runner = SuiteRunner(request, settings, observer)
+    if any(is_hosted(name) for job in request.jobs() for name in job.models):
+        observer.noted(cost_sentence(preview(request)))
+    manifest, folder = runner.run(), runner.folder
+    write_suite_summary(folder, manifest)
+    tracked = None
+    if manifest.status in ("finished", "failed"):
+        if settings.figures:
+            from chemprompt.reports.suite_report import write_suite_report
+
+            write_suite_report(folder)
+        tracked = track(folder.path, settings, observer)
+    result = SuiteResult(
+        **dict(manifest.spent),
+        suite=manifest.suite.name,
+        status=manifest.status,
+        suite_dir=str(folder.path),
+        arms=manifest.arms,
+        runs=manifest.runs,
+        tracked=tracked,
+        warnings=suite_warnings(manifest),
+    )
+    blocks = [*suite_summary(manifest), f"The records are in {folder.path}."]
+    return Outcome(result, blocks, runner.failure)
+
+
+def _as_in_run(values: dict[str, Any]) -> dict[str, Any]:
+    """There, `plan=true` is the key that spends nothing."""
+    return {"dry_run" if key == "plan" else key: value for key, value in values.items()}
+
+
+COMMAND = Command(
+    SuiteSettings, ablate, "chemprompt ablate suite=smoke", "suite", translated=_as_in_run
+)

@@ -1,0 +1,200 @@
+"""Search for a better prompt, and test it against the seed."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from chembase.errors import ChempromptError, InputError
+from chembase.files import fingerprint, read_text
+from chembase.secrets import masked_keys
+from chembase.shell import command
+from chemprompt.cli.command import Command, Outcome
+from chemprompt.cli.commands.export import ExportSettings, check_wiki_folder, export
+from chemprompt.cli.commands.publish import PublishSettings, open_wiki, publish
+from chemprompt.cli.present_loop import translated
+from chemprompt.curation.fetching import FetchKeys, fetch_before_run
+from chemprompt.reports.forecast_summary import forecast_lines
+from chemprompt.reports.run_summary import run_summary
+from chemprompt.reports.tables import Block, Heading
+from chemprompt.reports.tracking import TrackerSettings, track_run, warn_of_tracker
+from chemwiki.prompt_page import prompt_title
+from optimizers.alternatives import require_a_verdict
+from optimizers.folder import RunFolder
+from optimizers.forecast import forecast, is_free, may_cost_money
+from optimizers.observer import Observer, Observers
+from optimizers.plan import Plan, make_plan
+from optimizers.records import Forecast, RunResult
+from optimizers.settings import SearchSettings, UserPath, setting
+from optimizers.setup import load_gold
+from programs.gateway.options import is_embedded
+from programs.page import Page
+
+_USUAL_WIKI = Path("wikischema")
+
+
+class RunSettings(TrackerSettings, FetchKeys, SearchSettings):
+    resume: UserPath | None = setting(
+        None, "Take the settings of this run folder, and replay its stored replies into a new one."
+    )
+    plan: bool = setting(False, "Print calls, tokens, cost, time and power, and spend nothing.")
+    fetch_pdfs: bool = setting(False, "First download the missing papers that are open access.")
+    export_prompt: bool = setting(False, "Export the winner to `wiki` at the end.")
+    write: bool = setting(False, "Publish the winner on the live wiki whose URL is `wiki`.")
+    dry_run: bool = setting(False, "Search, but neither publish nor export. It does spend.")
+    force: bool = setting(
+        False,
+        "Run with a test too small for a verdict, and export or publish whatever the verdict.",
+    )
+
+
+class _WayBack(Observer):
+    """A killed run has no last screen, so the way to resume it is told first."""
+
+    def __init__(self, listener: Observer) -> None:
+        self._listener = listener
+
+    def opened(self, folder: RunFolder) -> None:
+        resume = command("run", resume=folder.path)
+        self._listener.noted(f"If this run is stopped, go on with: {resume}")
+
+
+def run(settings: RunSettings, observer: Observer) -> Outcome[RunResult | Forecast]:
+    settings = _ready_to_deliver(settings, observer)
+    # An export creates a folder that does not exist yet, and nothing can be derived from that.
+    is_new = settings.export_prompt and not _wiki_folder(settings).exists()
+    reading = settings.model_copy(update={"wiki": None}) if is_new else settings
+    if settings.fetch_pdfs:
+        fetch_before_run(load_gold(reading), settings.email, settings.unpaywall, observer)
+    plan = make_plan(reading)
+    account = None
+    if settings.resume:
+        plan = _with_the_seed_of(RunFolder(settings.resume), plan)
+        account = _inherited_account(plan, settings.resume)
+    if settings.plan:
+        return planned(plan, observer)
+    if not (
+        settings.force or settings.resume or settings.optimizer == "baseline" or is_free(settings)
+    ):
+        require_a_verdict(plan)
+    if settings.write:
+        open_wiki(settings.wiki).require_right_to_edit(prompt_title(plan.gold.profile.topic))
+    warn_of_tracker(settings, observer)
+    if may_cost_money(settings):
+        for line in forecast_lines(_with_headroom(plan)):
+            observer.noted(line)
+    observer.preparing()
+    from chemprompt.reports.recorder import Recorder
+    from optimizers.experiment import Experiment
+
+    recorder = Recorder()
+    experiment = Experiment(plan, Observers(observer, recorder, _WayBack(observer)), account)
+    result = experiment.run()
+    folder, failure = experiment.folder, experiment.failure
+    recorder.finish(folder, result)
+    delivered: list[Block] = []
+    if (settings.export_prompt or settings.write) and not failure:
+        target, delivered, failure = _deliver(settings, folder, observer)
+        if target:
+            result = result.model_copy(update={"exported": target})
+            folder.write_result(result)
+    if result.status in ("finished", "failed"):
+        track_run(folder, settings, observer)
+    return Outcome(result, [*delivered, *run_summary(result, wiki=settings.wiki)], failure)
+
+
+def _ready_to_deliver(settings: RunSettings, observer: Observer) -> RunSettings:
+    """Checks where the winner is to go before anything is spent."""
+    if settings.dry_run and not settings.plan:
+        observer.noted(
+            "--dry-run searches and pays for its calls, and only writes nothing to the wiki. "
+            "plan=true is the one that spends nothing."
+        )
+        return settings.model_copy(update={"write": False, "export_prompt": False})
+    if settings.export_prompt and not settings.wiki and not _USUAL_WIKI.is_dir():
+        raise InputError("--export-prompt has no folder to write to.", fix="Add wiki=<wikischema>.")
+    if settings.export_prompt:
+        check_wiki_folder(_wiki_folder(settings))
+    return settings
+
+
+def _wiki_folder(settings: RunSettings) -> Path:
+    return Path(settings.wiki).expanduser() if settings.wiki else _USUAL_WIKI
+
+
+def _deliver(
+    settings: RunSettings, folder: RunFolder, observer: Observer
+) -> tuple[str | None, list[Block], BaseException | None]:
+    """Where the winner went. A failure here must not hide the run that was paid for."""
+    usual = {"run": folder.path, "force": settings.force}
+    try:
+        if settings.write:
+            live = publish(
+                PublishSettings.of(usual | {"wiki": settings.wiki, "write": True}), observer
+            )
+            return live.result.url if live.result.written else None, [*live.blocks], live.failure
+        file = export(ExportSettings.of(usual | {"wiki": _wiki_folder(settings)}), observer)
+        return file.result.path if file.result.written else None, [*file.blocks], file.failure
+    except ChempromptError as error:
+        return None, [], error
+
+
+def planned(plan: Plan, observer: Observer) -> Outcome[RunResult | Forecast]:
+    expected = _with_headroom(plan)
+    for warning in expected.warnings:
+        observer.warned(warning)
+    title = Heading(f"Plan for {expected.topic}: {expected.optimizer} with {expected.model}")
+    return Outcome(expected, [title, *forecast_lines(expected), "Nothing was spent."])
+
+
+def _with_headroom(plan: Plan) -> Forecast:
+    expected = forecast(plan)
+    if is_embedded(plan.settings.model):  # It would have to be loaded, and costs nothing anyway.
+        return expected
+    from optimizers.stored_seed import stored_seed
+
+    return expected.model_copy(update={"stored_seed": stored_seed(plan)})
+
+
+def _resumed_settings(values: dict[str, Any]) -> dict[str, Any]:
+    if "resume" not in values:
+        return {}
+    folder = Path(values["resume"]).expanduser()
+    stored = RunFolder(folder).read_manifest().settings
+    if masked := [key for key in masked_keys(stored) if key not in values]:
+        raise InputError(
+            f"{folder}: its {masked[0]}= held a password or key, which was not stored.",
+            fix=f"Give {masked[0]}= again, beside resume=.",
+        )
+    return stored
+
+
+def _with_the_seed_of(resumed: RunFolder, plan: Plan) -> Plan:
+    """A later release may word a generated seed differently. The run goes on with its own."""
+    stored = resumed.read_manifest().fingerprints.get("seed page")
+    if plan.seed.verbatim is None and stored != plan.fingerprints["seed page"]:
+        for text in map(read_text, resumed.candidate("*").parent.glob("*.wiki")):
+            if fingerprint(text) == stored:
+                return replace(plan, seed=Page.read(text, plan.gold.profile))
+    return plan
+
+
+def _inherited_account(plan: Plan, resumed: Path) -> str:
+    """Refuses a run whose inputs have changed."""
+    manifest = RunFolder(resumed).read_manifest()
+    for part, now in plan.fingerprints.items():
+        if part != "settings" and manifest.fingerprints.get(part, now) != now:
+            raise InputError(
+                f"{resumed}: the {part} has changed since that run.",
+                fix="Start a new run. It reuses every stored reply that still applies.",
+            )
+    return manifest.account
+
+
+COMMAND = Command(
+    RunSettings,
+    run,
+    "chemprompt run topic=Demo_host_guest max_calls=140",
+    "topic",
+    _resumed_settings,
+    translated,
+)

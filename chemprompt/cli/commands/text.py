@@ -1,0 +1,31 @@
+"""Print a paper as a model would read it."""
+
+from chemprompt.cli.command import Command, Outcome
+from chemprompt.reports.tables import Verbatim
+from goldsets.papers import Paper
+from optimizers.observer import Observer
+from optimizers.records import Record
+from optimizers.settings import Settings, UserPath, setting
+
+
+class TextSettings(Settings):
+    file: UserPath = setting(..., "A PDF or a text file.")
+    drop_references: bool = setting(False, "Leave out the reference list.")
+
+
+class PaperText(Record):
+    text: str
+    pages: tuple[str, ...]
+    warnings: tuple[str, ...]
+
+
+def text(settings: TextSettings, observer: Observer) -> Outcome[PaperText]:
+    paper = Paper(settings.file)
+    for warning in paper.warnings:
+        observer.warned(warning)
+    whole = paper.text_without_references if settings.drop_references else paper.text
+    result = PaperText(text=whole, pages=paper.pages, warnings=paper.warnings)
+    return Outcome(result, [Verbatim(whole)])
+
+
+COMMAND = Command(TextSettings, text, "chemprompt text paper.pdf", "file")

@@ -1,0 +1,98 @@
+"""Show a topic's profile and where each part came from."""
+
+from chemprompt.cli.command import Command, Outcome
+from chemprompt.reports.tables import Block, Heading, Table, Verbatim, counted
+from goldsets.goldset import load_gold_set
+from goldsets.splits import split
+from optimizers.observer import Observer
+from optimizers.settings import TopicSettings, setting
+from programs.page import seed_page
+from topics.profile import Column, Profile, profile_name
+from topics.resolve import DEFAULT
+
+
+class ShowTopicSettings(TopicSettings):
+    page: bool = setting(False, "Print only the seed page that the profile generates.")
+
+
+class ColumnView(Column):
+    sources: dict[str, str]
+    """For each attribute that is set, where it came from."""
+
+
+class TopicView(Profile):
+    columns: tuple[ColumnView, ...]
+    sources: dict[str, str]
+    profile_fingerprint: str
+    publications: int
+    seed_page: str
+    warnings: tuple[str, ...]
+
+
+def topic(settings: ShowTopicSettings, observer: Observer) -> Outcome[TopicView]:
+    gold = load_gold_set(settings.topic, settings.data, wiki=settings.wiki, names=False)
+    profile, sources = gold.profile, gold.resolved.column_sources
+    view = TopicView(
+        **{name: getattr(profile, name) for name in Profile.model_fields if name != "columns"},
+        columns=tuple(ColumnView(**dict(c), sources=sources[c.name]) for c in profile.columns),
+        sources=gold.resolved.sources,
+        profile_fingerprint=profile.fingerprint,
+        publications=len(gold.publications),
+        seed_page=seed_page(profile).render(),
+        warnings=(*gold.warnings, *gold.resolved.notes),
+    )
+    for warning in gold.warnings if settings.page else view.warnings:
+        observer.warned(warning)
+    if settings.page:
+        return Outcome(view, [Verbatim(view.seed_page)])
+    parts = ", ".join(f"{len(ps)} {part}" for part, ps in split(gold.publications).parts.items())
+    held = f"{counted(view.publications, 'gold file')} in {gold.folder / 'gold'}"
+    state = f"Profile {profile_name(profile.fingerprint, profile.version)}."
+    return Outcome(view, [Heading(view.topic), state, f"{held}: {parts}.", *_describe(view)])
+
+
+def _describe(view: TopicView) -> list[Block]:
+    def origin(key: str) -> str:
+        return view.sources.get(key, DEFAULT)
+
+    header = ("Column", "Kind", "Unit", "Wiki unit", "Also accepted", "Tolerance", "From")
+    blocks: list[Block] = [
+        Heading(f"Columns, from {origin('fields')} (* critical)"),
+        Table(header, [_row(column) for column in view.columns], text_columns=len(header)),
+    ]
+    sanity = view.sanity
+    rules = [
+        *((f"{c.name} is one of", ", ".join(c.allowed)) for c in view.columns if c.allowed),
+        *((f"{c.name} has only the placeholders", ", ".join(c.placeholders)) for c in view.columns),
+        ("Not negative", ", ".join(sanity.non_negative)),
+        ("Positive", ", ".join(sanity.positive)),
+        ("From 0 to 100", ", ".join(sanity.percentage)),
+        *((f"Sum at most {rule.max:g}", ", ".join(rule.fields)) for rule in sanity.sum_at_most),
+        *(("Interchangeable", ", ".join(mixture.members)) for mixture in view.mixtures),
+    ]
+    if lines := [f"{label}: {names}" for label, names in rules if names]:
+        blocks += [Heading("Rules"), *lines]
+    sections = ", ".join(view.required_sections) or "None."
+    return [*blocks, Heading(f"Required sections, from {origin('required_sections')}"), sections]
+
+
+def _row(column: ColumnView) -> tuple[str, ...]:
+    tolerance = ""
+    if column.tolerance:
+        relative, absolute = column.tolerance.relative, column.tolerance.absolute
+        tolerance = f"±{absolute:g}" if relative is None else f"{relative * 100:g}%"
+    stated = [source for source in dict.fromkeys(column.sources.values()) if source != DEFAULT]
+    return (
+        column.name + " *" * column.critical,
+        column.kind + ", unscored" * (not column.scored),
+        column.unit or "",
+        column.wiki_unit or "",
+        ", ".join(unit for unit in column.wiki_accepts or () if unit != column.wiki_unit),
+        tolerance,
+        ", ".join(stated) or DEFAULT,
+    )
+
+
+COMMAND = Command(
+    ShowTopicSettings, topic, "chemprompt topic topic=Host_Guest_interaction", "topic"
+)

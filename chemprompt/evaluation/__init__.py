@@ -1,0 +1,1 @@
+"""Scores pages and stored extractions outside a search."""

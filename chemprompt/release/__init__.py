@@ -1,0 +1,1 @@
+"""Takes a page to the wiki."""

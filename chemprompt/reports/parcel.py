@@ -1,0 +1,67 @@
+"""What a tracker gets of a run or a suite."""
+
+import csv
+import io
+from collections.abc import Mapping
+from pathlib import Path
+
+from chembase.files import read_text, write_text
+from chemprompt.reports.tables import csv_text
+from chemprompt.reports.trackers import Parcel
+from chemprompt.suites.folder import SuiteFolder
+from optimizers.folder import RunFolder
+
+_FIGURES = ("*.svg", "figures/*.svg", "trend.png", "trend.pdf", "metrics.tex")
+# Pages and edits quote worked examples, and the reports show passages.
+_WITH_TEXT = ("*.md", "report.html", "prompt.wiki", "result.json")
+_STEP_MEASURES = ("f1", "precision", "recall", "score", "calls")
+
+
+def can_be_made_again(name: str, folder: Path) -> bool:
+    """By `report`. The other files are the records that `export` and `resume` need."""
+    if SuiteFolder(folder).manifest.is_file():
+        return name != SuiteFolder(folder).manifest.name
+    return name.endswith((".svg", ".tex", ".png", ".pdf")) or name.startswith("report.")
+
+
+def pack(folder: Path, project: str, scratch: Path, *, with_text: bool) -> Parcel:
+    patterns = (*_FIGURES, "*manifest.json", "metrics.csv", *(_WITH_TEXT if with_text else ()))
+    files = {p.relative_to(folder).as_posix(): p for each in patterns for p in folder.glob(each)}
+    table = list(csv.DictReader(io.StringIO(read_text(folder / "metrics.csv"))))
+    if SuiteFolder(folder).manifest.is_file():
+        suite = SuiteFolder(folder).read()
+        summary = {
+            f"{arm.name}/{name}": value
+            for arm in suite.arms
+            for name, value in _numbers(dict(arm)).items()
+        }
+        settings = suite.suite.settings | suite.overrides
+        files["summary.md"] = folder / "summary.md"
+        name = f"{suite.suite.name} {folder.name}"
+        return Parcel(project, name, settings, summary, (), table, files)
+    result = RunFolder(folder).read_result()
+    if table and not with_text:  # A note may quote an edit.
+        table = [row | {"note": ""} for row in table]
+        files["metrics.csv"] = scratch / "metrics.csv"
+        write_text(files["metrics.csv"], csv_text([_typed(row) for row in table]))
+    summary = _numbers({"calls": result.calls, "usd": result.usd})
+    if test := result.test:
+        summary["test/difference"] = test.difference
+        for side, own in (("seed", test.seed), ("winner", test.winner)):
+            summary |= {f"test/{side}/{name}": v for name, v in _numbers(dict(own)).items()}
+    steps = [
+        (int(row["iteration"]), {f"validation/{n}": float(row[n]) for n in _STEP_MEASURES})
+        for row in table
+        if row["split"] == "validation" and row["status"] != "pruned"
+    ]
+    settings = RunFolder(folder).read_manifest().settings | {"verdict": result.verdict}
+    return Parcel(project, f"{result.topic} {folder.name}", settings, summary, steps, table, files)
+
+
+def _numbers(values: Mapping[str, object]) -> dict[str, float]:
+    return {name: float(v) for name, v in values.items() if isinstance(v, int | float)}
+
+
+def _typed(row: Mapping[str, str]) -> dict[str, object]:
+    """A negative score is a number, and must not be quoted like a formula."""
+    return {name: float(text) if text.startswith("-") else text for name, text in row.items()}

@@ -1,0 +1,194 @@
+"""A run in words: the last screen, and summary.md."""
+
+from chembase.shell import command
+from chemprompt.reports.advice import next_step
+from chemprompt.reports.edit_summary import edit_blocks
+from chemprompt.reports.fold_summary import ABOUT_THE_PROCEDURE, fold_blocks, harm_sentence
+from chemprompt.reports.gold_summary import gold_blocks
+from chemprompt.reports.program_summary import program_blocks
+from chemprompt.reports.tables import (
+    Block,
+    Heading,
+    Table,
+    Verbatim,
+    counted,
+    dollars,
+    figure,
+    span,
+)
+from goldsets.gold import DRAFT_CAVEAT
+from metrics.measures import MEASURES
+from metrics.scoring.summary import Summary
+from metrics.statistics.intervals import MIN_GROUPS, Difference
+from optimizers.records import Comparison, RunResult, Spend, Trial
+
+_MEASURES = {
+    "precision": "Precision",
+    "recall": "Recall",
+    **{name: measure.label for name, measure in MEASURES.items()},
+    "confidence": "Critic's confidence",
+}
+
+
+def run_summary(result: RunResult, *, whole: bool = False, wiki: str | None = None) -> list[Block]:
+    title = Heading(f"{result.topic}: {result.optimizer} with {result.model}")
+    if result.status == "waiting":
+        return [
+            title,
+            f"{verdict_sentence(result)} So far it has {counted(result.calls, 'answer')}.",
+            "Once the replies are there, repeat the command, or run:",
+            Verbatim(command("run", resume=result.run_dir)),
+        ]
+    search = result.search
+    blocks: list[Block] = [
+        title,
+        _search_sentence(result),
+        spend_sentence(result),
+        *edit_blocks(search, whole=whole),
+        *fold_blocks(result),
+    ]
+    if result.structured_test:
+        blocks += _test(
+            result, result.structured_test, "Test with JSON replies, which the wiki cannot import"
+        )
+    if result.test:
+        name = "Test as a CSV page" if result.structured_test else "Test"
+        blocks += _test(result, result.test, name)
+    blocks += gold_blocks(result, whole=whole)
+    blocks += [Heading(f"Verdict: {result.verdict or 'none'}"), verdict_sentence(result)]
+    blocks += [warning for warning in result.warnings if warning.startswith(DRAFT_CAVEAT)]
+    if result.test and (earlier := result.test.earlier_runs):
+        blocks.append(
+            f"{counted(earlier, 'earlier run')} used these test papers too. Choosing among runs by "
+            "their test scores makes a gain look larger than it is."
+        )
+    blocks += [Heading("Next"), *next_step(result, wiki)]
+    if result.status == "finished":
+        blocks += [
+            "To see every cell:",
+            Verbatim(command("report", result.run_dir)),
+        ]
+    return blocks
+
+
+def _search_sentence(result: RunResult) -> str:
+    search = result.search
+    tried, calls = counted(search.candidates, "candidate"), counted(search.calls, "call")
+    if search.edits:
+        tried = f"{counted(len(search.edits), 'edit')} on {counted(search.candidates, 'page')}"
+    sentences = [f"The search tried {tried} in {calls}, and stopped because {search.stopped}."]
+    if result.folds:
+        sentences = [
+            f"{len(result.folds) + 1} searches made {calls}. The last, on all papers, tried "
+            f"{tried}, and stopped because {search.stopped}."
+        ]
+    if search.skipped:
+        sentences.append(f"Too long, or at odds with the wiki: {search.skipped} more.")
+    if search.unreadable:
+        sentences.append(f"Unreadable proposals: {search.unreadable}.")
+    return " ".join(sentences)
+
+
+def verdict_sentence(result: RunResult) -> str:
+    if result.status == "failed":
+        return "The run failed, so there is no winner."
+    if result.status == "waiting":
+        return "The run waits for replies."
+    if result.test is None:
+        return "The run was interrupted. Its best page so far is kept, but has not been tested."
+    if result.folds and {result.winner, *(fold.page for fold in result.folds)} != {result.seed}:
+        found = difference_sentence(result.test, "what the search makes", "the seed")
+        return f"{found} {ABOUT_THE_PROCEDURE} {harm_sentence(result)}"
+    if result.winner == result.seed:
+        found = "No candidate was found to beat the seed"
+        found = found if result.search.candidates else "No candidate was tried"
+        return f"{found}." if result.seed_errors else f"{found}, so the seed stays."
+    return difference_sentence(result.test, "the winner", "the seed")
+
+
+def difference_sentence(test: Difference, second: str, first: str) -> str:
+    gain = f"{test.difference:+.3f} (95% interval {span(test.interval, '+.3f')})"
+    if test.verdict != "no_evidence":
+        claim = f"{second} is {test.verdict} than {first}"
+        return f"On {test.dois} papers {claim}: its score differs by {gain}."
+    if test.dois < MIN_GROUPS:
+        return (
+            f"There is no evidence either way: the score differs by {test.difference:+.3f}, but a "
+            f"verdict needs {MIN_GROUPS} papers with different DOIs, and there are {test.dois}."
+        )
+    return f"There is no evidence that {second} differs from {first}: {gain} could be chance."
+
+
+def spend_sentence(spend: Spend) -> str:
+    calls = f"{counted(spend.calls, 'call')}, {spend.new_calls} of them new"
+    earlier = f" The stored replies had cost {dollars(spend.stored_usd)}."
+    return f"In all: {calls}, {dollars(spend.usd)}.{earlier if spend.stored_usd else ''}"
+
+
+def _test(result: RunResult, test: Comparison, title: str) -> list[Block]:
+    size = counted(len(test.publications), "unseen publication")
+    return [
+        Heading(f"{title}: {size}, {counted(test.dois, 'DOI')}"),
+        *measure_blocks(result, test),
+        *program_blocks(test.context, test.routing),
+    ]
+
+
+def measure_blocks(result: RunResult, test: Comparison) -> list[Block]:
+    return difference_blocks(test, {"Seed": test.seed, tested_side(result): test.winner})
+
+
+def tested_side(result: RunResult) -> str:
+    """What the test held against the seed."""
+    return "Folds' pages" if result.folds else "Winner"
+
+
+def difference_blocks(test: Difference, sides: dict[str, Summary]) -> list[Block]:
+    first, second = sides.values()
+    enough = test.dois >= MIN_GROUPS
+    rows = [
+        (label, figure(a), figure(b), f"{b - a:+.3f}", span(interval, "+.3f") if enough else "–")
+        for label, a, b, interval in (
+            ("Score", first.score, second.score, test.interval),
+            ("F1", first.f1, second.f1, test.f1_interval),
+        )
+    ]
+    if enough:
+        rows.append(("  95% interval", span(first.f1_interval), span(second.f1_interval), "", ""))
+    if first.stored_f1 is not None and second.stored_f1 is not None:
+        gain = f"{second.stored_f1 - first.stored_f1:+.3f}"
+        rows.append(("Stored F1", figure(first.stored_f1), figure(second.stored_f1), gain, ""))
+    if first.ended_imports or second.ended_imports:
+        ended = figure(first.ended_imports, "d"), figure(second.ended_imports, "d")
+        rows.append(("Replies that end the import", *ended, "", ""))
+    if isinstance(test, Comparison) and test.reachable_f1:
+        before, after = test.reachable_f1
+        gain = f"{after - before:+.3f}"
+        label = "F1" if first.stored_f1 is None else "Stored F1"
+        rows.append((f"{label}, reachable gold", figure(before), figure(after), gain, ""))
+    for name, label in _MEASURES.items():
+        a, b = getattr(first, name), getattr(second, name)
+        if a is not None or b is not None:
+            rows.append((label, figure(a), figure(b), "", ""))
+    if first.flagged_rows is not None or second.flagged_rows is not None:
+        flagged = figure(first.flagged_rows, "d"), figure(second.flagged_rows, "d")
+        rows.append(("Flagged rows", *flagged, "", ""))
+    tokens = [
+        figure((s.input_tokens or 0) + (s.output_tokens or 0), ",.0f") for s in (first, second)
+    ]
+    if first.input_tokens is not None or second.input_tokens is not None:
+        rows.append(("Tokens a paper", tokens[0], tokens[1], "", ""))
+    blocks: list[Block] = [Table(("", *sides, "Difference", "95% interval"), rows)]
+    if test.smallest_detectable_gain:
+        blocks.append(
+            f"This test could have shown a gain of {test.smallest_detectable_gain:.3f} or more."
+        )
+    return blocks
+
+
+def trial_line(trial: Trial) -> str:
+    fate = "best" if trial.best else "" if trial.complete else "pruned"
+    return (
+        f"{trial.iteration:3}  score {trial.summary.score:.3f}  F1 {trial.summary.f1:.3f}  "
+        f"{counted(trial.publications, 'paper'):>10}  {fate:6}  {trial.note}"
+    )

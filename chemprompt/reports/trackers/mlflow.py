@@ -1,0 +1,51 @@
+"""MLflow. The store or server is the one in MLFLOW_TRACKING_URI, by default ./mlruns."""
+
+import os
+import posixpath
+import re
+import time
+
+from chemprompt.reports.trackers import Parcel, Receipt
+
+_DEFAULTS = {
+    "MLFLOW_TRACKING_URI": "mlruns",
+    "MLFLOW_ALLOW_FILE_STORE": "true",  # mlflow-skinny brings no database.
+    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "2",  # Or an absent server is tried for minutes.
+}
+
+
+def upload(parcel: Parcel) -> Receipt:
+    os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
+    for name, value in _DEFAULTS.items():
+        os.environ.setdefault(name, value)
+    import mlflow
+    from mlflow.entities import Metric, Param
+
+    client = mlflow.MlflowClient()
+    known = client.get_experiment_by_name(parcel.project)
+    experiment = known.experiment_id if known else client.create_experiment(parcel.project)
+    run = client.create_run(experiment, run_name=parcel.name).info.run_id
+    status, now = "FAILED", int(1000 * time.time())
+    try:
+        client.log_batch(
+            run,
+            metrics=[
+                Metric(_key(name), value, now, step)
+                for step, values in (*parcel.steps, (0, parcel.summary))
+                for name, value in values.items()
+            ],
+            params=[Param(name, str(value)) for name, value in parcel.settings.items()],
+        )
+        for name, path in parcel.files.items():
+            client.log_artifact(run, str(path), posixpath.dirname(name) or None)
+        folders = {posixpath.dirname(name) or None for name in parcel.files}
+        sizes = {f.path: f.file_size for each in folders for f in client.list_artifacts(run, each)}
+        status = "FINISHED"
+    finally:
+        client.set_terminated(run, status)
+    held = (name for name, path in parcel.files.items() if sizes.get(name) == path.stat().st_size)
+    return Receipt(f"run {run} of {client.tracking_uri}", frozenset(held))
+
+
+def _key(name: str) -> str:
+    return re.sub(r"[^\w./-]", "_", name)

@@ -1,0 +1,53 @@
+"""Weights & Biases. The key, server, team and mode come from its own environment variables."""
+
+import os
+from typing import Any
+
+from chemprompt.reports.trackers import Parcel, Receipt
+
+_SECONDS_TO_START = 30
+_SECONDS_TO_CONFIRM = 300
+
+
+def upload(parcel: Parcel) -> Receipt:
+    os.environ["WANDB_ERROR_REPORTING"] = "false"
+    import wandb
+
+    settings = wandb.Settings(
+        silent=True,
+        console="off",
+        disable_git=True,
+        disable_code=True,
+        x_disable_meta=True,
+        x_disable_stats=True,
+        x_disable_machine_info=True,
+        x_save_requirements=False,
+        init_timeout=_SECONDS_TO_START,
+        login_timeout=_SECONDS_TO_START,
+    )
+    with wandb.init(
+        project=parcel.project,
+        name=parcel.name,
+        config=dict(parcel.settings),
+        settings=settings,
+        reinit="create_new",  # A run of the caller's own stays as it is.
+    ) as run:
+        for step, values in parcel.steps:
+            run.log(dict(values), step=step)
+        if parcel.table:
+            rows = [list(row.values()) for row in parcel.table]
+            run.log({"metrics": wandb.Table(columns=list(parcel.table[0]), data=rows)})
+        run.summary.update(dict(parcel.summary))
+        artifact = wandb.Artifact(f"report-{run.id}", type="report")
+        for name, path in parcel.files.items():
+            artifact.add_file(str(path), name)
+        run.log_artifact(artifact)
+        if run.offline or run.disabled:  # Nothing has left this machine.
+            return Receipt(f"{run.settings.sync_dir}, for `wandb sync`", frozenset())
+        return Receipt(run.url or parcel.project, _held(artifact, parcel))
+
+
+def _held(artifact: Any, parcel: Parcel) -> frozenset[str]:
+    artifact.wait(timeout=_SECONDS_TO_CONFIRM)
+    sizes = {file.name: file.size for file in artifact.files()}
+    return frozenset(n for n, path in parcel.files.items() if sizes.get(n) == path.stat().st_size)

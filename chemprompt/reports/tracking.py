@@ -1,0 +1,98 @@
+"""Sends a run or a suite to a tracker. Whatever goes wrong there is a warning, and no more."""
+
+import importlib
+import tempfile
+from pathlib import Path
+from typing import Literal
+
+from chembase.errors import InputError
+from chembase.extras import require_extra
+from chembase.secrets import redacted
+from chembase.shell import command
+from chemprompt.reports.tables import counted
+from chemprompt.reports.trackers import Receipt
+from optimizers.folder import RunFolder
+from optimizers.observer import Observer
+from optimizers.records import Record
+from optimizers.settings import Settings, setting
+
+
+class TrackerSettings(Settings):
+    tracker: Literal["local", "wandb", "mlflow"] = setting(
+        "local", "Where tables, metrics, manifests and figures go at the end."
+    )
+    tracker_project: str = setting("chemprompt", "The W&B project, or the MLflow experiment.")
+    upload_text: bool = setting(False, "Also upload the prompt and reports, which quote papers.")
+    keep_local: bool = setting(
+        True, "With `false`, remove the figures and reports whose upload is confirmed."
+    )
+
+
+class Tracked(Record):
+    tracker: str
+    where: str | None = None
+    confirmed: list[str] = []
+    removed: list[str] = []
+    error: str | None = None
+
+
+def warn_of_tracker(settings: TrackerSettings, observer: Observer) -> None:
+    """Before a long run, so that the extra can be installed while it goes."""
+    if problem := _missing(settings):
+        observer.warned(problem)
+
+
+def track_run(folder: RunFolder, settings: TrackerSettings, observer: Observer) -> Tracked | None:
+    """For a run that has just ended, and has no report yet."""
+    return track(folder.path, settings, observer, report_first=True)
+
+
+def track(
+    folder: Path, settings: TrackerSettings, observer: Observer, *, report_first: bool = False
+) -> Tracked | None:
+    if settings.tracker == "local":
+        return None
+    if not (problem := _missing(settings)):
+        try:
+            return _upload(folder, settings, observer, report_first)
+        except (Exception, SystemExit) as error:  # A tracker's library may raise anything.
+            problem = redacted(f"The upload to {settings.tracker} failed: {error}")
+    observer.warned(
+        f"{problem}\nNothing was removed. To upload later: "
+        + command("report", folder, tracker=settings.tracker)
+    )
+    return Tracked(tracker=settings.tracker, error=problem)
+
+
+def _upload(
+    folder: Path, settings: TrackerSettings, observer: Observer, report_first: bool
+) -> Tracked:
+    from chemprompt.reports.parcel import can_be_made_again, pack
+
+    if report_first:
+        from chemprompt.reports.run_report import write_run_report
+
+        write_run_report(RunFolder(folder), folder)
+    tracker = importlib.import_module(f"chemprompt.reports.trackers.{settings.tracker}")
+    with tempfile.TemporaryDirectory() as scratch:
+        parcel = pack(
+            folder, settings.tracker_project, Path(scratch), with_text=settings.upload_text
+        )
+        receipt: Receipt = tracker.upload(parcel)
+    confirmed, where = sorted(receipt.confirmed), redacted(receipt.where)
+    observer.noted(f"{settings.tracker}: {counted(len(parcel.files), 'file')} in {where}")
+    removed = [] if settings.keep_local else [n for n in confirmed if can_be_made_again(n, folder)]
+    for name in removed:
+        (folder / name).unlink()
+    if not settings.keep_local and len(confirmed) < len(parcel.files):
+        observer.warned("Files whose upload was not confirmed are kept, despite keep_local=false.")
+    return Tracked(tracker=settings.tracker, where=where, confirmed=confirmed, removed=removed)
+
+
+def _missing(settings: TrackerSettings) -> str | None:
+    try:
+        if settings.tracker != "local":
+            require_extra(settings.tracker, f"tracker={settings.tracker}")
+    except InputError as error:
+        return str(error)
+    return None
