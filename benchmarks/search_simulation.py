@@ -20,9 +20,9 @@ from unittest.mock import patch
 from benchmarks.simulated import world
 from benchmarks.simulated.calibration import describe
 from benchmarks.simulated.model import SimulatedModel, behaviour, mean_f1
-from optimizers.experiment import Experiment
-from optimizers.observer import Observer
-from optimizers.plan import make_plan
+from optimizers.runs.experiment import Experiment
+from optimizers.runs.observer import Observer
+from optimizers.runs.plan import make_plan
 
 CALLS = 150
 NAMES = ("guideline", "guideline-40", "factorial", "gepa", "mipro")
@@ -62,7 +62,7 @@ def simulate(name: str, seed: int, *, trusting: bool) -> Outcome:
         settings = world.search_settings(
             Path(folder), optimizer=optimizer, search_calls=budget, seed=seed
         )
-        with patch("optimizers.lab.open_backend", return_value=model):
+        with patch("optimizers.evaluation.lab.open_backend", return_value=model):
             experiment = Experiment(make_plan(settings), Observer())
             result = experiment.run()
     assert result.status == "finished", result.error

@@ -15,9 +15,9 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.simulated import world
 from benchmarks.simulated.server import Exchange, served
-from optimizers.experiment import Experiment
-from optimizers.observer import Observer
-from optimizers.plan import make_plan
+from optimizers.runs.experiment import Experiment
+from optimizers.runs.observer import Observer
+from optimizers.runs.plan import make_plan
 
 # Longer than it takes to send a whole wave, as a real model's reply is.
 LATENCY = 3

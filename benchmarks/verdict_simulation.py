@@ -25,8 +25,8 @@ from metrics.statistics.intervals import (
     verdict_of,
 )
 from metrics.statistics.power import FRONTIER_VARIATION, O3_VARIATION
-from optimizers.guideline.sizes import first_round
-from optimizers.plan import DEFAULT_CALLS_A_SEARCH
+from optimizers.runs.plan import DEFAULT_CALLS_A_SEARCH
+from optimizers.strategies.guideline.sizes import first_round
 
 PAPERS, GAIN = 47, 0.05
 Trial = Callable[[Generator], Interval]

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from chemprompt.evaluation.previewing import Preview
     from chemprompt.extraction.records import Extracted
     from metrics.scoring.report import ScoreReport
-    from optimizers.records import Forecast, RunResult
+    from optimizers.runs.records import Forecast, RunResult
 
 StrPath = str | PathLike[str]
 
@@ -120,7 +120,7 @@ def _call(name: str, **values: Any) -> Any:
 def _outcome(name: str, **values: Any) -> Outcome[Any]:
     from chemprompt.cli.commands import load_command
     from chemprompt.cli.waiting import execute
-    from optimizers.observer import Observer
+    from optimizers.runs.observer import Observer
 
     command = load_command(name)
     given = {key: value for key, value in values.items() if value is not None}

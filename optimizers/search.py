@@ -17,10 +17,10 @@ from metrics.grounding.indexes import PaperIndexes
 from metrics.matching.headroom import headrooms
 from metrics.scoring.scorer import Answer, PaperScore
 from metrics.scoring.summary import summarize
-from optimizers.folder import RunFolder
-from optimizers.guards import GoldValues, copied_examples
-from optimizers.lab import Lab
-from optimizers.records import EditEffect, Trial
+from optimizers.evaluation.lab import Lab
+from optimizers.proposing.guards import GoldValues, copied_examples
+from optimizers.runs.folder import RunFolder
+from optimizers.runs.records import EditEffect, Trial
 from programs.adapter import Bench
 from programs.examples import cut_example
 from programs.gateway.calls import Halt

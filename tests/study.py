@@ -3,8 +3,8 @@
 import json
 import re
 
-from optimizers.observer import Observer
-from optimizers.plan import make_plan
+from optimizers.runs.observer import Observer
+from optimizers.runs.plan import make_plan
 from optimizers.settings import SearchSettings
 
 FILLER = "The solutions were prepared as usual and left to stand overnight. " * 15
@@ -50,7 +50,7 @@ class Study:
 
     def search(self, **changes):
         """A run's result and folder, without the figures that the command draws."""
-        from optimizers.experiment import Experiment
+        from optimizers.runs.experiment import Experiment
 
         settings = SearchSettings(**self.settings(**{"optimizer": "factorial"} | changes))
         experiment = Experiment(make_plan(settings), Observer())

@@ -10,7 +10,7 @@ import pytest
 import yaml
 
 from chemprompt.suites.definition import SUITE_VERSION
-from optimizers.folder import RunFolder
+from optimizers.runs.folder import RunFolder
 from programs.gateway.store import ReplyStore
 from tests.model_server import Failure
 from tests.network import only_reaching

@@ -11,7 +11,7 @@ from chembase.errors import InputError
 from chembase.files import read_yaml
 from chemprompt.cli.commands import SUMMARIES, load_command
 from chemprompt.reports.tables import Block
-from optimizers.observer import Observer
+from optimizers.runs.observer import Observer
 from optimizers.settings import Settings
 
 S = TypeVar("S", bound=Settings)

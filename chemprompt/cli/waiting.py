@@ -10,7 +10,7 @@ from typing import Any
 from chembase.errors import OpenRequest, RepliesPending
 from chemprompt.cli.command import Command, Outcome
 from chemprompt.reports.tables import counted
-from optimizers.observer import Observer
+from optimizers.runs.observer import Observer
 from optimizers.settings import Settings
 from programs.gateway.options import is_packets
 from programs.gateway.packets.backend import waiting_for

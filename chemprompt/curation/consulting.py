@@ -8,9 +8,9 @@ from chembase.errors import CheckFailed, ChempromptError, RepliesPending
 from chembase.files import fingerprint
 from chemprompt.curation.auditing import Doubt, PaperAudit
 from goldsets.goldset import GoldSet, require_papers
-from optimizers.lab import Lab
-from optimizers.observer import Observer
-from optimizers.records import Spend
+from optimizers.evaluation.lab import Lab
+from optimizers.runs.observer import Observer
+from optimizers.runs.records import Spend
 from optimizers.settings import ModelSettings
 from programs.auditor import Auditor
 from programs.gateway.budget import BudgetSpent

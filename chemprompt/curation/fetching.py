@@ -18,7 +18,7 @@ from chembase.secrets import redacted
 from goldsets.gold import Publication
 from goldsets.goldset import GoldSet
 from goldsets.papers import Paper
-from optimizers.observer import Observer
+from optimizers.runs.observer import Observer
 from optimizers.settings import Settings, setting
 
 if TYPE_CHECKING:

@@ -13,7 +13,7 @@ from chemwiki.importing.reply import Extraction
 from goldsets.gold import Publication
 from goldsets.saved import find_saved, read_saved
 from metrics.scoring.scorer import Answer
-from optimizers.folder import RunFolder
+from optimizers.runs.folder import RunFolder
 from optimizers.settings import Settings, UserPath, setting
 from programs.replies import read_answer
 from topics.profile import Profile, loose_name

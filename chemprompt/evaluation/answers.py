@@ -13,7 +13,7 @@ from goldsets.gold import Publication
 from goldsets.goldset import GoldSet
 from goldsets.saved import find_saved, read_saved
 from metrics.scoring.scorer import Answer, PaperScore, Scorer
-from optimizers.folder import RunFolder
+from optimizers.runs.folder import RunFolder
 from optimizers.settings import ScoringSettings
 from programs.gateway.calls import Halt
 from programs.replies import CHEAP, read_answer

@@ -10,8 +10,8 @@ from goldsets.goldset import GoldSet, require_papers
 from metrics.checks.routing import RoutingReport
 from metrics.grounding.context import ContextReport
 from metrics.scoring.scorer import PaperScore, Scorer
-from optimizers.observer import Observer
-from optimizers.records import Spend
+from optimizers.runs.observer import Observer
+from optimizers.runs.records import Spend
 from optimizers.settings import ModelSettings
 from programs.gateway.budget import BudgetSpent
 from programs.gateway.calls import TransientFailure
@@ -55,9 +55,9 @@ def ask(
             fix="Raise it, or use fewer papers with limit= or split=.",
         )
     observer.preparing()
-    from optimizers.examination import examine, routing_of
-    from optimizers.lab import Lab
-    from optimizers.paper_checks import reading_warnings, require_readable
+    from optimizers.evaluation.examination import examine, routing_of
+    from optimizers.evaluation.lab import Lab
+    from optimizers.evaluation.paper_checks import reading_warnings, require_readable
     from programs.attachments import unsent_supplements
 
     account = fingerprint([settings.model_dump(), [page.id for page in pages]])

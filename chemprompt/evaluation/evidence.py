@@ -6,10 +6,10 @@ from typing import Literal
 from chembase.errors import InputError
 from chemprompt.evaluation.answers import run_answers, settings_of_run
 from metrics.scoring.summary import summarize
-from optimizers.evidence import gather
-from optimizers.folder import RunFolder
+from optimizers.evaluation.setup import build_scorer, load_gold
+from optimizers.runs.evidence import gather
+from optimizers.runs.folder import RunFolder
 from optimizers.settings import ScoringSettings
-from optimizers.setup import build_scorer, load_gold
 
 
 def ensure_evidence(folder: RunFolder) -> None:

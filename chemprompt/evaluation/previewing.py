@@ -8,7 +8,7 @@ from chemwiki.importing.importer import ImportedRow, ImportedTable, Importer
 from chemwiki.importing.reply import read_reply
 from chemwiki.importing.storage import Cause, Loss, StoredValue
 from goldsets.goldset import GoldSet
-from optimizers.records import Record
+from optimizers.runs.records import Record
 from topics.names import Lexicon, read_name
 from topics.profile import Row
 

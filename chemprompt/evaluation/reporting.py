@@ -13,10 +13,10 @@ from goldsets.goldset import GoldSet
 from metrics.scoring.gate import Thresholds, gate_failures
 from metrics.scoring.report import PublicationReport, ScoreReport, build_report
 from metrics.scoring.scorer import PaperScore, Scorer
-from optimizers.observer import Observer
-from optimizers.records import Record
+from optimizers.evaluation.setup import build_scorer
+from optimizers.runs.observer import Observer
+from optimizers.runs.records import Record
 from optimizers.settings import UserPath, setting
-from optimizers.setup import build_scorer
 
 
 class ReportSettings(SelectionSettings):

@@ -10,10 +10,10 @@ from chemprompt.extraction.inputs import Input
 from chemprompt.extraction.job import Batch, Failures, Job
 from chemprompt.extraction.worker import Worker, extract_batch
 from metrics.checks.routing import Stance
-from optimizers.cluster import WorkerSettings, divided, spread
-from optimizers.lab import Lab
-from optimizers.observer import Observer
-from optimizers.records import Spend
+from optimizers.evaluation.lab import Lab
+from optimizers.runs.observer import Observer
+from optimizers.runs.records import Spend
+from optimizers.workers.cluster import WorkerSettings, divided, spread
 from programs.gateway.store import ReplyStore
 
 # Enough batches to keep some dozens of workers busy, each large enough to be worth a model's start.

@@ -4,8 +4,8 @@ from chembase.errors import CheckFailed, InputError
 from chemprompt.release.checks import Release
 from chemprompt.reports.tables import counted
 from chemwiki.lint import lint_errors, mend
+from optimizers.evaluation.setup import load_seed
 from optimizers.settings import ModelSettings, UserPath, setting
-from optimizers.setup import load_seed
 from programs.page import Page
 from topics.profile import Profile, loose_name
 

@@ -15,10 +15,10 @@ from metrics.grounding.context import ContextFigures
 from metrics.measures import layout
 from metrics.scoring.scorer import Answer
 from metrics.scoring.values import check_values
-from optimizers.cluster import abandonment
-from optimizers.lab import Lab
-from optimizers.paper_checks import require_readable
-from optimizers.threads import together
+from optimizers.evaluation.lab import Lab
+from optimizers.evaluation.paper_checks import require_readable
+from optimizers.workers.cluster import abandonment
+from optimizers.workers.threads import together
 from programs.gateway.budget import BudgetSpent
 from programs.gateway.calls import Halt, Rejected, TransientFailure
 

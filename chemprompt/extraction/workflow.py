@@ -10,9 +10,9 @@ from chembase.files import fingerprint
 from chemprompt.extraction.inputs import Input
 from chemprompt.extraction.job import Failures, Job
 from metrics.checks.routing import Audit, RoutingPolicy, Stance
-from optimizers.cluster import WorkerSettings
-from optimizers.observer import Observer
-from optimizers.records import Spend
+from optimizers.runs.observer import Observer
+from optimizers.runs.records import Spend
+from optimizers.workers.cluster import WorkerSettings
 
 if TYPE_CHECKING:
     from chemprompt.extraction.crews import Alone, Many

@@ -9,7 +9,7 @@ from chembase.files import read_text, write_text
 from chemprompt.reports.tables import csv_text
 from chemprompt.reports.trackers import Parcel
 from chemprompt.suites.folder import SuiteFolder
-from optimizers.folder import RunFolder
+from optimizers.runs.folder import RunFolder
 
 _FIGURES = ("*.svg", "figures/*.svg", "trend.png", "trend.pdf", "metrics.tex")
 # Pages and edits quote worked examples, and the reports show passages.

@@ -1,7 +1,7 @@
 """What `report` says of a topic."""
 
 from metrics.statistics.intervals import Interval, Verdict
-from optimizers.records import Record
+from optimizers.runs.records import Record
 
 
 class TopicFigures(Record):

@@ -7,7 +7,7 @@ from chemprompt.reports.history import History, run_history
 from chemprompt.reports.html.page import run_html
 from chemprompt.reports.topic_report import write_topic_report
 from chemprompt.reports.trend import draw_trend
-from optimizers.folder import RunFolder
+from optimizers.runs.folder import RunFolder
 
 
 def write_run_report(folder: RunFolder, to: Path) -> History:

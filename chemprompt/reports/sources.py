@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from chembase.errors import InputError
-from optimizers.folder import RunFolder, age
+from optimizers.runs.folder import RunFolder, age
 
 REPORT_FOLDER = "report"
 

@@ -12,7 +12,7 @@ from chemprompt.reports.style import GREY, VERMILION, literal, new_figure, panel
 from chemprompt.reports.suite_summary import held_out, suite_title
 from chemprompt.suites.folder import SuiteFolder
 from chemprompt.suites.records import ArmResult, SuiteManifest
-from optimizers.folder import RunFolder
+from optimizers.runs.folder import RunFolder
 from programs.gateway.calls import EMBEDDING, Reply
 
 

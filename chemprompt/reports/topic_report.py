@@ -24,7 +24,7 @@ from chemprompt.reports.tables import (
     span,
 )
 from metrics.statistics.intervals import MIN_GROUPS
-from optimizers.records import EditEffect
+from optimizers.runs.records import EditEffect
 
 # So many iterations without a new best count as settled.
 _QUIET_ITERATIONS = 3

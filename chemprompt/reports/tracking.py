@@ -11,9 +11,9 @@ from chembase.secrets import redacted
 from chembase.shell import command
 from chemprompt.reports.tables import counted
 from chemprompt.reports.trackers import Receipt
-from optimizers.folder import RunFolder
-from optimizers.observer import Observer
-from optimizers.records import Record
+from optimizers.runs.folder import RunFolder
+from optimizers.runs.observer import Observer
+from optimizers.runs.records import Record
 from optimizers.settings import Settings, setting
 
 

@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator
 from chembase.files import write_atomically
 from chemprompt.reports.fold_summary import tested_on
 from chemprompt.reports.style import BLUE, GREY, new_figure, panel, say, seed_and_winner
-from optimizers.folder import RunFolder
+from optimizers.runs.folder import RunFolder
 
 _Rows = Sequence[dict[str, str]]
 

@@ -8,7 +8,7 @@ from chembase.errors import InputError
 from chembase.files import write_text
 from chemprompt.suites.definition import Slot
 from chemprompt.suites.records import SuiteManifest, SuiteRun
-from optimizers.folder import RunFolder, age, read_stored
+from optimizers.runs.folder import RunFolder, age, read_stored
 
 MANIFEST = "suite.manifest.json"
 

@@ -6,7 +6,7 @@ from typing import Any
 from chembase.errors import InputError
 from chembase.files import fingerprint
 from goldsets.splits import Splits
-from optimizers.plan import Plan
+from optimizers.runs.plan import Plan
 
 
 @dataclass(frozen=True)

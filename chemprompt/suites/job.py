@@ -18,12 +18,12 @@ from chemprompt.suites.records import SuiteRun
 from chemprompt.suites.results import cost_of, metrics_fingerprint
 from metrics.grounding.context import ContextFigures, ContextReport, report_context
 from metrics.grounding.selection import Selector
-from optimizers.cluster import abandonment
-from optimizers.observer import Observer, Observers
-from optimizers.plan import Plan, make_plan
-from optimizers.records import Spend
+from optimizers.evaluation.setup import build_scorer
+from optimizers.runs.observer import Observer, Observers
+from optimizers.runs.plan import Plan, make_plan
+from optimizers.runs.records import Spend
 from optimizers.settings import SearchSettings
-from optimizers.setup import build_scorer
+from optimizers.workers.cluster import abandonment
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ def run_job(job: Job, observer: Observer | None = None) -> SuiteRun:
 
 def _run(job: Job, observer: Observer) -> SuiteRun:
     from chemprompt.reports.recorder import Recorder
-    from optimizers.experiment import Experiment
+    from optimizers.runs.experiment import Experiment
 
     started, recorder = time.monotonic(), Recorder(draws=False)
     plan = job.plan()

@@ -8,8 +8,8 @@ from chemprompt.reports.suite_summary import duration
 from chemprompt.reports.tables import Block, Heading, Table, counted, dollars, figure
 from chemprompt.suites.job import Job
 from chemprompt.suites.request import Request
-from optimizers.forecast import forecast
-from optimizers.records import Record
+from optimizers.runs.forecast import forecast
+from optimizers.runs.records import Record
 from optimizers.settings import DEFAULT_SEARCH_CALLS
 from programs.gateway.options import is_hosted
 

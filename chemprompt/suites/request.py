@@ -21,8 +21,8 @@ from chemprompt.suites.definition import (
 )
 from chemprompt.suites.folder import SuiteFolder
 from chemprompt.suites.job import Job
-from optimizers.cluster import WorkerSettings, divided
 from optimizers.settings import SearchSettings, UserPath, setting
+from optimizers.workers.cluster import WorkerSettings, divided
 
 Names = Annotated[list[str], BeforeValidator(listed)]
 _OF_THE_SUITE = {"optimizer", "seed", "out", "folds"}

@@ -14,7 +14,7 @@ from metrics.grounding.context import ContextFigures
 from metrics.matching.tables import Counts
 from metrics.statistics.intervals import MIN_GROUPS, Observation, f1_interval
 from metrics.statistics.multiple import contrast
-from optimizers.folder import RunFolder
+from optimizers.runs.folder import RunFolder
 from programs.gateway.calls import EMBEDDING
 from programs.gateway.packets.backend import VIA_PACKETS
 from programs.gateway.recorded import RECORDED

@@ -17,11 +17,11 @@ from chemprompt.suites.provenance import this_code, versions
 from chemprompt.suites.records import Status, SuiteManifest, SuiteRun
 from chemprompt.suites.request import Request, SuiteSettings
 from chemprompt.suites.results import Results
-from optimizers.cluster import spread
-from optimizers.folder import create_stamped
-from optimizers.observer import Observer
-from optimizers.plan import Plan
+from optimizers.runs.folder import create_stamped
+from optimizers.runs.observer import Observer
+from optimizers.runs.plan import Plan
 from optimizers.strategies import load_strategy
+from optimizers.workers.cluster import spread
 from programs.gateway.options import is_local
 from programs.gateway.packets.backend import waiting_for
 

@@ -10,8 +10,8 @@ import optuna
 from optuna.trial import TrialState
 
 from metrics.scoring.scorer import PaperScore
+from optimizers.proposing.variants import draw_examples, instruction_variants
 from optimizers.search import Search
-from optimizers.variants import draw_examples, instruction_variants
 from programs.gateway.budget import BudgetSpent
 from programs.page import Page, Place
 

@@ -319,7 +319,7 @@ def test_the_embedded_model_extracts_and_reviews_a_demo_paper(cli, embedded_mode
 def test_a_batch_that_was_given_up_starts_no_further_paper(extract, server, monkeypatch):
     monkeypatch.setattr("chemprompt.extraction.worker.abandonment", lambda: lambda: server.requests)
     monkeypatch.setattr(
-        "optimizers.cluster._on_dask", lambda work, items, *_: enumerate(map(work, items))
+        "optimizers.workers.cluster._on_dask", lambda work, items, *_: enumerate(map(work, items))
     )
 
     result = extract(limit=4, concurrency=1, cluster="in this process").json

@@ -7,10 +7,10 @@ import chemprompt
 from chemwiki.lint import has_errors
 from goldsets.goldset import load_gold_set
 from goldsets.splits import split
-from optimizers.folder import RunFolder
-from optimizers.plan import Plan
+from optimizers.evaluation.setup import load_page
+from optimizers.runs.folder import RunFolder
+from optimizers.runs.plan import Plan
 from optimizers.settings import SearchSettings
-from optimizers.setup import load_page
 from tests.builders import ELECTRO, PHOTO
 
 pytestmark = pytest.mark.usefixtures("blank_figures")

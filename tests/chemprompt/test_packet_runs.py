@@ -5,11 +5,11 @@ from pathlib import Path
 import pytest
 
 import chemprompt
-from optimizers.folder import RunFolder
-from optimizers.lab import Lab
+from optimizers.evaluation.lab import Lab
+from optimizers.evaluation.setup import load_gold
+from optimizers.runs.folder import RunFolder
 from optimizers.settings import ModelSettings
-from optimizers.setup import load_gold
-from optimizers.threads import together
+from optimizers.workers.threads import together
 from programs.gateway.budget import BudgetSpent
 from programs.gateway.calls import Call, Halt, Message
 from tests import packets

@@ -6,7 +6,7 @@ import pytest
 
 import chemprompt
 from chemwiki.live.api import PASSWORD_VARIABLE, USER_VARIABLE
-from optimizers.folder import RunFolder
+from optimizers.runs.folder import RunFolder
 from tests.mediawiki import COLLEAGUE, EDITOR
 
 pytestmark = pytest.mark.usefixtures("blank_figures")

@@ -9,7 +9,7 @@ from chemwiki.importing.storage import is_storable
 from chemwiki.lint import has_errors, lint, lint_errors, mend
 from chemwiki.prompt_page import split_page
 from goldsets.goldset import DEMO_TOPIC, load_gold_set
-from optimizers.variants import conversion, instruction_variants, other_units
+from optimizers.proposing.variants import conversion, instruction_variants, other_units
 from programs.page import WorkedExample, seed_page
 from tests.builders import ELECTRO, HOST_GUEST, PHOTO
 from topics.cells import as_reply

@@ -5,7 +5,7 @@ from itertools import pairwise
 import pytest
 
 from chemwiki.lint import lint, lint_errors, mend
-from optimizers.variants import other_units
+from optimizers.proposing.variants import other_units
 from tests.builders import ELECTRO, HOST_GUEST, PHOTO
 
 CAT, PS, DONOR, TIME = "cat conc", "PS conc", "e-D conc", "irr time"

@@ -7,7 +7,7 @@ import pytest
 
 from chembase.errors import InputError
 from goldsets.goldset import load_gold_set, require_papers, topic_folders
-from optimizers.plan import make_plan
+from optimizers.runs.plan import make_plan
 from optimizers.settings import SearchSettings
 from tests.curator import Topic
 

@@ -10,9 +10,9 @@ from metrics.matching.headroom import headrooms
 from metrics.scoring.feedback import feedback
 from metrics.scoring.scorer import Answer, Scorer
 from metrics.scoring.summary import summarize
-from optimizers.factorial.diagnosis import Diagnosis
-from optimizers.factorial.effects import Pair
-from optimizers.factorial.rules import RuleMiner
+from optimizers.strategies.factorial.diagnosis import Diagnosis
+from optimizers.strategies.factorial.effects import Pair
+from optimizers.strategies.factorial.rules import RuleMiner
 from tests.builders import HOST_GUEST, MOLECULES, PHOTO, prose, publication, score_rows
 from topics.names import Lexicon, builtin_synonyms
 from topics.profile import Column, Profile

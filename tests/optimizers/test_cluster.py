@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from chembase.errors import InputError, ProviderError
-from optimizers.cluster import WorkerSettings, divided, spread
+from optimizers.workers.cluster import WorkerSettings, divided, spread
 from tests.optimizers import chores
 
 HELPFUL = "Mind the constants."
@@ -142,7 +142,7 @@ def test_a_process_that_is_stopped_saves_its_work_first(tmp_path):
 
 def test_an_address_without_a_scheduler_is_named(cli, suite, server, monkeypatch):
     pytest.importorskip("distributed", reason="the extra `cluster` is absent")
-    monkeypatch.setattr("optimizers.cluster._SECONDS_TO_CONNECT", 0.3)
+    monkeypatch.setattr("optimizers.workers.cluster._SECONDS_TO_CONNECT", 0.3)
     address = server.url.removesuffix("/v1").replace("http", "tcp")
     finished = cli(*suite, cluster=address)
 

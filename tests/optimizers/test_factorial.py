@@ -11,14 +11,14 @@ import pytest
 
 from goldsets.goldset import load_gold_set
 from metrics.grounding.index import PaperIndex
-from optimizers.factorial.design import halves
-from optimizers.factorial.diagnosis import Diagnosis, gold_doubts
-from optimizers.factorial.edits import columns_named, rule
-from optimizers.factorial.effects import Effects, Pair
-from optimizers.factorial.rules import RuleMiner
-from optimizers.factorial.seed_edits import deletions
-from optimizers.factorial.typical import Typical
-from optimizers.guards import GoldValues
+from optimizers.proposing.edits import columns_named, rule
+from optimizers.proposing.guards import GoldValues
+from optimizers.strategies.factorial.design import halves
+from optimizers.strategies.factorial.diagnosis import Diagnosis, gold_doubts
+from optimizers.strategies.factorial.effects import Effects, Pair
+from optimizers.strategies.factorial.rules import RuleMiner
+from optimizers.strategies.factorial.seed_edits import deletions
+from optimizers.strategies.factorial.typical import Typical
 from programs.page import Page, WorkedExample, seed_page
 from tests.builders import HOST_GUEST, LEXICON, PHOTO, publication, score_rows
 from tests.study import row

@@ -11,7 +11,7 @@ import pytest
 import chemprompt
 from chembase.errors import InputError, RepliesPending
 from goldsets.splits import deal
-from optimizers.plan import make_plan
+from optimizers.runs.plan import make_plan
 from optimizers.settings import SearchSettings
 from optimizers.strategies import strategy_names
 from tests import packets

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from optimizers.guideline.sizes import WIDEST_WAVE, first_round
 from optimizers.settings import SearchSettings
+from optimizers.strategies.guideline.sizes import WIDEST_WAVE, first_round
 from tests.study import FILLER, row
 
 POINT = "Give ka for every guest."

@@ -9,7 +9,7 @@ from random import Random
 
 import pytest
 
-from optimizers.folder import RunFolder
+from optimizers.runs.folder import RunFolder
 from optimizers.strategies import strategy_names
 from programs.page import Page
 from tests.optimizers.chores import command_line
@@ -138,7 +138,9 @@ def test_a_run_goes_on_with_its_own_seed_where_a_later_release_words_another(
     study, cli, monkeypatch
 ):
     first, _ = study.search(max_calls=30)
-    monkeypatch.setattr("optimizers.setup.seed_page", lambda profile: Page(profile, "Extract."))
+    monkeypatch.setattr(
+        "optimizers.evaluation.setup.seed_page", lambda profile: Page(profile, "Extract.")
+    )
 
     resumed = cli("run", "--json", resume=first.run_dir).json
 

@@ -1,6 +1,6 @@
 import pytest
 
-from optimizers.sentences import editable_sentences, with_sentence_replaced
+from optimizers.proposing.sentences import editable_sentences, with_sentence_replaced
 from programs.page import Page
 from tests.builders import PHOTO
 

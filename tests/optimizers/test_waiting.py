@@ -6,7 +6,7 @@ import pytest
 
 import chemprompt
 from chembase.errors import RepliesPending
-from optimizers.plan import make_plan
+from optimizers.runs.plan import make_plan
 from optimizers.settings import SearchSettings, setting
 from programs.gateway.hosted.backend import HostedBackend
 from tests import packets
@@ -80,7 +80,7 @@ def test_a_new_key_changes_the_fingerprint_only_when_it_is_set(study, monkeypatc
         return make_plan(settings).fingerprints["settings"]
 
     before = fingerprint(SearchSettings(**study.settings()))
-    monkeypatch.setattr("optimizers.plan.SearchSettings", Later)
+    monkeypatch.setattr("optimizers.runs.plan.SearchSettings", Later)
 
     assert fingerprint(Later(**study.settings())) == before
     assert fingerprint(Later(**study.settings(novelty=1))) != before

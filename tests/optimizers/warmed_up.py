@@ -8,7 +8,7 @@ from topics.units import parse_unit
 
 for name in (
     "chemprompt.cli.commands.run",
-    "optimizers.experiment",
+    "optimizers.runs.experiment",
     "programs.gateway.hosted.backend",
 ):
     importlib.import_module(name)

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from chembase.errors import InputError
-from optimizers.folder import RunFolder
+from optimizers.runs.folder import RunFolder
 from programs.gateway.budget import BudgetSpent
 from programs.gateway.store import ReplyStore
 from tests.full_disk import files_limited_to, full_for

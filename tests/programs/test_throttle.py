@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from optimizers.threads import together
+from optimizers.workers.threads import together
 from programs.gateway.calls import TransientFailure
 from tests.model_server import Failure, Hang
 from tests.programs.calling import AT_ONCE, backend, call, gateway

@@ -10,7 +10,7 @@ import pytest
 
 from chemprompt.reports.history import loop_history
 from chemprompt.reports.latex import escaped
-from optimizers.folder import RunFolder
+from optimizers.runs.folder import RunFolder
 
 LOOP = (
     "iteration,f1,precision,recall,unitCorrectness,avg_confidence,tokens_per_pub,comment\n"

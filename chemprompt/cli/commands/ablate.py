@@ -9,7 +9,7 @@ from chemprompt.suites.preview import ArmPlan, cost_sentence, preview, preview_s
 from chemprompt.suites.records import ArmResult, Cost, Status, SuiteRun
 from chemprompt.suites.request import SuiteSettings, read_request
 from chemprompt.suites.runner import SuiteRunner
-from optimizers.observer import Observer
+from optimizers.runs.observer import Observer
 from programs.gateway.options import is_hosted
 
 

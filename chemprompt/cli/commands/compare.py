@@ -15,11 +15,11 @@ from chemprompt.reports.sources import is_run_folder
 from goldsets.gold import Publication
 from goldsets.goldset import GoldSet
 from metrics.scoring.changes import Changes, changes
-from optimizers.folder import RunFolder
-from optimizers.observer import Observer
-from optimizers.records import Spend
+from optimizers.evaluation.setup import build_scorer, load_gold, load_page, with_embeddings
+from optimizers.runs.folder import RunFolder
+from optimizers.runs.observer import Observer
+from optimizers.runs.records import Spend
 from optimizers.settings import ModelSettings, UserPath, setting
-from optimizers.setup import build_scorer, load_gold, load_page, with_embeddings
 from topics.profile import profile_name
 
 

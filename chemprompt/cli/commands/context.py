@@ -7,9 +7,9 @@ from chemprompt.reports.tables import Heading, Table
 from goldsets.goldset import require_papers
 from metrics.grounding.context import ContextReport, report_context
 from metrics.grounding.selection import Selector
-from optimizers.observer import Observer
+from optimizers.evaluation.setup import build_scorer, load_gold
+from optimizers.runs.observer import Observer
 from optimizers.settings import ContextSettings
-from optimizers.setup import build_scorer, load_gold
 
 
 class ContextReportSettings(ContextSettings, SelectionSettings):

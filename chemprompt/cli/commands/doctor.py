@@ -11,7 +11,7 @@ from chemprompt.curation.diagnosis import Diagnosis
 from chemprompt.curation.reviews import ReviewKeys
 from chemprompt.curation.shelf import Shelf
 from chemprompt.reports.tables import Verbatim, counted
-from optimizers.observer import Observer
+from optimizers.runs.observer import Observer
 from optimizers.settings import ModelSettings, setting
 
 

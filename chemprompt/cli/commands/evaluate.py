@@ -10,10 +10,10 @@ from chemprompt.reports.score_summary import score_summary
 from metrics.checks.routing import RoutingReport
 from metrics.grounding.context import ContextReport
 from metrics.scoring.report import ScoreReport
-from optimizers.observer import Observer
-from optimizers.records import Spend
+from optimizers.evaluation.setup import load_gold, load_seed
+from optimizers.runs.observer import Observer
+from optimizers.runs.records import Spend
 from optimizers.settings import ModelSettings, UserPath, setting
-from optimizers.setup import load_gold, load_seed
 
 
 class EvaluateSettings(ReportSettings, ModelSettings):

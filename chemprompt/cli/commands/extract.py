@@ -19,10 +19,10 @@ from chemprompt.extraction.workflow import extract_all
 from chemprompt.reports.tables import counted
 from goldsets.goldset import load_gold_set
 from metrics.checks.routing import RoutingReport, report_routing
-from optimizers.cluster import WorkerSettings
-from optimizers.folder import RunFolder
-from optimizers.observer import Observer
+from optimizers.runs.folder import RunFolder
+from optimizers.runs.observer import Observer
 from optimizers.settings import ModelSettings, UserPath, setting
+from optimizers.workers.cluster import WorkerSettings
 from programs.gateway.options import name_in_results
 
 # These were about the run's own papers.

@@ -8,10 +8,10 @@ from chemwiki.lint import Finding, mend
 from chemwiki.lint import lint as findings_on
 from chemwiki.prompt_page import page_name
 from goldsets.goldset import load_gold_set
-from optimizers.observer import Observer
-from optimizers.records import Record
+from optimizers.evaluation.setup import load_seed, unknown_template_warnings
+from optimizers.runs.observer import Observer
+from optimizers.runs.records import Record
 from optimizers.settings import TopicSettings, UserPath, setting
-from optimizers.setup import load_seed, unknown_template_warnings
 
 
 class LintSettings(TopicSettings):

@@ -10,7 +10,7 @@ from chemprompt.reports.tables import Block, Heading, Verbatim, counted
 from chemwiki.importing.storage import Cause, StoredValue
 from goldsets.goldset import load_gold_set
 from metrics.checks.results import shown
-from optimizers.observer import Observer
+from optimizers.runs.observer import Observer
 from optimizers.settings import GoldSettings, UserPath, setting
 
 _EXAMPLE = "chemprompt preview topic=<Topic> reply=reply.txt wiki=wikischema"

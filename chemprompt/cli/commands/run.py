@@ -18,14 +18,14 @@ from chemprompt.reports.run_summary import run_summary
 from chemprompt.reports.tables import Block, Heading
 from chemprompt.reports.tracking import TrackerSettings, track_run, warn_of_tracker
 from chemwiki.prompt_page import prompt_title
-from optimizers.alternatives import require_a_verdict
-from optimizers.folder import RunFolder
-from optimizers.forecast import forecast, is_free, may_cost_money
-from optimizers.observer import Observer, Observers
-from optimizers.plan import Plan, make_plan
-from optimizers.records import Forecast, RunResult
+from optimizers.evaluation.setup import load_gold
+from optimizers.runs.alternatives import require_a_verdict
+from optimizers.runs.folder import RunFolder
+from optimizers.runs.forecast import forecast, is_free, may_cost_money
+from optimizers.runs.observer import Observer, Observers
+from optimizers.runs.plan import Plan, make_plan
+from optimizers.runs.records import Forecast, RunResult
 from optimizers.settings import SearchSettings, UserPath, setting
-from optimizers.setup import load_gold
 from programs.gateway.options import is_embedded
 from programs.page import Page
 
@@ -84,7 +84,7 @@ def run(settings: RunSettings, observer: Observer) -> Outcome[RunResult | Foreca
             observer.noted(line)
     observer.preparing()
     from chemprompt.reports.recorder import Recorder
-    from optimizers.experiment import Experiment
+    from optimizers.runs.experiment import Experiment
 
     recorder = Recorder()
     experiment = Experiment(plan, Observers(observer, recorder, _WayBack(observer)), account)
@@ -150,7 +150,7 @@ def _with_headroom(plan: Plan) -> Forecast:
     expected = forecast(plan)
     if is_embedded(plan.settings.model):  # It would have to be loaded, and costs nothing anyway.
         return expected
-    from optimizers.stored_seed import stored_seed
+    from optimizers.runs.stored_seed import stored_seed
 
     return expected.model_copy(update={"stored_seed": stored_seed(plan)})
 

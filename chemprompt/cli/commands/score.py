@@ -9,9 +9,9 @@ from chemprompt.evaluation.reporting import ReportSettings, gated, make_report, 
 from chemprompt.evaluation.selection import select
 from chemprompt.reports.score_summary import score_summary
 from metrics.scoring.report import ScoreReport
-from optimizers.observer import Observer
+from optimizers.evaluation.setup import build_scorer, load_gold, with_embeddings
+from optimizers.runs.observer import Observer
 from optimizers.settings import UserPath, setting
-from optimizers.setup import build_scorer, load_gold, with_embeddings
 
 
 class ScoreSettings(ReportSettings):

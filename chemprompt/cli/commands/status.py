@@ -17,7 +17,7 @@ from goldsets.splits import split
 from metrics.matching.tables import read_rows
 from metrics.measures import filled_cells
 from metrics.statistics.intervals import Interval
-from optimizers.observer import Observer
+from optimizers.runs.observer import Observer
 from optimizers.settings import GoldSettings, setting
 
 _MOST_LISTED = 50

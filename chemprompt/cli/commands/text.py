@@ -3,8 +3,8 @@
 from chemprompt.cli.command import Command, Outcome
 from chemprompt.reports.tables import Verbatim
 from goldsets.papers import Paper
-from optimizers.observer import Observer
-from optimizers.records import Record
+from optimizers.runs.observer import Observer
+from optimizers.runs.records import Record
 from optimizers.settings import Settings, UserPath, setting
 
 

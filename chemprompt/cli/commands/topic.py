@@ -4,7 +4,7 @@ from chemprompt.cli.command import Command, Outcome
 from chemprompt.reports.tables import Block, Heading, Table, Verbatim, counted
 from goldsets.goldset import load_gold_set
 from goldsets.splits import split
-from optimizers.observer import Observer
+from optimizers.runs.observer import Observer
 from optimizers.settings import TopicSettings, setting
 from programs.page import seed_page
 from topics.profile import Column, Profile, profile_name

@@ -24,8 +24,8 @@ from chemprompt.reports.tables import Table, counted, dollars, figure, span
 from chemprompt.reports.topic_report import effect_cells
 from chemprompt.suites.folder import SuiteFolder
 from chemprompt.suites.records import SuiteManifest
-from optimizers.folder import RunFolder
-from optimizers.records import RunResult
+from optimizers.runs.folder import RunFolder
+from optimizers.runs.records import RunResult
 from programs.gateway.calls import EMBEDDING, PROPOSER
 from programs.gateway.gateway import Entry
 

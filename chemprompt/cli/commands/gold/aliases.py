@@ -11,7 +11,7 @@ from chemprompt.curation.shelf import Shelf
 from chemprompt.curation.synonyms import Proposal, propose
 from chemprompt.reports.tables import Block, Table, counted
 from goldsets.editing.aliases import with_pairs
-from optimizers.observer import Observer
+from optimizers.runs.observer import Observer
 from optimizers.settings import GoldSettings, setting
 
 

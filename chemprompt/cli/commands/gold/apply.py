@@ -13,7 +13,7 @@ from metrics.checks.sanity import sanity
 from metrics.matching.cells import Rules
 from metrics.matching.tables import read_rows
 from metrics.measures import unit_correctness
-from optimizers.observer import Observer
+from optimizers.runs.observer import Observer
 from optimizers.settings import GoldSettings, UserPath, setting
 
 

@@ -10,7 +10,7 @@ from chemprompt.curation.reviews import ReviewKeys, ReviewState, recently_confir
 from chemprompt.curation.shelf import ReviewFiles, Shelf
 from chemprompt.curation.unlabelled import unlabelled_papers
 from chemprompt.reports.tables import Block, Heading, Table, counted, markdown
-from optimizers.observer import Observer
+from optimizers.runs.observer import Observer
 from optimizers.settings import GoldSettings, setting
 
 _ON_SCREEN = 10

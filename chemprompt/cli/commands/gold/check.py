@@ -9,7 +9,7 @@ from chemprompt.cli.command import Command, Outcome
 from chemprompt.curation.checks import Finding, check_gold
 from chemprompt.curation.shelf import Shelf
 from chemprompt.reports.tables import Block, Table, counted
-from optimizers.observer import Observer
+from optimizers.runs.observer import Observer
 from optimizers.settings import GoldSettings, setting
 
 

@@ -18,7 +18,7 @@ from goldsets.importing.targets import Notes, Target
 from goldsets.rows import row_places, rows_from_json, unknown_column_warning
 from metrics.matching.cells import Rules
 from metrics.matching.tables import compare_tables, read_rows
-from optimizers.observer import Observer
+from optimizers.runs.observer import Observer
 from optimizers.settings import GoldSettings, UserPath, setting
 from topics.profile import Row
 

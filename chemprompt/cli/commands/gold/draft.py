@@ -21,9 +21,9 @@ from goldsets.gold import Publication, bare_doi
 from goldsets.rows import as_gold
 from metrics.checks.review import mean_confidence
 from metrics.grounding.sources import find_sources
-from optimizers.observer import Observer
+from optimizers.evaluation.setup import load_page
+from optimizers.runs.observer import Observer
 from optimizers.settings import ModelSettings, UserPath, setting
-from optimizers.setup import load_page
 from topics.profile import Row
 
 

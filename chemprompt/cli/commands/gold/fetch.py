@@ -8,7 +8,7 @@ from chemprompt.curation.fetching import Fetched, FetchKeys, fetch_papers
 from chemprompt.curation.shelf import Shelf
 from chemprompt.reports.tables import Block, Heading, Verbatim, counted
 from goldsets.goldset import WITHOUT_A_PAPER
-from optimizers.observer import Observer
+from optimizers.runs.observer import Observer
 from optimizers.settings import GoldSettings, setting
 
 

@@ -18,7 +18,7 @@ from goldsets.goldset import load_gold_set
 from goldsets.importing.files import GoldFiles, ImportedFile, Overwrite
 from goldsets.importing.headers import read_mapping
 from goldsets.importing.targets import Incoming, Notes, Skipped, Targets
-from optimizers.observer import Observer
+from optimizers.runs.observer import Observer
 from optimizers.settings import Settings, UserPath, WikiSource, setting
 from topics.profile import Profile
 

@@ -17,7 +17,7 @@ from goldsets.editing.documents import find_publication
 from goldsets.editing.journal import CheckedCell
 from metrics.statistics.intervals import Interval
 from metrics.statistics.spot_check import error_rate
-from optimizers.observer import Observer
+from optimizers.runs.observer import Observer
 from optimizers.settings import GoldSettings, setting
 
 

@@ -12,7 +12,7 @@ from chemprompt.reports.tables import Block, Table
 from goldsets.editing.corrections import plan, reversal, reversed_cells
 from goldsets.editing.journal import Change, Journal
 from goldsets.goldset import locate
-from optimizers.observer import Observer
+from optimizers.runs.observer import Observer
 from optimizers.settings import GoldSettings, setting
 
 

@@ -1,0 +1,1 @@
+"""Measures pages on papers with the models that the settings name."""

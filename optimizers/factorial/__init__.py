@@ -1,1 +1,0 @@
-"""The parts of the `factorial` strategy: diagnose, propose, screen and race."""

@@ -1,1 +1,0 @@
-"""The parts of the `guideline` strategy: its budget, its proposer and its races."""

@@ -1,0 +1,1 @@
+"""One run: its plan, its searches, its test and its folder."""

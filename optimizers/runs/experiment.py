@@ -1,0 +1,188 @@
+"""One run: search, test the winner against the seed, and keep the records."""
+
+import platform
+from contextlib import suppress
+from datetime import UTC, datetime
+from importlib import metadata
+from typing import Any
+
+from chembase.errors import ChempromptError, RepliesPending
+from chembase.files import fingerprint, write_text
+from optimizers.evaluation.lab import Lab
+from optimizers.evaluation.paper_checks import reading_warnings, require_readable
+from optimizers.runs.alternatives import alternatives
+from optimizers.runs.cross_fitting import CrossFitting
+from optimizers.runs.final_test import FinalTest
+from optimizers.runs.folder import RunFolder
+from optimizers.runs.observer import Observer
+from optimizers.runs.plan import Plan
+from optimizers.runs.records import Manifest, RunResult
+from optimizers.runs.searches import Searches
+from optimizers.search import Brief, Search
+from optimizers.strategies import load_strategy
+from programs.gateway.gateway import Entry
+
+_VERSIONED = ("chemprompt", "dspy", "litellm", "optuna", "pint", "pymupdf", "xllamacpp")
+_CUT_SHORT = {
+    "finished": "it was done",
+    "interrupted": "it was interrupted",
+    "failed": "it failed",
+    "waiting": "it waits for replies",
+}
+
+
+class Experiment:
+    """Construction checks all that can be checked, spends nothing and leaves no folder."""
+
+    def __init__(self, plan: Plan, observer: Observer, account: str | None = None) -> None:
+        self.plan, self.observer = plan, observer
+        settings = plan.settings
+        self.strategy = load_strategy(settings.optimizer)
+        max_calls = plan.max_calls(searches=self.strategy.searches)
+        self._config_hash = fingerprint(plan.fingerprints)
+        self._account = account or self._config_hash
+        self.lab = Lab(settings, plan.gold, self._account)
+        self.lab.budget.max_calls = max_calls
+        try:
+            proposer_name = settings.proposer_model or settings.model
+            room = require_readable(self.lab, plan.seed, plan.splits.publications)
+            self._brief = Brief(
+                seed=plan.seed,
+                start=plan.start if self.strategy.searches else plan.seed,
+                is_sound=plan.is_sound,
+                index=plan.index,
+                train=plan.splits.train,
+                validation=plan.splits.validation,
+                random_seed=settings.seed,
+                variants=plan.variants,
+                proposer=self.lab.open_model(proposer_name)
+                if self.strategy.needs_proposer
+                else None,
+                spare_tokens=min(
+                    settings.max_growth, settings.max_growth if room is None else room
+                ),
+                iterations=settings.iterations,
+                with_examples=settings.examples,
+                lines=settings.candidates,
+                # With routing, the seed's replies may all be the cheap model's.
+                seed_is_measured=bool(plan.folds) and settings.routing is None,
+            )
+        except BaseException:
+            self.lab.close()
+            raise
+        self._warnings: list[str] = []
+        self.failure: BaseException | None = None
+
+    @property
+    def search(self) -> Search | None:
+        """The one that makes the winner, once it has begun."""
+        return self._searches.last.search
+
+    def run(self) -> RunResult:
+        """After Ctrl+C or a failure, too, the result is written and returned. See its `status`."""
+        ending: dict[str, Any] = {"status": "finished", "test": None}
+        with self.lab:
+            manifest = self._begin()
+            try:
+                ending |= self._search_and_test()
+            except KeyboardInterrupt as interrupt:
+                self.failure = interrupt
+                self.observer.stopping()
+                ending["status"] = "interrupted"
+            except ChempromptError as error:
+                self.failure = error
+                status = "waiting" if isinstance(error, RepliesPending) else "failed"
+                ending |= {"status": status, "error": error.cause}
+        result = self._result(ending)
+        if result.winner:
+            write_text(self.folder.prompt, self._searches.winner.render())
+        else:
+            self.folder.prompt.unlink(missing_ok=True)
+        self.folder.write_progress(self._searches.last.trials, result)
+        self.folder.write_result(result)
+        self.folder.write_manifest(manifest.model_copy(update={"finished": _now()}))
+        return result
+
+    def _begin(self) -> Manifest:
+        plan, backend = self.plan, self.lab.model.backend
+        place = plan.settings.out / plan.gold.profile.topic, self._config_hash
+        self.folder = RunFolder.take_over(*place) or RunFolder.create(*place)
+        manifest = Manifest(
+            started=_now(),
+            settings=plan.stored_settings,
+            model=backend.name,
+            delivery=backend.delivery,
+            fingerprints=plan.fingerprints,
+            account=self._account,
+            versions=_versions(),
+            profile=plan.gold.profile,
+        )
+        self.folder.write_manifest(manifest)
+        self.observer.opened(self.folder)
+        for page in (plan.seed, plan.mended_seed or self._brief.start):
+            self.folder.keep_page(page, structured=plan.settings.structured)
+        self.lab.on_entry = self._on_entry
+        self._searches = Searches(
+            plan, self.strategy, self._brief, self.lab, self.folder, self.observer, self._warn
+        )
+        of_papers = reading_warnings(self.lab, plan.splits.publications)
+        for warning in [*plan.warnings, *self.lab.warnings, *of_papers]:
+            self._warn(warning)
+        return manifest
+
+    def _search_and_test(self) -> dict[str, Any]:
+        """What the test found, by its names in the result."""
+        plan, searches = self.plan, self._searches
+        test = FinalTest(plan, self.lab, self.folder, self.observer, self._warn)
+        if not plan.folds:
+            searches.run()
+            return test.run(searches.winner)
+        cross_fitting = CrossFitting(test, searches)
+        cross_fitting.measure_seed()
+        searches.run()
+        return cross_fitting.test()
+
+    def _result(self, ending: dict[str, Any]) -> RunResult:
+        searches, plan = self._searches, self.plan
+        has_winner = ending["status"] in ("finished", "interrupted")
+        outcome = searches.last.outcome(_CUT_SHORT[ending["status"]]).model_copy(
+            update={"calls": searches.calls} | ({} if has_winner else {"winner": None})
+        )
+        return RunResult(
+            **dict(self.lab.spend),
+            **ending,
+            run_dir=str(self.folder.path),
+            topic=plan.gold.profile.topic,
+            optimizer=plan.settings.optimizer,
+            model=self.lab.model.backend.name,
+            verdict=ending["test"] and ending["test"].verdict,
+            seed=plan.seed.id,
+            winner=searches.winner.id if has_winner else None,
+            search=outcome,
+            splits={part: [p.id for p in members] for part, members in plan.splits.parts.items()},
+            warnings=self._warnings,
+            seed_errors=plan.seed_errors,
+            mended_seed=plan.mended_seed.id if plan.mended_seed else None,
+            alternatives=alternatives(plan) if ending["status"] == "finished" else [],
+            triage=plan.triage_report if ending["status"] == "finished" else None,
+        )
+
+    def _on_entry(self, entry: Entry) -> None:
+        self.folder.add_entry(entry)
+        self.observer.called(self.lab.spend)
+
+    def _warn(self, warning: str) -> None:
+        self._warnings.append(warning)
+        self.observer.warned(warning)
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def _versions() -> dict[str, str]:
+    versions = {"python": platform.python_version()}
+    for package in _VERSIONED:
+        with suppress(metadata.PackageNotFoundError):
+            versions[package] = metadata.version(package)
+    return versions

@@ -1,0 +1,112 @@
+"""The winner against the seed, on the papers that the search never saw."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Any
+
+from goldsets.gold import Publication
+from metrics.doubts.withheld import withheld
+from metrics.scoring.scorer import PaperScore
+from metrics.scoring.summary import observations, summarize
+from metrics.statistics.intervals import compare
+from optimizers.evaluation.examination import examine, routing_of
+from optimizers.evaluation.lab import Lab
+from optimizers.evaluation.measured import Measured, TooLittleMoney
+from optimizers.proposing.guards import copied_examples
+from optimizers.runs.folder import RunFolder
+from optimizers.runs.observer import Observer, Tested
+from optimizers.runs.plan import Plan
+from optimizers.runs.records import Comparison
+from programs.gateway.budget import BudgetSpent
+from programs.gateway.calls import TransientFailure
+from programs.page import Page
+
+TEST_SERIES = "test"
+"""Replies are drawn afresh: a page may have been chosen for its luck in an earlier evaluation."""
+
+
+@dataclass(frozen=True)
+class FinalTest:
+    plan: Plan
+    lab: Lab
+    folder: RunFolder
+    observer: Observer
+    warn: Callable[[str], None]
+
+    def run(self, winner: Page) -> dict[str, Any]:
+        """By their names in a run's result."""
+        plan, budget = self.plan, self.lab.budget
+        # A winner that is the seed needs no replies of its own.
+        pages = list({page.id: page for page in (plan.seed, winner)}.values())
+        self.observer.began("Testing", budget.calls + len(pages) * plan.test_calls_a_page)
+
+        def test(structured: bool) -> Comparison:
+            measured = self.sample(pages, plan.splits.test, structured=structured)
+            pages_by_paper = {publication.id: winner for publication in plan.splits.test}
+            return self.compare(measured, pages_by_paper, structured=structured)
+
+        tests = {"test": test(structured=False)}
+        if plan.settings.structured:
+            with self.tolerating_failure():
+                tests["structured_test"] = test(structured=True)
+        return tests
+
+    def sample(
+        self, pages: Sequence[Page], papers: Sequence[Publication], *, structured: bool
+    ) -> Measured:
+        bench = replace(self.lab.bench(papers, structured=structured), series=TEST_SERIES)
+        return examine(self.lab, bench, pages, papers, tolerated=(TransientFailure, BudgetSpent))
+
+    @contextmanager
+    def tolerating_failure(self) -> Iterator[None]:
+        """For the test with JSON replies, on which the verdict does not depend."""
+        try:
+            yield
+        except (TransientFailure, TooLittleMoney) as error:
+            self.warn(f"The test with JSON replies did not take place: {error.cause}")
+
+    def compare(
+        self, measured: Measured, pages: Mapping[str, Page], *, structured: bool
+    ) -> Comparison:
+        """Holds the last scores against the first. `pages` has the page behind each of the last."""
+        lab, test = self.lab, self.plan.splits.test
+        measured.require_a_score()
+        seed, winner, unscored = measured.scores[0], measured.scores[-1], measured.reasons
+        self.observer.tested(Tested(seed, winner, lab.scorer, structured), self.folder)
+        if unscored:
+            self.warn(
+                f"{len(unscored)} of the {len(test)} test papers are left out for both prompts: "
+                f"{next(iter(unscored.values()))}"
+            )
+        scored = [publication.id for publication in test if publication.id not in unscored]
+        return Comparison(
+            **dict(compare(observations(seed), observations(winner), len(self.plan.folds))),
+            seed=summarize(seed),
+            winner=summarize(winner),
+            publications=scored,
+            unscored=unscored,
+            copied_examples=self._flag_copies(pages, winner),
+            earlier_runs=self.folder.runs_tested_on(scored),
+            reviews={
+                score.publication.id: list(score.answer.reviews)
+                for score in winner
+                if score.answer.reviews and not score.answer.sample
+            },
+            context=lab.context_report(test),
+            routing=routing_of(winner, lab),
+            seed_routing=routing_of(seed, lab),
+            reachable_f1=(self.plan.triage.f1(seed), self.plan.triage.f1(winner)),
+            withheld=withheld(seed, winner, self.plan.index, lab.scorer.rules),
+        )
+
+    def _flag_copies(self, pages: Mapping[str, Page], scores: Sequence[PaperScore]) -> list[str]:
+        copied = sorted(
+            {s.publication.id for s in scores if [*copied_examples(pages[s.publication.id], s)]}
+        )
+        if copied:
+            self.warn(
+                f"On {len(copied)} of the test papers, the winner's reply copies a row of its own "
+                f"examples: {', '.join(copied[:3])}{' and others' if len(copied) > 3 else ''}."
+            )
+        return copied

@@ -1,0 +1,114 @@
+"""Races whole pages against the best so far, and keeps account of every edit on them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
+
+from metrics.scoring.scorer import PaperScore
+from optimizers.proposing.edits import Edit, applied
+from optimizers.runs.records import EditEffect, Fate
+from optimizers.search import Search
+from optimizers.strategies.factorial.screen import Screen
+from programs.page import Page
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A page to be raced: the start with some edits."""
+
+    edits: tuple[Edit, ...]
+    note: str
+
+
+class Races:
+    """The edits of the best page, and what became of all the others."""
+
+    def __init__(self, search: Search) -> None:
+        self._search = search
+        # Every edited page has the generated reply format, so the page without edits has it too.
+        self._base = replace(search.start, verbatim=None)
+        self.kept: tuple[Edit, ...] = ()
+        self._fates: dict[Edit, tuple[Fate, str]] = {}
+        self._screen: Screen | None = None
+        self._raced = {search.start.id}
+
+    def page(self, edits: Sequence[Edit]) -> Page:
+        return applied(self._base, edits)
+
+    @property
+    def lost(self) -> list[Edit]:
+        return [edit for edit, (fate, _) in self._fates.items() if fate != "kept"]
+
+    def note_effects(self, screen: Screen) -> None:
+        self._screen = screen
+
+    def reject(self, edits: Sequence[Edit], why: str) -> None:
+        self._fates |= {edit: ("rejected", why) for edit in edits if edit not in self.kept}
+
+    def run(self, drafts: Sequence[Draft]) -> None:
+        """One wave of calls, on the panel. The highest score on the reachable gold wins."""
+        search = self._search
+        entrants = dict(self._entrants(drafts))
+        if not entrants:
+            return
+        old, *results = search.measure_pages([search.best_page, *entrants.values()], search.panel)
+        gains = [self._level(scores) - self._level(old) for scores in results]
+        worth = [
+            gain - search.price(search.tokens(page) - search.tokens(search.best_page))
+            for gain, page in zip(gains, entrants.values(), strict=True)
+        ]
+        first = worth.index(max(worth))
+        for n, (draft, page) in enumerate(entrants.items()):
+            # A page that only sheds edits need not be better to win.
+            wins = n == first and (
+                worth[n] > 0 or (worth[n] == 0 and {*draft.edits} < {*self.kept})
+            )
+            outcome = f"{gains[n]:+.3f} against the best so far"
+            search.record(page, results[n], f"{draft.note} ({outcome})", wins=wins)
+            self.reject(draft.edits, f"its page did not win on the validation papers ({outcome})")
+            if wins:
+                self._keep(draft.edits, f"its page won on the validation papers ({outcome})")
+
+    def report(self) -> Iterator[EditEffect]:
+        search = self._search
+        for edit, (fate, why) in self._fates.items():
+            before = self.page([other for other in self.kept if other != edit])
+            screen = self._screen
+            effects = screen.effects if screen and screen.times_tried(edit) else None
+            yield EditEffect(
+                kind=edit.kind,
+                text=edit.text,
+                reason=edit.reason,
+                columns=list(edit.columns),
+                fate=fate,
+                why=why,
+                effect=effects.of(edit).mean if effects else None,
+                interval=effects.of(edit).interval if effects else None,
+                effect_on_columns=effects.on_columns(edit) if effects else None,
+                tokens=search.tokens(edit.change(before)) - search.tokens(before),
+            )
+
+    def _entrants(self, drafts: Sequence[Draft]) -> Iterator[tuple[Draft, Page]]:
+        search, calls = self._search, self._search.calls_left
+        for draft in drafts:
+            page = self.page(draft.edits)
+            if page.id in self._raced:
+                self.reject([e for e in draft.edits if e not in self._fates], "it changes nothing")
+            elif calls < len(search.panel):
+                self.reject(draft.edits, "the budget did not reach to its page")
+            elif search.admits(page):
+                self._raced.add(page.id)
+                self.reject(draft.edits, "the search ended before its page was measured")
+                calls -= len(search.panel)
+                yield draft, page
+            else:
+                self.reject(draft.edits, "its page was longer than max_growth allows")
+
+    def _keep(self, edits: tuple[Edit, ...], why: str) -> None:
+        for edit in {*self.kept} - {*edits}:
+            self._fates[edit] = "pruned", "the page did as well or better without it"
+        self._fates |= {edit: ("kept", why) for edit in edits if edit not in self.kept}
+        self.kept = edits
+
+    def _level(self, scores: Sequence[PaperScore]) -> float:
+        return fmean(self._search.triage.reachable(score).score for score in scores)
