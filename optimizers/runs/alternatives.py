@@ -9,8 +9,9 @@ from metrics.statistics.intervals import MIN_GROUPS
 from metrics.statistics.power import FRONTIER_VARIATION, O3_VARIATION
 from optimizers.runs.plan import DEFAULT_CALLS_A_SEARCH, Plan, with_folds
 from optimizers.runs.records import Aim, Alternative
+from optimizers.settings.search import WIDEST_WAVE
 from optimizers.strategies import load_strategy
-from optimizers.strategies.guideline.sizes import MOST_PAGES, WIDEST_WAVE
+from optimizers.strategies.guideline.sizes import MOST_PAGES
 from programs.gateway.options import is_embedded
 
 _FOLDS, _MORE_REPEATS, _MOST_REPEATS = 3, 2, 5

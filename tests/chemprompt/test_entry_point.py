@@ -79,7 +79,7 @@ def test_progress_that_cannot_be_shown_ends_no_run(monkeypatch):
 def test_the_status_is_the_commands_even_if_nobody_reads_its_output(failure, status, form):
     """Ctrl+C ends `tee` as well, and `head` leaves early."""
     script = f"""
-from chemprompt import cli
+from chemprompt.cli import entry as cli
 from chemprompt.cli.command import Command, Outcome
 from optimizers.settings import Settings
 from chembase.errors import ProviderError

@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from optimizers.settings import SearchSettings
-from optimizers.strategies.guideline.sizes import WIDEST_WAVE, first_round
+from optimizers.settings.search import WIDEST_WAVE
+from optimizers.strategies.guideline.sizes import first_round
 from tests.study import FILLER, row
 
 POINT = "Give ka for every guest."

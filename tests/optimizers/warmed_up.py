@@ -18,4 +18,4 @@ for name in strategy_names():
     load_strategy(name)
 parse_unit("M-1")
 # Figures take longer than these searches, and have their own tests.
-reports.recorder.draw_trend = lambda folder: None
+chemprompt.reports.recorder.draw_trend = lambda folder: None
