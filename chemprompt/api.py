@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from chemprompt.cli.command import Outcome
     from chemprompt.cli.commands.ablate import SuiteResult
-    from chemprompt.cli.commands.compare import PromptComparison
     from chemprompt.cli.commands.evaluate import Evaluation
-    from chemprompt.cli.commands.export import Export
     from chemprompt.cli.commands.lint import LintReport
-    from chemprompt.cli.commands.publish import Publication
     from chemprompt.cli.commands.report import Report
     from chemprompt.cli.commands.text import PaperText
     from chemprompt.cli.commands.topic import TopicView
+    from chemprompt.evaluation.comparing import PromptComparison
     from chemprompt.evaluation.previewing import Preview
     from chemprompt.extraction.records import Extracted
+    from chemprompt.release.exporting import Export
+    from chemprompt.release.publishing import Publication
     from metrics.scoring.report import ScoreReport
     from optimizers.runs.records import Forecast, RunResult
 

@@ -1,6 +1,6 @@
 """What every command is: settings in, a result out, and that result in words."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -10,20 +10,14 @@ from pydantic import BaseModel
 from chembase.errors import InputError
 from chembase.files import read_yaml
 from chemprompt.cli.commands import SUMMARIES, load_command
-from chemprompt.reports.tables import Block
+from chemprompt.reports.outcome import Outcome
 from optimizers.runs.observer import Observer
 from optimizers.settings import Settings
 
+__all__ = ["Command", "Outcome", "key_name"]
+
 S = TypeVar("S", bound=Settings)
 R = TypeVar("R", bound=BaseModel)
-
-
-@dataclass(frozen=True)
-class Outcome(Generic[R]):
-    result: R
-    blocks: Sequence[Block]
-    failure: BaseException | None = None
-    """Why the command did not succeed, although it has a result to show."""
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,10 @@ from chembase.files import fingerprint, read_text
 from chembase.secrets import masked_keys
 from chembase.shell import command
 from chemprompt.cli.command import Command, Outcome
-from chemprompt.cli.commands.export import ExportSettings, check_wiki_folder, export
-from chemprompt.cli.commands.publish import PublishSettings, open_wiki, publish
 from chemprompt.cli.present_loop import translated
 from chemprompt.curation.fetching import FetchKeys, fetch_before_run
+from chemprompt.release.exporting import ExportSettings, check_wiki_folder, export
+from chemprompt.release.publishing import PublishSettings, open_wiki, publish
 from chemprompt.reports.forecast_summary import forecast_lines
 from chemprompt.reports.run_summary import run_summary
 from chemprompt.reports.tables import Block, Heading
