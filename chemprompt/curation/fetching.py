@@ -11,15 +11,17 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel
 
-from chembase.errors import ChempromptError, InputError
+from chembase.errors import CheckFailed, ChempromptError, InputError
 from chembase.files import write_atomically
 from chembase.limits import MB, PDF_BYTES
 from chembase.secrets import redacted
+from chemprompt.curation.shelf import Shelf
+from chemprompt.reports.tables import counted
 from goldsets.gold import Publication
-from goldsets.goldset import GoldSet
+from goldsets.goldset import WITHOUT_A_PAPER, GoldSet
 from goldsets.papers import Paper
 from optimizers.runs.observer import Observer
-from optimizers.settings import Settings, setting
+from optimizers.settings import GoldSettings, Settings, setting
 
 if TYPE_CHECKING:
     from goldsets.fetching.download import Downloader
@@ -35,6 +37,10 @@ class FetchKeys(Settings):
         None, "Your address, which Unpaywall asks for. By default `UNPAYWALL_EMAIL`."
     )
     unpaywall: str = setting(UNPAYWALL, "The URL of Unpaywall, or of a mirror.")
+
+
+class FetchSettings(FetchKeys, GoldSettings):
+    max_mb: float = setting(100, "Give up on a file larger than so many megabytes.", gt=0)
 
 
 class FetchedPaper(BaseModel):
@@ -62,6 +68,17 @@ class Fetched(BaseModel):
     def miss(self, publication: Publication, path: Path, why: str) -> None:
         known = {"id": publication.id, "doi": publication.doi}
         self.missing.append(MissingPaper(**known, save_as=str(path), why=why))
+
+
+def fetch_gold(
+    settings: FetchSettings, observer: Observer
+) -> tuple[Fetched, ChempromptError | None]:
+    """What `gold fetch` did, and its failure if a file is still missing."""
+    result, failure = fetch_papers(Shelf.open(settings).gold, settings, observer, settings.max_mb)
+    if result.missing and not failure:
+        cause = f"{counted(len(result.missing), 'file')} still missing."
+        failure = CheckFailed(cause, fix=WITHOUT_A_PAPER)
+    return result, failure
 
 
 def fetch_papers(

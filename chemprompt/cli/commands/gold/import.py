@@ -1,134 +1,19 @@
 """Make gold files from the wiki's XML export, or from a spreadsheet."""
 
 import json
-from collections.abc import Iterator
-from contextlib import ExitStack, closing
 from pathlib import Path
 
-from pydantic import BaseModel
-
-from chembase.errors import InputError
 from chemprompt.cli.command import Command, Outcome
-from chemprompt.curation.checks import INCHIKEY
+from chemprompt.curation.importing import EXAMPLE, Import, ImportSettings, import_gold
 from chemprompt.reports.tables import Block, Heading, Table, Verbatim, counted
-from chemwiki.schema.derive import Schema
-from goldsets.editing.journal import Journal, Pending
-from goldsets.gold import bare_doi
-from goldsets.goldset import load_gold_set
-from goldsets.importing.files import GoldFiles, ImportedFile, Overwrite
-from goldsets.importing.headers import read_mapping
-from goldsets.importing.targets import Incoming, Notes, Skipped, Targets
 from optimizers.runs.observer import Observer
-from optimizers.settings import Settings, UserPath, WikiSource, setting
-from topics.profile import Profile
 
 _MOST_LISTED = 40
 
 
-class ImportSettings(Settings):
-    publications: UserPath | None = setting(None, "Special:Export XML of the publication pages.")
-    investigations: UserPath | None = setting(
-        None, "Special:Export XML of their investigation subpages, or a CSV or XLSX file of rows."
-    )
-    data: UserPath = setting(Path("datasets"), "The folder that holds `<Topic>/`.")
-    topic: str | None = setting(
-        None, "Import only this topic. By default a table's form or header decides."
-    )
-    wiki: WikiSource | None = setting(None, "The wiki's schema, for a topic that is not built in.")
-    doi: str | None = setting(None, "The DOI, for a spreadsheet of one paper that gives none.")
-    mapping: UserPath | None = setting(None, "A JSON or YAML file of headers with their columns.")
-    update: bool = setting(False, "Replace gold files whose source has changed, unless corrected.")
-    force: bool = setting(False, "Replace corrected gold files too.")
-    dry_run: bool = setting(False, "Say what would be imported, and write nothing.")
-
-    @property
-    def paths(self) -> list[Path]:
-        return list(dict.fromkeys(filter(None, (self.publications, self.investigations))))
-
-
-class Import(BaseModel):
-    dry_run: bool
-    publications: list[ImportedFile]
-    skipped: list[Skipped]
-    unknown_headers: dict[str, str | None]
-    """Each with the column that it may mean. This is the format of `mapping`."""
-    warnings: list[str]
-
-
-def import_gold(settings: ImportSettings, observer: Observer) -> Outcome[Import]:
-    overwrite: Overwrite = (
-        "all" if settings.force else "uncorrected" if settings.update else "nothing"
-    )
-    notes, imported = Notes(), []
-    files: dict[str, GoldFiles] = {}
-    changes: dict[str, Pending] = {}
-    with ExitStack() as stack:
-        for incoming in _incoming(settings, notes, stack):
-            target = incoming.target
-            if target.topic not in files:
-                files[target.topic] = GoldFiles(target, overwrite)
-            outcome, content = files[target.topic].take(incoming)
-            imported.append(outcome)
-            notes.warnings += _doubts(incoming, outcome)
-            if content and not settings.dry_run:
-                if target.topic not in changes:
-                    recording = Journal(target.folder).recording("import")
-                    changes[target.topic] = stack.enter_context(recording)
-                pending = changes[target.topic]
-                pending.write(Path(outcome.path), content)
-                written = counted(len(pending.change.files), "gold file")
-                pending.change.summary = f"{written} from {incoming.source.name}"
-    result = Import(dry_run=settings.dry_run, publications=imported, **vars(notes))
-    sources = " and ".join(map(str, settings.paths))
-    failure = (
-        None
-        if imported
-        else InputError(
-            f"{sources}: no publication with rows was found.",
-            fix="docs/gold.md describes what is read.",
-        )
-    )
+def execute(settings: ImportSettings, observer: Observer) -> Outcome[Import]:
+    result, failure = import_gold(settings)
     return Outcome(result, _summary(result), failure)
-
-
-def _incoming(settings: ImportSettings, notes: Notes, stack: ExitStack) -> Iterator[Incoming]:
-    from goldsets.importing.sheets import SUFFIXES, SheetSource
-    from goldsets.importing.wiki_pages import WikiPages
-
-    def profile(topic: str) -> Profile:
-        gold = load_gold_set(topic, settings.data, wiki=settings.wiki, drafts=True, names=False)
-        return gold.profile
-
-    if not (paths := settings.paths):
-        raise InputError("publications= or investigations= is required.", fix=f"As in: {_EXAMPLE}")
-    if old := [path for path in paths if path.suffix.lower() in (".xls", ".ods", ".numbers")]:
-        raise InputError(f"{old[0]}: this format is not read.", fix="Save it as .xlsx or CSV.")
-    sheets = [path for path in paths if path.suffix.lower() in SUFFIXES]
-    if settings.doi and not sheets:
-        raise InputError("doi= is for a spreadsheet.", fix="An export names its own DOIs.")
-    pages = stack.enter_context(closing(WikiPages([p for p in paths if p not in sheets])))
-    in_wiki = list(Schema.read(settings.wiki).types) if settings.wiki else []
-    targets = Targets(settings.data, settings.topic, profile, in_wiki)
-    mapping = read_mapping(settings.mapping)
-    if targets.only and targets.only.profile is None:
-        notes.warnings.append(targets.new_topic_warning(targets.only))
-    for path in sheets:
-        source = SheetSource(path, mapping, bare_doi(settings.doi or ""), pages.publication)
-        yield from source.incoming(targets.only or source.likeliest(targets), notes)
-    if not sheets:
-        yield from pages.incoming(targets, mapping, notes)
-
-
-def _doubts(incoming: Incoming, file: ImportedFile) -> Iterator[str]:
-    if file.status not in ("new", "replaced"):
-        return
-    if file.why:
-        yield f"{file.id}: {file.why}. `chemprompt gold undo` brings them back."
-    if not incoming.doi:
-        yield f"{file.id} has no DOI, so its paper cannot be fetched. Add one to its file."
-    named = any(incoming.target.folder.glob("molecules.*"))
-    if not named and any(INCHIKEY.fullmatch(t) for row in incoming.rows for t in row.values()):
-        yield f"{file.id} gives compounds by InChIKey. Names match them only with molecules.xml."
 
 
 def _summary(result: Import) -> list[Block]:
@@ -161,5 +46,4 @@ def _listed(title: str, lines: list[tuple[str, str]]) -> list[Block]:
     return [*blocks, f"--json lists the other {rest}."] if rest > 0 else blocks
 
 
-_EXAMPLE = "chemprompt gold import publications=pages.xml investigations=tables.xml"
-COMMAND = Command(ImportSettings, import_gold, _EXAMPLE, "investigations")
+COMMAND = Command(ImportSettings, execute, EXAMPLE, "investigations")
