@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
-from chemwiki.importing.tables import TRIMMED
-from chemwiki.source import page_title
+from chemwiki.text import TRIMMED, page_title
 
 SYSTEM_MARKER = "[SYSTEM-LIKE INSTRUCTIONS]"
 TASK_MARKER = "[TASK]"

@@ -8,14 +8,9 @@ from chembase.errors import InputError
 from chembase.files import read_text
 from chemwiki.export import WikiPage, read_export
 from chemwiki.live.api import Wiki, is_url
+from chemwiki.text import page_title
 
 _FIX = "wiki= takes a wikischema folder, a Special:Export file, or a URL that starts with https://."
-
-
-def page_title(title: str) -> str:
-    """As the wiki spells it: with spaces, and a capital after the namespace."""
-    parts = (" ".join(part.replace("_", " ").split()) for part in title.split(":", 1))
-    return ":".join(part[:1].upper() + part[1:] for part in parts)
 
 
 def read_pages(source: str, namespaces: Sequence[str]) -> Iterator[WikiPage]:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
+from chembase.frozen import Frozen
 from chemwiki.importing.reply import Extraction
 from goldsets.gold import Publication
 from metrics.checks.prose import Embed, prose_similarity
@@ -15,10 +16,10 @@ from metrics.checks.results import Checks, shown
 from metrics.checks.sanity import sanity
 from metrics.matching.cells import Rules
 from metrics.matching.pairing import Cells
-from metrics.scoring.stored import StoredTable
+from metrics.stored import StoredTable
 from topics.amounts import Amount
 from topics.cells import Cell, Origin
-from topics.profile import Column, Frozen, Profile, loose_name
+from topics.profile import Column, Profile, loose_name
 
 MIN_SECTION_WORDS = 5
 MAX_SECTION_WORDS = 400

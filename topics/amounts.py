@@ -7,10 +7,9 @@ from functools import lru_cache
 from typing import Literal
 
 from topics.numbers import Number, format_number, number_at
-from topics.profile import Column
 from topics.typography import plain
 from topics.units import FAMILY_UNITS, Unit, known_unit, parse_unit, unit_names, unit_or_opaque
-from topics.values import Margins, Mistake, Terms, Value
+from topics.values import ComparedColumn, Margins, Mistake, Terms, Value
 
 Shape = Literal["value", "range", "above", "below", "room"]
 
@@ -74,7 +73,7 @@ class Amount(Value):
         forms = {"value": low, "above": f">{low}", "below": f"<{low}", "room": "room temperature"}
         return forms.get(self.shape, f"{low}{' to ' if self.low < 0 else '-'}{high}")
 
-    def agrees(self, other: "Amount", column: Column, terms: Terms) -> bool:
+    def agrees(self, other: "Amount", column: ComparedColumn, terms: Terms) -> bool:
         if self.dimension != other.dimension:
             return False
         shapes, margins = {self.shape, other.shape}, terms.margins(column, self.dimension)
@@ -85,7 +84,7 @@ class Amount(Value):
             return False
         return margins.allow(self.low, other.low) and margins.allow(self.high, other.high)
 
-    def mistake(self, other: "Amount", column: Column, terms: Terms) -> Mistake:
+    def mistake(self, other: "Amount", column: ComparedColumn, terms: Terms) -> Mistake:
         if self.dimension != other.dimension:
             return Mistake("the unit measures something else", "wrong dimension")
         if self.shape != other.shape and "room" not in (self.shape, other.shape):
@@ -109,7 +108,7 @@ class Amount(Value):
         return Mistake(f"differs by more than {margin}")
 
 
-def scale_factors(column: Column) -> tuple[float, ...]:
+def scale_factors(column: ComparedColumn) -> tuple[float, ...]:
     """The factors above 1, in rising order, that a wrong unit can explain in a column.
 
     There are none without a unit, and none for a temperature, whose units differ by an offset.

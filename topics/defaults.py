@@ -7,8 +7,9 @@ from typing import Any
 from topics.amounts import Amount
 from topics.cells import read_cell
 from topics.kinds.ratio import Ratio
-from topics.profile import Column, SanityRules, SumRule, Tolerance, loose_name
+from topics.profile import Column, SanityRules, SumRule, loose_name
 from topics.units import family_of, known_unit, parse_unit
+from topics.values import Tolerance
 
 _LOGARITHMIC = re.compile(r"^(?:ph|pk[abd]?|log ?(?:k\w*|[pdβ]|beta|10\w*)?)(?: |$)")
 _COUNT = re.compile(r"turnover number|^ton\b")

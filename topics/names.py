@@ -9,9 +9,8 @@ from pathlib import Path
 
 from chembase.errors import InputError
 from chembase.files import read_json
-from topics.profile import Column
 from topics.typography import plain
-from topics.values import Mistake, Terms, Value
+from topics.values import ComparedColumn, Mistake, Terms, Value
 
 _ELEMENTS = (
     "He|Li|Be|Ne|Na|Mg|Al|Si|Cl|Ar|Ca|Sc|Ti|Cr|Mn|Fe|Co|Ni|Cu|Zn|Ga|Ge|As|Se|Br|Kr|Rb|Sr|Zr|Nb|Mo|"
@@ -51,10 +50,10 @@ class Name(Value):
             for a, b in zip(self.formula_case, other.formula_case, strict=False)
         )
 
-    def agrees(self, other: "Name", column: Column, terms: Terms) -> bool:
+    def agrees(self, other: "Name", column: ComparedColumn, terms: Terms) -> bool:
         return terms.lexicon.same(self, other)
 
-    def mistake(self, other: "Name", column: Column, terms: Terms) -> Mistake:
+    def mistake(self, other: "Name", column: ComparedColumn, terms: Terms) -> Mistake:
         if None not in map(terms.lexicon.identity, (self, other)) or other.is_page:
             return Mistake("a different thing")
         if column.kind == "molecule" or self.key in other.key or other.key in self.key:

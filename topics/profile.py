@@ -2,12 +2,14 @@
 
 import re
 from functools import cached_property
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, NonNegativeFloat, field_validator, model_validator
+from pydantic import field_validator
 
 from chembase.files import fingerprint
+from chembase.frozen import Frozen
 from topics.kinds import kind_names, load_kind
+from topics.values import Tolerance
 
 Row = dict[str, str]
 # "molecule" is a page whose square brackets the row template makes full-width.
@@ -16,23 +18,6 @@ WikiType = Literal["number", "quantity", "text", "page", "molecule", "boolean"]
 TABLE_SECTION = "Investigation"
 # Parameters of the wiki's row templates that describe no experiment.
 BOOKKEEPING = frozenset({"include", "details", "BasePageName"})
-
-
-class Frozen(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-
-class Tolerance(Frozen):
-    """How far two numbers may differ: as a share of the larger, or in the column's unit."""
-
-    relative: NonNegativeFloat | None = None
-    absolute: NonNegativeFloat | None = None
-
-    @model_validator(mode="after")
-    def _one_form(self) -> Self:
-        if (self.relative is None) == (self.absolute is None):
-            raise ValueError("give either relative or absolute")
-        return self
 
 
 class Column(Frozen):

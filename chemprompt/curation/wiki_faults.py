@@ -10,7 +10,7 @@ from chemwiki.importing.storage import Cause, is_plain_number
 from goldsets.goldset import GoldSet
 from metrics.checks.results import shown
 from metrics.matching.cells import Rules
-from metrics.scoring.stored import StoredJudge
+from metrics.stored import StoredJudge
 from topics.cells import as_reply, read_cell
 from topics.names import Lexicon, read_name
 from topics.profile import Column

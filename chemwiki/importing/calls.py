@@ -2,7 +2,7 @@
 
 import re
 
-from chemwiki.importing.tables import TRIMMED
+from chemwiki.text import TRIMMED
 from topics.profile import Row
 
 _SYNTAX = re.compile(r"<!--|\{\{|\}\}|\[\[|\]\]|\|")

@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from chemwiki.text import TRIMMED
 from topics.profile import Row
 
-TRIMMED = " \t\n\r\0\x0b"
-"""By PHP's trim. Python's strip would also take no-break spaces."""
 TABLE_START = re.compile(r"```csv|<pre>")
 _TABLE_END = re.compile(r"```|</pre>")
 

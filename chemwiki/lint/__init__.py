@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal
 
+from chembase.frozen import Frozen
 from chemwiki.lint.cell_rules import (
     check_absent_values,
     check_commas,
@@ -14,7 +15,7 @@ from chemwiki.lint.findings import Edit, Fault, line_of
 from chemwiki.lint.page_rules import check_completeness, check_headers, check_split, rewritten
 from chemwiki.lint.reading import Reading
 from chemwiki.lint.unit_rules import check_unit_mentions, check_units
-from topics.profile import BOOKKEEPING, Frozen, Profile
+from topics.profile import BOOKKEEPING, Profile
 
 __all__ = [
     "Finding",

@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from chemwiki.prompt_page import prompt_title
-from chemwiki.source import page_title, read_pages
+from chemwiki.source import read_pages
+from chemwiki.text import page_title
 
 _PARENT = re.compile(r"\[\[\s*Category\s*:([^\[\]|]+)", re.I)
 

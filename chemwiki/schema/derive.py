@@ -15,7 +15,8 @@ from chemwiki.schema.templates import (
     read_headings,
     read_row_template,
 )
-from chemwiki.source import page_title, read_pages
+from chemwiki.source import read_pages
+from chemwiki.text import page_title
 from topics.layers import WIKI, Layer
 from topics.profile import BOOKKEEPING, SanityRules, WikiType, loose_name
 from topics.units import parse_unit

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from chemwiki.source import page_title
+from chemwiki.text import page_title
 
 # Not mwparserfromhell: to Semantic MediaWiki an annotation is text, whatever a link may hold.
 _ANNOTATION = re.compile(r"\[\[\s*([^\[\]:|]+?)\s*::((?:[^\[\]]|\[[^\[\]]*\])*)\]\]")

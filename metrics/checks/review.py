@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from statistics import fmean
 
+from chembase.frozen import Frozen
 from metrics.grounding.index import PaperIndex
 from metrics.grounding.quotes import QuoteFinder
 from metrics.grounding.sources import find_places, result_columns
 from metrics.matching.cells import Rules
 from topics.cells import read_cell
-from topics.profile import Frozen, Row
+from topics.profile import Row
 
 
 class Review(Frozen):

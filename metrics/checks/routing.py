@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from chembase.files import fingerprint
-from topics.profile import Frozen
+from chembase.frozen import Frozen
 
 Stance = Literal["audit", "trust", "distrust"]
 """Whether a cheap answer that passes its checks is compared, is kept, or is not even asked for."""

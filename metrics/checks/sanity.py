@@ -7,8 +7,9 @@ from metrics.checks.results import Checks, shown
 from metrics.matching.cells import Rules
 from metrics.matching.pairing import Cells
 from topics.amounts import Amount
+from topics.binding import BINDING_UNITS, binding_columns
 from topics.names import read_name
-from topics.profile import Profile, loose_name
+from topics.profile import Profile
 from topics.units import known_unit, parse_unit
 
 _GAS_CONSTANT = 8.314462618e-3  # kJ/(mol K)
@@ -17,7 +18,6 @@ _ASSUMED_KELVIN = 298.15
 _RELATION_MARGIN = 0.15
 # A sum of rounded percentages may pass its limit by a little.
 _SUM_MARGIN = 1.005
-_BINDING_UNITS = {"ka": "M-1", "kd": "M", "logka": None, "deltag": "kJ/mol", "temperature": "K"}
 
 
 _Result = tuple[Iterable[str], str | None]
@@ -32,7 +32,7 @@ def checks_by_row(
     rows: Sequence[Cells], rules: Rules
 ) -> Iterator[tuple[int, Iterable[str], str | None]]:
     profile = rules.profile
-    binding_columns = _binding_columns(profile)
+    by_role = binding_columns(profile)
     for number, row in enumerate(rows):
         amounts = {
             name: cell.value
@@ -41,9 +41,9 @@ def checks_by_row(
         }
         for names, failure in (*_allowed_values(row, rules), *_limits(amounts, profile)):
             yield number, names, failure
-        binding = _binding_values(amounts, binding_columns, profile)
+        binding = _binding_values(amounts, by_role, profile)
         for failure in _binding_relations(binding):
-            yield number, [binding_columns[r] for r in binding if r != "temperature"], failure
+            yield number, [by_role[r] for r in binding if r != "temperature"], failure
 
 
 def _allowed_values(row: Cells, rules: Rules) -> Iterator[_Result]:
@@ -75,20 +75,6 @@ def _limits(amounts: dict[str, Amount], profile: Profile) -> Iterator[_Result]:
             yield names, None if within else f"{rule.label}: {total:g} is more than {rule.max:g}"
 
 
-def tied_columns(profile: Profile) -> set[str]:
-    """Those that give one result in several forms, each of which follows from any other."""
-    return {name for role, name in _binding_columns(profile).items() if role != "temperature"}
-
-
-def _binding_columns(profile: Profile) -> dict[str, str]:
-    """The columns that the binding relations speak of, by their role."""
-    roles = {
-        loose_name(column.name).replace(" ", "").replace("δ", "delta"): column.name
-        for column in profile.columns
-    }
-    return {role: name for role, name in roles.items() if role in _BINDING_UNITS}
-
-
 def _binding_values(
     amounts: dict[str, Amount], columns: dict[str, str], profile: Profile
 ) -> dict[str, float]:
@@ -96,7 +82,7 @@ def _binding_values(
     for role, name in columns.items():
         if name not in amounts or amounts[name].shape != "value":
             continue
-        column, wanted = profile.by_name[name], _BINDING_UNITS[role]
+        column, wanted = profile.by_name[name], BINDING_UNITS[role]
         unit = parse_unit(column.unit, column.family) if column.unit else None
         if wanted is None:
             values[role] = amounts[name].low

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from chembase.frozen import Frozen
 from goldsets.gold import Publication
 from metrics.doubts.slips import SlipFinder, is_checked
 from metrics.grounding.index import PaperIndex
@@ -15,7 +16,7 @@ from metrics.matching.tables import Counts, read_rows
 from metrics.scoring.scorer import PaperScore, Scorer
 from topics.amounts import Amount
 from topics.cells import read_cell
-from topics.profile import Frozen, Row
+from topics.profile import Row
 
 # Of a column's different numbers in one paper, the share that one factor must explain.
 _RESCALED_SHARE = 2 / 3

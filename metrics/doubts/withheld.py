@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
+from chembase.frozen import Frozen
 from goldsets.gold import Publication
 from metrics.grounding.index import PaperIndex
 from metrics.grounding.sources import locate_rows
@@ -10,7 +11,6 @@ from metrics.matching.cells import Rules
 from metrics.matching.tables import Counts
 from metrics.scoring.scorer import PaperScore
 from topics.cells import read_cell
-from topics.profile import Frozen
 from topics.values import Value
 
 _Key = tuple[str, Value | None]

@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from chembase.frozen import Frozen
 from goldsets.gold import Publication
 from metrics.grounding.index import PaperIndex
 from metrics.grounding.selection import Selector, count_tokens
 from metrics.grounding.sources import find_places
 from metrics.matching.cells import Rules
 from metrics.matching.tables import read_rows
-from topics.profile import Frozen
 
 
 class ContextFigures(Frozen):

@@ -4,15 +4,16 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from metrics.checks.sanity import tied_columns
+from chembase.frozen import Frozen
 from metrics.grounding.index import TELLING_DIGITS, Match, PaperIndex
 from metrics.matching.cells import Rules
 from metrics.matching.pairing import Cells
 from metrics.matching.tables import read_rows
 from topics.amounts import Amount
+from topics.binding import tied_columns
 from topics.cells import Origin
 from topics.numbers import significant_digits
-from topics.profile import Frozen, Profile, Row
+from topics.profile import Profile, Row
 
 Places = dict[str, dict[int, Match]]
 """For each filled cell of a row, the passages that print its value."""

@@ -7,8 +7,8 @@ from typing import Literal
 from chemwiki.importing.importer import Importer
 from topics.cells import Cell
 from topics.names import Lexicon, Name
-from topics.profile import Column, Profile, Tolerance
-from topics.values import Margins, Value
+from topics.profile import Column, Profile
+from topics.values import ComparedColumn, Margins, Value
 
 Outcome = Literal["match", "mismatch", "missing", "spurious", "ignored"]
 
@@ -39,8 +39,8 @@ class Rules:
     importer: Importer | None = field(default=None, compare=False)
     """The wiki's import, with its schema and molecules. By default the profile alone models it."""
 
-    def margins(self, column: Column, dimension: str | None = None) -> Margins:
-        own: Tolerance | None = column.tolerance
+    def margins(self, column: ComparedColumn, dimension: str | None = None) -> Margins:
+        own = column.tolerance
         # An absolute tolerance is in the column's unit, and means nothing in another dimension.
         if own is None or (own.absolute is not None and dimension is not None):
             return Margins(self.tolerance)

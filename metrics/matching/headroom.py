@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from chembase.frozen import Frozen
 from metrics.matching.cells import ErrorClass
 from metrics.matching.tables import CellVerdict, Counts
-from topics.profile import Frozen
 
 
 class Headroom(Frozen):

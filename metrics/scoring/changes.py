@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
+from chembase.frozen import Frozen
 from metrics.matching.tables import CellVerdict, Counts
 from metrics.scoring.scorer import PaperScore
 from metrics.scoring.summary import Summary, observations, summarize
 from metrics.statistics.intervals import Difference, compare
-from topics.profile import Frozen
 
 
 class Move(Frozen):

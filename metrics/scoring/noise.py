@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from statistics import median, stdev
 
+from chembase.frozen import Frozen
 from metrics.matching.tables import Counts
 from metrics.scoring.scorer import PaperScore
-from topics.profile import Frozen
 
 
 class Noise(Frozen):

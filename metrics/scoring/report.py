@@ -4,18 +4,19 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
+from chembase.frozen import Frozen
 from goldsets.gold import Publication
 from metrics.checks.review import Review
-from metrics.doubts.suggestions import AliasSuggestion, suggest_aliases
 from metrics.grounding.index import PaperIndex
 from metrics.grounding.sources import Source, find_sources
 from metrics.matching.cells import SYNONYM, UNRESOLVED, ErrorClass, Outcome
 from metrics.matching.headroom import Headroom, gain_from_mending, headrooms
+from metrics.matching.suggestions import AliasSuggestion, suggest_aliases
 from metrics.matching.tables import CellVerdict, Counts, RowVerdict
 from metrics.scoring.noise import Noise, noise
 from metrics.scoring.scorer import PaperScore, Scorer
 from metrics.scoring.summary import Summary, summarize
-from topics.profile import Frozen, Profile
+from topics.profile import Profile
 
 
 class Tally(Frozen):

@@ -22,7 +22,7 @@ from metrics.matching.tables import (
     read_rows,
 )
 from metrics.measures import MEASURES, Share, Subject
-from metrics.scoring.stored import StoredJudge, StoredTable, WikiFault
+from metrics.stored import StoredJudge, StoredTable, WikiFault
 from topics.cells import EMPTY, Origin
 from topics.profile import Column, Profile, Row
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Sequence
 from statistics import fmean
 
+from chembase.frozen import Frozen
 from metrics.checks.results import Checks, pooled
 from metrics.checks.review import mean_confidence
 from metrics.matching.tables import Counts
 from metrics.measures import MEASURES, Measures, Share
 from metrics.scoring.scorer import PaperScore, stored_f1
 from metrics.statistics.intervals import Interval, Observation, f1_interval
-from topics.profile import Frozen
 
 
 class _Agreement(Frozen):

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from chembase.frozen import Frozen
 from chemwiki.importing.storage import is_storable
 from metrics.checks.sanity import checks_by_row
 from metrics.grounding.index import PaperIndex
@@ -12,7 +13,7 @@ from metrics.matching.tables import read_rows
 from topics.amounts import Amount, Scale, read_amount
 from topics.cells import Cell
 from topics.names import read_name
-from topics.profile import Column, Frozen, Row
+from topics.profile import Column, Row
 from topics.typography import plain
 
 _LONGEST_QUOTE = 1000

@@ -13,8 +13,8 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from chembase.frozen import Frozen
 from metrics.matching.tables import Counts
-from topics.profile import Frozen
 
 Verdict = Literal["better", "worse", "no_evidence"]
 Interval = tuple[float, float]

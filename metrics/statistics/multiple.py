@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from chembase.frozen import Frozen
 from metrics.statistics.intervals import (
     Interval,
     Observation,
@@ -12,7 +13,6 @@ from metrics.statistics.intervals import (
     totals_by_doi,
     verdict_of,
 )
-from topics.profile import Frozen
 
 
 class Contrast(Frozen):

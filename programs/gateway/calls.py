@@ -9,8 +9,9 @@ from pydantic import Field
 
 from chembase.errors import ProviderError
 from chembase.files import file_fingerprint, fingerprint
+from chembase.frozen import Frozen
 from goldsets.papers import Paper
-from topics.profile import Frozen, Profile
+from topics.profile import Profile
 
 PROPOSER = "proposer"
 EMBEDDING = "embedding"

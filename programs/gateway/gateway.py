@@ -8,6 +8,7 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 
 from chembase.errors import ChempromptError, InputError, OpenRequest, ProviderError
+from chembase.frozen import Frozen
 from programs.gateway.budget import Budget, BudgetSpent
 from programs.gateway.calls import (
     Backend,
@@ -21,7 +22,6 @@ from programs.gateway.deferred import DeferredBackend, OpenRequests
 from programs.gateway.store import ReplyStore
 from programs.gateway.throttle import Throttle
 from programs.gateway.waiting import with_retries
-from topics.profile import Frozen
 
 
 class Entry(Frozen):

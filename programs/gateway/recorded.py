@@ -5,8 +5,8 @@ from pathlib import Path
 
 from chembase.errors import InputError
 from chembase.files import read_json, validated
+from chembase.frozen import Frozen
 from programs.gateway.calls import Call, Delivery, Pause, Quote, Reply
-from topics.profile import Frozen
 
 RECORDED = "recorded"
 SHIPPED = Path(__file__).with_name("recordings")

@@ -7,8 +7,9 @@ import pytest
 from metrics.matching.cells import Rules, judge
 from tests.builders import ELECTRO, HOST_GUEST, LEXICON, PHOTO
 from topics.cells import as_reply, read_cell
-from topics.profile import Column, Profile, Tolerance
+from topics.profile import Column, Profile
 from topics.resolve import resolve, topic_layers
+from topics.values import Tolerance
 
 COLUMNS = PHOTO.by_name | HOST_GUEST.by_name | ELECTRO.by_name
 COLUMNS |= {

@@ -5,18 +5,16 @@ import pkgutil
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from topics.amounts import Scale
-    from topics.values import Value
+from topics.amounts import Scale
+from topics.values import Value
 
 
 @dataclass(frozen=True)
 class Kind:
     asked_as: str
     """How the reply format on a page describes such a cell."""
-    read: "Callable[[str, Scale], Value | None]" = lambda text, scale: None
+    read: Callable[[str, Scale], Value | None] = lambda text, scale: None
     """The value of a filled cell, from its `typography.plain` text. None keeps it as a name."""
     in_figures: bool = False
     """Whether a cell starts with a digit, which the embedded model is then held to."""

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from topics.amounts import ABOUT, LABEL, Scale, read_amount
 from topics.kinds import Kind
 from topics.numbers import number_at
-from topics.profile import Column
-from topics.values import Mistake, Terms, Value
+from topics.values import ComparedColumn, Mistake, Terms, Value
 
 _OPENING = re.compile(rf"{LABEL}(?:{ABOUT} ?)?\(?", re.I)
 _LINK = re.compile(r"(?: ?%)? ?(?:[:/]|to) ?")
@@ -20,7 +19,7 @@ class Ratio(Value):
 
     parts: tuple[float, ...]
 
-    def agrees(self, other: "Ratio", column: Column, terms: Terms) -> bool:
+    def agrees(self, other: "Ratio", column: ComparedColumn, terms: Terms) -> bool:
         if len(self.parts) != len(other.parts):
             return False
         # Against the largest part, since shares of the sum would make 9:1 and 8:1 look alike.
@@ -30,7 +29,7 @@ class Ratio(Value):
             for x, y in zip(self.parts, other.parts, strict=True)
         )
 
-    def mistake(self, other: "Ratio", column: Column, terms: Terms) -> Mistake:
+    def mistake(self, other: "Ratio", column: ComparedColumn, terms: Terms) -> Mistake:
         is_reversed = self.agrees(Ratio(other.parts[::-1]), column, terms)
         return Mistake("the parts are reversed" if is_reversed else "another proportion")
 

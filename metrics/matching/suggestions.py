@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from rapidfuzz import fuzz
 
+from chembase.frozen import Frozen
 from metrics.matching.cells import ErrorClass
 from metrics.matching.tables import CellVerdict
-from topics.profile import Frozen
 
 _LEAST_SIMILARITY = 75
 _MOST = 20
