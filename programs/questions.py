@@ -2,11 +2,13 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import dspy
+import json_repair
 from pydantic import BaseModel
 
 from programs.adapter import Bench
@@ -16,8 +18,12 @@ from topics.cells import Origin, read_cell
 from topics.profile import Profile, Row
 
 # An answer is an object without objects in it. So those before a cut or a slip can still be read.
-_ANSWER = re.compile(r'(?:"(\d{1,5})"\s*:\s*)?(\{(?:[^"{}]|"(?:[^"\\]|\\.)*+")*+\})', re.DOTALL)
+_ANSWER = re.compile(
+    r'(?:["\'](\d{1,5})["\']\s*:\s*)?(\{(?:[^"{}]|"(?:[^"\\]|\\.)*+")*+\})', re.DOTALL
+)
 _NO_ESCAPE = re.compile(r'(\\(?:["\\/n]|u[0-9a-fA-F]{4}|[rt](?![a-z])))|\\')
+_PUNCTUATION = re.compile(r"""[\s"'{}:,\\]""")
+_LONGEST_REPAIRED = 5_000
 
 
 class Questioner(dspy.Module):
@@ -106,14 +112,29 @@ class _QuestionAdapter(dspy.Adapter):
         # A plain list will do, if it is just as long as that of the items.
         is_list = len(found) == items and not any(number for number, _ in found)
         for place, (number, text) in enumerate(found, 1):
-            # A quote with LaTeX in it, such as \times, is seldom escaped as JSON wants.
-            text = _NO_ESCAPE.sub(lambda found: found[1] or r"\\", text)
             try:
-                answer = self._answer.model_validate(json.loads(text, strict=False))
+                answer = self._answer.model_validate(_object(text, self._answer.model_fields))
                 answers[place if is_list else int(number)] = answer
             except (ValueError, RecursionError):
                 continue
         return answers
+
+
+def _object(text: str, fields: Container[str]) -> Any:
+    """One answer, with its quotes and commas mended if need be. Raises `ValueError`."""
+    # A quote with LaTeX in it, such as \times, is seldom escaped as JSON wants.
+    text = _NO_ESCAPE.sub(lambda found: found[1] or r"\\", text)
+    with suppress(ValueError):
+        return json.loads(text, strict=False)
+    repaired = json_repair.loads(text) if len(text) <= _LONGEST_REPAIRED else None
+    if isinstance(repaired, dict):
+        known = {name: value for name, value in repaired.items() if name in fields}
+        # Unchecked, a repair makes 5 of an unquoted >5, −5 or 5 mM.
+        if _PUNCTUATION.sub("", text) == _PUNCTUATION.sub(
+            "", json.dumps(known, ensure_ascii=False)
+        ):
+            return known
+    raise ValueError("a repair would change what the answer says")
 
 
 def row_text(row: Row, profile: Profile, origin: Origin = "reply") -> str:

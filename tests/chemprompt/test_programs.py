@@ -71,6 +71,10 @@ def test_the_critic_is_believed_only_with_a_quote_from_the_paper(study, cli):
         ('{"1": {"quote": "%s", "confidence": NaN}}', 0),
         ('{"1": {"quote": "%s", "confidence": "high"}}', 0),
         ("I cannot tell whether %s", 0),
+        ("{'1': {'quote': '%s', confidence: 0.8,},}", 0.8),
+        ('{"1": {"quote": "%s", "confidence": <0.9}}', 0),
+        ('{"1": {"quote": "%s", "confidence": 1 of 10}}', 0),
+        ('{"1": {"quote": "%s", "confidence": 1', 0),
     ],
 )
 def test_a_critic_that_strays_from_the_form_never_stops_the_work(study, reply, confidence):
