@@ -10,16 +10,15 @@ from typing import Any
 import httpx
 
 from chembase.errors import InputError, ProviderError
-from chembase.retry_after import retry_after
+from chembase.retries import Backoff, Setback, retried, retry_after
 from chembase.secrets import redacted
 from chemwiki.live.failures import NoAnswer
 
 _URL_FIX = "wiki= takes the address of any page of the wiki, or of its api.php."
 _TIMEOUT = 60
-_WAITS_AFTER_A_FAULT = (1, 2, 4)
-# Together they outlast the minute over which a wiki counts edits.
-_WAITS_WHEN_TOLD = (5, 20, 40)
-_LONGEST_WAIT = 120
+_AFTER_A_FAULT = Backoff(3, longest_asked=120)
+# Together its waits outlast the minute over which a wiki counts edits.
+_WHEN_TOLD = Backoff(3, longest_asked=120, first=5, factor=4, longest=40)
 _MOST_REDIRECTS = 5
 _PASSING_FAULTS = (502, 503, 504)
 _API_LINK = re.compile(r'<link rel="EditURI"[^>]*href="([^"?]+/api\.php)')
@@ -28,7 +27,7 @@ _PROBE = {"action": "query", "meta": "tokens", "type": "login", "format": "json"
 
 
 class Transport:
-    """Contacts no other host than the one in `url`, since a password may follow."""
+    """The HTTP client of one wiki. It contacts no other host, since a password may follow."""
 
     def __init__(self, url: str) -> None:
         self._name = redacted(url)
@@ -101,26 +100,24 @@ class Transport:
         self, method: str, url: httpx.URL, fields: Any = None, *, writes: bool = False
     ) -> httpx.Response:
         """A write is sent again only if the wiki has said that it did not carry it out."""
-        after_a_fault = iter(() if writes else _WAITS_AFTER_A_FAULT)
-        when_told = iter(_WAITS_WHEN_TOLD)
-        while True:
-            try:
-                answer = self._client.request(method, url, data=fields)
-            except httpx.HTTPError as error:
-                was_cut = isinstance(error, httpx.ReadError | httpx.RemoteProtocolError)
-                if not was_cut or (pause := next(after_a_fault, None)) is None:
-                    raise self._unreachable(type(error).__name__) from None
-                sleep(pause)
-                continue
-            code = answer.headers.get("MediaWiki-API-Error")
-            is_told = answer.status_code == 429 or code in ("ratelimited", "maxlag")
-            if not is_told and answer.status_code not in _PASSING_FAULTS:
-                return answer
-            usual = next(when_told if is_told else after_a_fault, None)
-            asked = retry_after(answer.headers.get("Retry-After"))
-            if usual is None or (asked or 0) > _LONGEST_WAIT:
-                return answer
-            sleep(usual if asked is None else asked)
+
+        def setback_in(outcome: httpx.Response | BaseException) -> Setback | None:
+            if isinstance(outcome, BaseException):
+                was_cut = isinstance(outcome, httpx.ReadError | httpx.RemoteProtocolError)
+                return Setback(_AFTER_A_FAULT) if was_cut and not writes else None
+            asked = retry_after(outcome.headers.get("Retry-After"))
+            code = outcome.headers.get("MediaWiki-API-Error")
+            if outcome.status_code == 429 or code in ("ratelimited", "maxlag"):
+                return Setback(_WHEN_TOLD, asked)
+            may_pass = outcome.status_code in _PASSING_FAULTS and not writes
+            return Setback(_AFTER_A_FAULT, asked) if may_pass else None
+
+        try:
+            return retried(
+                lambda: self._client.request(method, url, data=fields), setback_in, sleep
+            )
+        except httpx.HTTPError as error:
+            raise self._unreachable(type(error).__name__) from None
 
     def _failure(self, answer: httpx.Response) -> InputError | ProviderError:
         status = answer.status_code

@@ -8,17 +8,18 @@ from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import quote, unquote, urlencode
 
+import httpx
+
 from chembase.errors import InputError, ProviderError
 from chembase.files import append_line, fingerprint, user_cache
 from chembase.limits import RECORD_BYTES
-from chembase.retry_after import retry_after
+from chembase.retries import Backoff, Setback, retried, retry_after
 from goldsets.fetching.download import Downloader, NoAnswer, NotFetched
 
 CALLS_A_DAY = 100_000
 """Unpaywall's documented limit."""
 _SECONDS_BETWEEN_CALLS = 0.1
-_ATTEMPTS = 4
-_FIRST_WAIT, _LONGEST_WAIT = 1, 60
+_BACKOFF = Backoff(3, longest_asked=60)
 _FAILURES_OF_AN_OUTAGE = 3
 _ABOUT_ONE_DOI = (400, 410, 414)
 
@@ -70,24 +71,21 @@ class Unpaywall:
 
     def _answer(self, url: str) -> tuple[int, dict[str, Any]]:
         """The status and content of the first answer that is final, or else of the last."""
-        for attempt in range(_ATTEMPTS):
+
+        def ask() -> tuple[httpx.Response, bytes]:
             self._take_turn()
-            wait = _FIRST_WAIT * 2.0**attempt
-            try:
-                response, body = self._downloader.get(url, RECORD_BYTES.most)
-            except NotFetched as error:
-                if not isinstance(error, NoAnswer) or attempt + 1 == _ATTEMPTS:
-                    raise ProviderError(f"Unpaywall at {self._base} {error}.", fix=_LATER) from None
-            else:
-                status = response.status_code
-                if status not in (408, 429) and status < 500:
-                    break
-                asked = retry_after(response.headers.get("Retry-After"))
-                wait = wait if asked is None else asked
-                if wait > _LONGEST_WAIT:
-                    cause = f"Unpaywall asks for a pause of {wait:,.0f} s (HTTP {status})."
-                    raise ProviderError(cause, fix=_LATER)
-            self._not_before = max(self._not_before, time.monotonic() + wait)
+            return self._downloader.get(url, RECORD_BYTES.most)
+
+        try:
+            response, body = last = retried(ask, _setback_in, time.sleep)
+        except NotFetched as error:
+            raise ProviderError(f"Unpaywall at {self._base} {error}.", fix=_LATER) from None
+        status = response.status_code
+        if (setback := _setback_in(last)) and setback.asked:
+            if _BACKOFF.is_too_long(setback.asked):
+                cause = f"Unpaywall asks for a pause of {setback.asked:,.0f} s (HTTP {status})."
+                raise ProviderError(cause, fix=_LATER)
+            self._not_before = time.monotonic() + setback.asked  # It holds for the next DOI too.
         return status, _object(body)
 
     def _take_turn(self) -> None:
@@ -102,6 +100,15 @@ class Unpaywall:
 
 
 _LATER = "Try again later. Papers that were fetched are kept."
+
+
+def _setback_in(outcome: tuple[httpx.Response, bytes] | BaseException) -> Setback | None:
+    if isinstance(outcome, BaseException):
+        return Setback(_BACKOFF) if isinstance(outcome, NoAnswer) else None
+    response, _ = outcome
+    if response.status_code in (408, 429) or response.status_code >= 500:
+        return Setback(_BACKOFF, retry_after(response.headers.get("Retry-After")))
+    return None
 
 
 def _as_path(doi: str) -> str:

@@ -1,19 +1,17 @@
 """How long to wait for a server, and before trying it again."""
 
-import random
 import re
 import threading
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future, wait
 from typing import TypeVar
 
-from chembase.retry_after import retry_after
+from chembase.retries import Backoff, Setback, retried, retry_after
 from programs.gateway.calls import Pause, TransientFailure
 
 T = TypeVar("T")
 
 LONGEST_WAIT = 600.0
-_LONGEST_BACKOFF = 120.0
 
 
 def is_transient(status: int) -> bool:
@@ -30,21 +28,25 @@ def wait_asked(headers: Mapping[str, str]) -> float | None:
 
 def with_retries(attempt: Callable[[], T], retries: int, pause: Pause) -> tuple[T, int]:
     """The result, and the number of attempts that it took."""
-    number = counted = 0
-    while True:
+    backoff, number = Backoff(retries, LONGEST_WAIT, jitter=0.5), 0
+
+    def counted() -> T:
+        nonlocal number
         number += 1
-        try:
-            return attempt(), number
-        except TransientFailure as failure:
-            cause, seconds = failure.cause, failure.retry_after
-            counted += failure.uses_a_retry
-        if seconds is not None and seconds > LONGEST_WAIT:  # Sooner, it would be refused again.
-            raise TransientFailure(f"{cause} (it asks for a wait of {seconds:,.0f} s)")
-        if counted > retries:
-            raise TransientFailure(f"{cause} (attempt {number} of {number})")
-        if seconds is None:
-            seconds = min(2 ** max(counted - 1, 0), _LONGEST_BACKOFF) * random.uniform(0.5, 1.0)
-        pause(seconds)
+        return attempt()
+
+    def setback_in(outcome: object) -> Setback | None:
+        if isinstance(outcome, TransientFailure):
+            return Setback(backoff, outcome.retry_after, outcome.uses_a_retry)
+        return None
+
+    try:
+        return retried(counted, setback_in, pause), number
+    except TransientFailure as failure:
+        cause, asked = failure.cause, failure.retry_after
+    if backoff.is_too_long(asked):
+        raise TransientFailure(f"{cause} (it asks for a wait of {asked:,.0f} s)")
+    raise TransientFailure(f"{cause} (attempt {number} of {number})")
 
 
 def before_deadline(request: Callable[[], T], timeout: float) -> T:

@@ -6,7 +6,8 @@ from contextlib import closing
 from ipaddress import ip_address
 from pathlib import Path
 
-import pymupdf
+import pymupdffrom dataclasses import replace
+
 import pytest
 
 from goldsets.fetching import unpaywall
@@ -21,7 +22,7 @@ PDF = (Path(__file__).parents[2] / "datasets/Demo_host_guest/pdfs/demo-02.pdf").
 def service(monkeypatch):
     for name in [name for name in os.environ if name.lower().endswith(("_proxy", "_email"))]:
         monkeypatch.delenv(name)
-    monkeypatch.setattr(unpaywall, "_FIRST_WAIT", 0)
+    monkeypatch.setattr(unpaywall, "_BACKOFF", replace(unpaywall._BACKOFF, first=0))
     monkeypatch.setattr(unpaywall, "_SECONDS_BETWEEN_CALLS", 0)
     with closing(UnpaywallServer()) as server:
         yield server
