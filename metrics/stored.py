@@ -7,7 +7,7 @@ from chemwiki.importing.importer import FatalCell, Import, ImportedRow, Imported
 from chemwiki.importing.reply import Extraction
 from chemwiki.importing.storage import Cause, Loss, as_cell, is_plain_number
 from metrics.checks.results import Checks, shown
-from metrics.matching.cells import ErrorClass, Rules, Verdict, agree, is_page, judge, outcome
+from metrics.matching.cells import ErrorClass, Judgement, Rules, agree, is_page, judge, outcome
 from metrics.matching.pairing import Cells
 from metrics.matching.tables import CellVerdict, RowVerdict
 from topics.amounts import Amount
@@ -20,7 +20,7 @@ _ROUND_BRACKETS = str.maketrans("{}[]", "()()")
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
+class AlteredCell:
     """A cell that the wiki does not hold as it was meant."""
 
     written: str
@@ -33,7 +33,7 @@ class Change:
 class StoredTable:
     """How the wiki's copy differs from the rows of an extraction."""
 
-    changes: Sequence[Mapping[str, Change]]
+    changes: Sequence[Mapping[str, AlteredCell]]
     """For each row, by column."""
     fatal: tuple[FatalCell, ...] = ()
 
@@ -101,7 +101,9 @@ class StoredJudge:
             changes.append({name: change for name, change in found.items() if change})
         return StoredTable(changes, imported.fatal)
 
-    def _change(self, row: ImportedRow, name: str, template: str | None = None) -> Change | None:
+    def _change(
+        self, row: ImportedRow, name: str, template: str | None = None
+    ) -> AlteredCell | None:
         """None if the wiki holds what the cell means, or if a cell that means nothing is lost."""
         text, loss, value = row.written[name], row.losses.get(name), row.stored.get(name)
         if template and template != self.importer.template:
@@ -116,7 +118,7 @@ class StoredJudge:
         if a == b or (a and b and agree(a, b, column, self._rules)):
             return None
         loss = loss or Loss(Cause.UNIT, f"the wiki reads it as {held.text}")
-        return Change(text, held, loss)
+        return AlteredCell(text, held, loss)
 
     def fault(self, gold: str, column: Column) -> WikiFault | None:
         """The wiki's fault, if every way to write this gold cell is lost or comes out wrong."""
@@ -154,14 +156,14 @@ class StoredJudge:
         found = (self.fault(c.expected, by_name[c.column]) for row in rows for c in row.cells)
         return [fault for fault in found if fault]
 
-    def _cells(self, row: RowVerdict, changes: dict[str, Change]) -> Iterator[CellVerdict]:
+    def _cells(self, row: RowVerdict, changes: dict[str, AlteredCell]) -> Iterator[CellVerdict]:
         for cell in row.cells:
             column, change = self._profile.by_name[cell.column], None
             if changes and (name := self._source(cell, changes)):
                 change = changes.pop(name)
             if cell.expected and (fault := self.fault(cell.expected, column)):
                 reason = f"the wiki's own fault: {fault.loss.reason}"
-                yield replace(cell, verdict=Verdict("ignored", reason))
+                yield replace(cell, verdict=Judgement("ignored", reason))
             elif not change:
                 yield cell
             elif change.held.value or cell.verdict.outcome != "spurious":
@@ -169,10 +171,10 @@ class StoredJudge:
         for name, change in changes.items():
             if change.held.value:
                 reason = change.loss.reason
-                verdict = Verdict("spurious", reason, ErrorClass.LOST_CELL, by_import=True)
+                verdict = Judgement("spurious", reason, ErrorClass.LOST_CELL, by_import=True)
                 yield CellVerdict(name, "", change.written, verdict)
 
-    def _source(self, cell: CellVerdict, changes: Mapping[str, Change]) -> str | None:
+    def _source(self, cell: CellVerdict, changes: Mapping[str, AlteredCell]) -> str | None:
         """The changed column that a verdict's text came from. A mixture is judged in gold order."""
         for name in (cell.column, *self._mixed_with.get(cell.column, ())):
             if name in changes and changes[name].written == cell.got:
@@ -180,14 +182,14 @@ class StoredJudge:
         is_ratio = self._profile.by_name[cell.column].kind == "ratio"
         return cell.column if cell.column in changes and (is_ratio or not cell.got) else None
 
-    def _rejudged(self, cell: CellVerdict, column: Column, change: Change) -> CellVerdict:
+    def _rejudged(self, cell: CellVerdict, column: Column, change: AlteredCell) -> CellVerdict:
         before, reason = cell.verdict, change.loss.reason
         after = judge(read_cell(cell.expected, column), change.held, column, self._rules)
         if after.error and before.error and not change.held.value:
             # It would be wrong even if it were stored.
-            after = Verdict(after.outcome, f"{before.reason}; also, {reason}", before.error)
+            after = Judgement(after.outcome, f"{before.reason}; also, {reason}", before.error)
         elif after.error:
-            after = Verdict(after.outcome, reason, ErrorClass.LOST_CELL)
+            after = Judgement(after.outcome, reason, ErrorClass.LOST_CELL)
         return CellVerdict(
             cell.column, cell.expected, change.written, replace(after, by_import=True)
         )
@@ -224,7 +226,7 @@ def _ended(cell: CellVerdict, fatal: FatalCell) -> CellVerdict:
     verdict = cell.verdict
     if verdict.outcome == "match":
         reason = f"{shown(fatal.text)} in {fatal.column} ends the import"
-        verdict = Verdict("missing", reason, ErrorClass.ENDED_IMPORT, culprit=fatal.column)
+        verdict = Judgement("missing", reason, ErrorClass.ENDED_IMPORT, culprit=fatal.column)
     elif verdict.outcome != "mismatch":
         return cell
     return replace(cell, verdict=replace(verdict, outcome="missing", by_import=True))

@@ -9,7 +9,7 @@ from typing import Any
 
 from chembase.files import write_atomically, write_text
 from chemprompt.extraction.records import ExtractedPaper, ExtractedRow
-from metrics.scoring.values import CheckedValue, Verdicts
+from metrics.scoring.values import CheckedValue, ValueChecks
 from topics.profile import Profile
 
 Cell = str | float | bool | None
@@ -55,7 +55,7 @@ def _experiments(papers: Sequence[ExtractedPaper], profile: Profile) -> Sheet:
 def _values(papers: Sequence[ExtractedPaper], profile: Profile) -> Sheet:
     sheet: Sheet = [
         [
-            *("paper", "row", "column", "value", "unit", "as written", *Verdicts.model_fields),
+            *("paper", "row", "column", "value", "unit", "as written", *ValueChecks.model_fields),
             *("problems", "page", "quote", "confidence", "model", "prompt"),
         ]
     ]

@@ -13,7 +13,7 @@ from chemwiki.lint.cell_rules import (
 )
 from chemwiki.lint.findings import Edit, Fault, line_of
 from chemwiki.lint.page_rules import check_completeness, check_headers, check_split, rewritten
-from chemwiki.lint.reading import Reading
+from chemwiki.lint.reading import ParsedPage
 from chemwiki.lint.unit_rules import check_unit_mentions, check_units
 from topics.profile import BOOKKEEPING, Profile
 
@@ -48,7 +48,7 @@ class Finding(Frozen):
 
 def lint(page: str, profile: Profile) -> list[Finding]:
     """Errors first, then by line."""
-    reading = Reading.of(page, profile)
+    reading = ParsedPage.of(page, profile)
     return _findings(page, (f for rule in (*_FIND_ERRORS, *_ONLY_WARN) for f in rule(reading)))
 
 
@@ -72,19 +72,19 @@ def mend(page: str, profile: Profile) -> str:
 
 def asked_columns(page: str, profile: Profile) -> list[str]:
     """The names in the page's headers, also those that are no column of the profile."""
-    names = (name for table in Reading.of(page, profile).tables for name in table.names)
+    names = (name for table in ParsedPage.of(page, profile).tables for name in table.names)
     return [name for name in dict.fromkeys(names) if name not in BOOKKEEPING]
 
 
 def with_full_header(text: str, profile: Profile) -> str:
     """Gives every header in `text` the profile's columns, so that it agrees with a contract's."""
-    tables = Reading.of(text, profile).tables
+    tables = ParsedPage.of(text, profile).tables
     names = list(profile.by_name)
     return _edited(text, (rewritten(table, names) for table in tables if table.names != names))
 
 
 def _errors(page: str, profile: Profile) -> list[Fault]:
-    reading = Reading.of(page, profile)
+    reading = ParsedPage.of(page, profile)
     return [f for rule in _FIND_ERRORS for f in rule(reading) if f.severity == "error"]
 
 

@@ -8,7 +8,7 @@ from chemwiki.importing.storage import is_storable
 from chemwiki.lint import grammar
 from chemwiki.lint.clauses import Clause
 from chemwiki.lint.findings import WHOLE_PAGE, Edit, Fault, line_of, listed
-from chemwiki.lint.reading import Reading
+from chemwiki.lint.reading import ParsedPage
 from chemwiki.lint.unit_rules import with_units
 from topics.profile import Column
 
@@ -33,7 +33,7 @@ _EXAMPLE_WITH_COMMA = re.compile(
 )
 
 
-def check_units_in_cells(reading: Reading) -> Iterator[Fault]:
+def check_units_in_cells(reading: ParsedPage) -> Iterator[Fault]:
     strict = [c for c in reading.columns if c.reply_unit and c.wiki_accepts is not None]
     for clause in reading.clauses:
         if grammar.ADDS_UNIT.fullmatch(clause.shape):
@@ -64,7 +64,7 @@ def check_units_in_cells(reading: Reading) -> Iterator[Fault]:
                 )
 
 
-def _added_unit(clause: Clause, reading: Reading) -> Iterator[Fault]:
+def _added_unit(clause: Clause, reading: ParsedPage) -> Iterator[Fault]:
     unit = clause.spellings[0].text
     for entry in reading.beside(clause)[:1]:
         is_entry = clause.may_order and grammar.LABEL.match(entry.shape)
@@ -89,7 +89,7 @@ def _unit_in_cell(
     return replace(fault, severity="error", edits=(edit,)) if edit else fault
 
 
-def check_absent_values(reading: Reading) -> Iterator[Fault]:
+def check_absent_values(reading: ParsedPage) -> Iterator[Fault]:
     numeric = [column for column in reading.columns if column.numeric]
     for clause in reading.clauses if numeric else ():
         lead = clause.passage.lead
@@ -141,7 +141,7 @@ def _left_empty(clause: Clause, order: re.Match[str], named: list[Column]) -> Ed
     return clause.said_anew(anew if start else anew[0].upper() + anew[1:])
 
 
-def _fate(mark: str, fatal: list[Column], reading: Reading) -> str:
+def _fate(mark: str, fatal: list[Column], reading: ParsedPage) -> str:
     fate = "The wiki stores no number for it, and puts in a molecule if a name contains that text."
     if mark in ("-", "?", "a dash", "a hyphen"):
         fate = "The wiki looks it up among the names of molecules, and turns it into a molecule."
@@ -157,7 +157,7 @@ def _names(text: str, column: Column) -> re.Match[str] | None:
     return re.search(rf"(?<![\w-]){name}(?![\w-])", text, re.I)
 
 
-def check_values(reading: Reading) -> Iterator[Fault]:
+def check_values(reading: ParsedPage) -> Iterator[Fault]:
     for column in reading.columns:
         if not (allowed := column.allowed or column.placeholders):
             continue
@@ -201,7 +201,7 @@ def _offered(text: str, column: Column) -> list[str]:
     return [v for v in values if 0 < len(v.split()) <= 3 and not prose.search(v)]
 
 
-def check_commas(reading: Reading) -> Iterator[Fault]:
+def check_commas(reading: ParsedPage) -> Iterator[Fault]:
     effect = "The wiki splits at every comma, even in quotes, so later values shift by a column."
     fix = 'Remove it, and say "Never put a comma in a cell."'
     for passage in reading.passages:
@@ -226,7 +226,7 @@ def check_commas(reading: Reading) -> Iterator[Fault]:
         yield Fault("warning", "comma", None, reading.tables[0].header.start, message, fix)
 
 
-def check_examples(reading: Reading) -> Iterator[Fault]:
+def check_examples(reading: ParsedPage) -> Iterator[Fault]:
     for table in reading.tables:
         for row in table.rows:
             cells = row.text.split(table.separator)

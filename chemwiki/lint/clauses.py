@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 
 from chemwiki.lint import grammar
 from chemwiki.lint.findings import Edit
-from chemwiki.lint.passages import Passage, sentences
+from chemwiki.lint.passages import PagePassage, sentences
 from chemwiki.lint.spellings import Spelling, find_spellings
 from chemwiki.lint.vocabulary import Mention, Vocabulary
 from topics.profile import Column
@@ -22,7 +22,7 @@ _MARKS = "`*'"
 class Clause:
     """A sentence, or its part between semicolons, without any introduction."""
 
-    passage: Passage
+    passage: PagePassage
     start: int
     text: str
     shape: str
@@ -59,7 +59,9 @@ class Clause:
         return Edit(*self.passage.span(0, len(whole) - len(whole[end:].lstrip(".; "))))
 
 
-def read_clauses(passage: Passage, vocabulary: Vocabulary, prose: tuple[str, ...]) -> list[Clause]:
+def read_clauses(
+    passage: PagePassage, vocabulary: Vocabulary, prose: tuple[str, ...]
+) -> list[Clause]:
     """`prose` are the names of the sections that are not the table."""
     leads, lead = [], passage.lead
     while lead:

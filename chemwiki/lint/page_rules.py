@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from chembase.errors import did_you_mean
 from chemwiki.lint.findings import Edit, Fault, line_of, listed
-from chemwiki.lint.reading import Reading
-from chemwiki.lint.tables import Table
+from chemwiki.lint.reading import ParsedPage
+from chemwiki.lint.tables import PageTable
 from chemwiki.prompt_page import SYSTEM_MARKER, TASK_MARKER, split_page
 from topics.profile import BOOKKEEPING
 
@@ -14,7 +14,7 @@ _COMMENT = re.compile(r"<!--.*?-->", re.S)
 _LIKE_A_MARKER = re.compile(r"^\[ ?(system|task)\b[^\]\n]*\]", re.I | re.M)
 
 
-def check_split(reading: Reading) -> Iterator[Fault]:
+def check_split(reading: ParsedPage) -> Iterator[Fault]:
     page = reading.page
     markers = sorted((page.index(m), m) for m in (SYSTEM_MARKER, TASK_MARKER) if m in page)
     first, marker = markers[0] if markers else (0, "")
@@ -40,7 +40,7 @@ def check_split(reading: Reading) -> Iterator[Fault]:
             )
 
 
-def check_headers(reading: Reading) -> Iterator[Fault]:
+def check_headers(reading: ParsedPage) -> Iterator[Fault]:
     parameters = {column.name for column in reading.vocabulary.columns} | BOOKKEEPING
     for table in reading.tables:
         if table.separator == "," and all(cell.name in parameters for cell in table.cells):
@@ -65,11 +65,11 @@ def check_headers(reading: Reading) -> Iterator[Fault]:
     yield from _conflicts(reading, parameters)
 
 
-def _usable(table: Table, parameters: set[str]) -> list[str]:
+def _usable(table: PageTable, parameters: set[str]) -> list[str]:
     return [name for name in dict.fromkeys(table.names) if name in parameters]
 
 
-def _conflicts(reading: Reading, parameters: set[str]) -> Iterator[Fault]:
+def _conflicts(reading: ParsedPage, parameters: set[str]) -> Iterator[Fault]:
     headers = [_usable(table, parameters) for table in reading.tables]
     if all(names == headers[0] for names in headers):
         return
@@ -95,7 +95,7 @@ def _conflicts(reading: Reading, parameters: set[str]) -> Iterator[Fault]:
         )
 
 
-def rewritten(table: Table, names: Sequence[str]) -> tuple[Edit, ...]:
+def rewritten(table: PageTable, names: Sequence[str]) -> tuple[Edit, ...]:
     """Gives a table these columns. Each keeps its unit and its example values."""
     index = {
         cell.meant.name if cell.meant else cell.name: number
@@ -114,7 +114,7 @@ def rewritten(table: Table, names: Sequence[str]) -> tuple[Edit, ...]:
     return tuple(edits)
 
 
-def check_completeness(reading: Reading) -> Iterator[Fault]:
+def check_completeness(reading: ParsedPage) -> Iterator[Fault]:
     page, profile = reading.page, reading.profile
     for name in profile.required_sections:
         # As a heading, a label, or an item of a list. "The catalyst" in a sentence is none.

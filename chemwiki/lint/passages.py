@@ -35,7 +35,7 @@ _ANSWER = re.compile(r"[\s*'#-]*(?:example |expected )?(?:output|answer|reply|ro
 
 
 @dataclass(frozen=True)
-class Line:
+class PageLine:
     text: str
     start: int
 
@@ -45,14 +45,14 @@ class Line:
 
 
 @dataclass(frozen=True)
-class Passage:
+class PagePassage:
     """A list item, a row of a table, or a paragraph."""
 
     text: str
-    source: Line
+    source: PageLine
     places: tuple[tuple[int, int], ...]
     """For each character, its span in the source."""
-    lead: "Passage | None" = None
+    lead: "PagePassage | None" = None
     """What it is listed under."""
 
     def span(self, start: int, end: int) -> tuple[int, int]:
@@ -65,7 +65,7 @@ def sentences(text: str) -> list[tuple[int, int]]:
     return list(zip(starts, [*(start - 1 for start in starts[1:]), len(text)], strict=True))
 
 
-def instruction_lines(page: str) -> list[Line]:
+def instruction_lines(page: str) -> list[PageLine]:
     """Every line, but emptied where it quotes a paper: a worked example asks for nothing."""
     lines, position, opened, quoting = [], 0, 0, False
     for text in page.split("\n"):
@@ -78,15 +78,17 @@ def instruction_lines(page: str) -> list[Line]:
             quoting = False
         if label and not label[1].strip():
             quoting, opened = True, position - 1
-        lines.append(Line("" if quoted else text, position))
+        lines.append(PageLine("" if quoted else text, position))
         position += len(text) + 1
     return lines
 
 
-def read_passages(page: str, lines: Sequence[Line], taken: Sequence[Line]) -> list[Passage]:
+def read_passages(
+    page: str, lines: Sequence[PageLine], taken: Sequence[PageLine]
+) -> list[PagePassage]:
     """Of all that lies outside the stretches `taken`."""
-    passages: list[Passage] = []
-    leads: list[tuple[float, Passage]] = []
+    passages: list[PagePassage] = []
+    leads: list[tuple[float, PagePassage]] = []
     for depth, source in _joined(page, [part for line in lines for part in _outside(line, taken)]):
         # What introduced a table introduces nothing below it.
         is_past = passages and any(
@@ -96,28 +98,28 @@ def read_passages(page: str, lines: Sequence[Line], taken: Sequence[Line]) -> li
             leads.pop()
         text, places = without_markup(source.text)
         if text:
-            passages.append(Passage(text, source, places, leads[-1][1] if leads else None))
+            passages.append(PagePassage(text, source, places, leads[-1][1] if leads else None))
             leads.append((depth, passages[-1]))
     return passages
 
 
-def _outside(line: Line, taken: Sequence[Line]) -> list[Line]:
+def _outside(line: PageLine, taken: Sequence[PageLine]) -> list[PageLine]:
     for part in taken:
         if part.start <= line.end and line.start <= part.end and line.text:
-            before = Line(line.text[: max(part.start - line.start, 0)], line.start)
+            before = PageLine(line.text[: max(part.start - line.start, 0)], line.start)
             return [
                 before,
-                Line(_TABLE, part.start),
-                Line(line.text[part.end - line.start :], part.end),
+                PageLine(_TABLE, part.start),
+                PageLine(line.text[part.end - line.start :], part.end),
             ]
     return [line]
 
 
-def _joined(page: str, lines: Sequence[Line]) -> Iterator[tuple[float, Line]]:
+def _joined(page: str, lines: Sequence[PageLine]) -> Iterator[tuple[float, PageLine]]:
     """Each passage's text without its bullet, and how deeply it is nested."""
-    current: Line | None = None
+    current: PageLine | None = None
     depth, under_colon, in_wikitable = 0.0, False, False
-    for line in (*lines, Line("", len(page))):
+    for line in (*lines, PageLine("", len(page))):
         text = line.text.strip()
         bullet, heading = _BULLET.match(line.text), _HEADING.fullmatch(line.text)
         in_wikitable = (in_wikitable or text.startswith("{|")) and not text.startswith("|}")
@@ -139,7 +141,7 @@ def _joined(page: str, lines: Sequence[Line]) -> Iterator[tuple[float, Line]]:
             and (wrapped or in_wikitable)
             and len(before) < _LONGEST_PASSAGE
         ):
-            current = Line(page[current.start : line.end], current.start)
+            current = PageLine(page[current.start : line.end], current.start)
             continue
         if current:
             yield (0.25 if depth == 0.5 and before.endswith(":") else depth), current
@@ -152,7 +154,7 @@ def _joined(page: str, lines: Sequence[Line]) -> Iterator[tuple[float, Line]]:
             nested = len(line.text) - len(line.text.lstrip())
             nested += max(marks.count("*") + marks.count("#"), 1) if bullet or nested else 0
             depth = -1 if heading else nested or (0.5 if under_colon else 0)
-            current = Line(line.text[skipped:], line.start + skipped)
+            current = PageLine(line.text[skipped:], line.start + skipped)
 
 
 @lru_cache(maxsize=8192)

@@ -5,21 +5,21 @@ from functools import cached_property
 from typing import Self
 
 from chemwiki.lint.clauses import Clause, read_clauses
-from chemwiki.lint.passages import Passage, instruction_lines, read_passages
-from chemwiki.lint.tables import Table, find_tables
+from chemwiki.lint.passages import PagePassage, instruction_lines, read_passages
+from chemwiki.lint.tables import PageTable, find_tables
 from chemwiki.lint.vocabulary import Vocabulary, vocabulary_of
 from topics.profile import Column, Profile
 
 
 @dataclass(frozen=True)
-class Reading:
+class ParsedPage:
     """A page's CSV tables, and the passages that are neither those nor quotations."""
 
     page: str
     profile: Profile
     vocabulary: Vocabulary
-    tables: list[Table]
-    passages: list[Passage]
+    tables: list[PageTable]
+    passages: list[PagePassage]
 
     @classmethod
     def of(cls, page: str, profile: Profile) -> Self:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Literal
 
 from chemwiki.lint.grammar import HEARSAY, NOT_THE_TABLE
-from chemwiki.lint.passages import FENCE, Line, sentences, without_markup
+from chemwiki.lint.passages import FENCE, PageLine, sentences, without_markup
 from chemwiki.lint.vocabulary import Vocabulary
 from topics.profile import BOOKKEEPING, Column
 
@@ -48,11 +48,11 @@ class HeaderCell:
 
 
 @dataclass(frozen=True)
-class Table:
-    header: Line
+class PageTable:
+    header: PageLine
     cells: tuple[HeaderCell, ...]
     separator: str
-    rows: tuple[Line, ...] = ()
+    rows: tuple[PageLine, ...] = ()
 
     @property
     def names(self) -> list[str]:
@@ -65,10 +65,10 @@ class Table:
         return sum(cell.meant is not None or cell.name in BOOKKEEPING for cell in self.cells)
 
 
-def find_tables(lines: Sequence[Line], page: str, vocabulary: Vocabulary) -> list[Table]:
+def find_tables(lines: Sequence[PageLine], page: str, vocabulary: Vocabulary) -> list[PageTable]:
     """A list of columns is a header only where the page presents it as one."""
-    sure: list[Table] = []
-    doubtful: list[Table] = []
+    sure: list[PageTable] = []
+    doubtful: list[PageTable] = []
     previous, fenced, reached = "", False, 0
     for index, line in enumerate(lines):
         if not line.text.strip() or line.start < reached:
@@ -100,12 +100,12 @@ def _last_sentence(text: str) -> str:
     return next((text[start:end] for start, end in reversed(sentences(text.strip()))), "")
 
 
-def _stands_alone(table: Table, page: str) -> bool:
+def _stands_alone(table: PageTable, page: str) -> bool:
     before = page[: table.header.start].rpartition("\n")[2]
     return not (before + page[table.header.end :].partition("\n")[0]).strip(" `")
 
 
-def _unwrapped(lines: Sequence[Line], index: int, page: str) -> Line:
+def _unwrapped(lines: Sequence[PageLine], index: int, page: str) -> PageLine:
     """A line that ends with a comma goes on in the next, if that is a list too."""
     last = index
     while lines[last].text.rstrip().endswith(",") and lines[last].text.count(",") > 1:
@@ -115,10 +115,10 @@ def _unwrapped(lines: Sequence[Line], index: int, page: str) -> Line:
         ):
             break
         last += 1
-    return Line(page[lines[index].start : lines[last].end], lines[index].start)
+    return PageLine(page[lines[index].start : lines[last].end], lines[index].start)
 
 
-def _pieces(line: Line) -> Iterator[tuple[Line, str]]:
+def _pieces(line: PageLine) -> Iterator[tuple[PageLine, str]]:
     """The parts of a line that could be a header, each with the text that introduces it."""
     if len(line.text) > _LONGEST_HEADER or not re.search(r"[,;|\t]", line.text):
         return
@@ -126,15 +126,15 @@ def _pieces(line: Line) -> Iterator[tuple[Line, str]]:
         group = found.lastindex or 0
         is_block = found[0].startswith(("<pre>", "```csv"))
         introduction = "Header:" if is_block else line.text[: found.start()]
-        yield Line(found[group], line.start + found.start(group)), introduction
+        yield PageLine(found[group], line.start + found.start(group)), introduction
     opening = _INTRODUCTION.match(line.text)
     for start in dict.fromkeys((opening.end() if opening else 0, 0)):
         text = re.split(r"(?<!\.\.)\.(?: [A-Z]|\s*$)", line.text[start:])[0].rstrip()
         blank = len(text) - len(text.lstrip())
-        yield Line(text[blank:], line.start + start + blank), line.text[:start]
+        yield PageLine(text[blank:], line.start + start + blank), line.text[:start]
 
 
-def _table(piece: Line, vocabulary: Vocabulary) -> Table | None:
+def _table(piece: PageLine, vocabulary: Vocabulary) -> PageTable | None:
     separator = max(",;\t|", key=piece.text.count)
     texts = piece.text.split(separator)
     lengths = (len(_BRACKETED.sub("", text).split()) for text in texts)
@@ -149,7 +149,9 @@ def _table(piece: Line, vocabulary: Vocabulary) -> Table | None:
             cells.append(replace(_cell(part.strip(), vocabulary), start=start))
             position += len(part) + len("and")
         position += len(separator) - len("and")
-    return Table(piece, tuple(cell for cell in cells if cell.text or separator == ","), separator)
+    return PageTable(
+        piece, tuple(cell for cell in cells if cell.text or separator == ","), separator
+    )
 
 
 @lru_cache(maxsize=8192)
@@ -165,7 +167,7 @@ def _cell(text: str, vocabulary: Vocabulary) -> HeaderCell:
     return HeaderCell(text, 0, name, unit, exact or vocabulary.meant_by(bare))
 
 
-def _rank(table: Table, cue: str, introduction: str) -> Literal["sure", "doubtful"] | None:
+def _rank(table: PageTable, cue: str, introduction: str) -> Literal["sure", "doubtful"] | None:
     names = [cell.name for cell in table.cells if cell.name not in _ELLIPSIS]
     exact = sum(cell.meant is not None and cell.meant.name == cell.name for cell in table.cells)
     # The wiki takes a block's first line for the header, whatever one of its cells looks like.
@@ -191,7 +193,9 @@ def _rank(table: Table, cue: str, introduction: str) -> Literal["sure", "doubtfu
     return "doubtful" if table.known >= 3 else None
 
 
-def _rows(lines: Sequence[Line], after: int, table: Table, fenced: bool) -> Iterator[Line]:
+def _rows(
+    lines: Sequence[PageLine], after: int, table: PageTable, fenced: bool
+) -> Iterator[PageLine]:
     width = table.header.text.count(table.separator)
     for line in (line for line in lines if line.start > after):
         text, count = line.text.strip(), line.text.count(table.separator)

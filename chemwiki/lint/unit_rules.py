@@ -7,9 +7,9 @@ from typing import NamedTuple
 from chemwiki.lint import grammar
 from chemwiki.lint.clauses import Clause, shape_of
 from chemwiki.lint.findings import Edit, Fault
-from chemwiki.lint.reading import Reading
+from chemwiki.lint.reading import ParsedPage
 from chemwiki.lint.spellings import Spelling, find_spellings, reference_of, stored_unit
-from chemwiki.lint.tables import HeaderCell, Table
+from chemwiki.lint.tables import HeaderCell, PageTable
 from topics.numbers import format_number
 from topics.profile import Column
 
@@ -23,14 +23,14 @@ _THE_REST = ("other ", "remaining ")
 _RATES = ("per second", "per minute", "per hour")
 
 
-class Request(NamedTuple):
+class UnitRequest(NamedTuple):
     """A column that a declaration or an order asks for in a unit."""
 
     column: Column
     spelling: Spelling
 
 
-def check_units(reading: Reading) -> Iterator[Fault]:
+def check_units(reading: ParsedPage) -> Iterator[Fault]:
     for table, cell, (column, asked) in _in_headers(reading):
         if not asked.is_stored(column):
             yield _wrong_unit(column, asked, cell.start, _header_edits(table, cell, column, asked))
@@ -40,13 +40,13 @@ def check_units(reading: Reading) -> Iterator[Fault]:
             if not asked.is_stored(column):
                 stale = _conversions(clause, column, asked, reading)
                 edits = (
-                    _corrected(clause, requests, Request(column, asked)),
+                    _corrected(clause, requests, UnitRequest(column, asked)),
                     *(each.removed(reading.page) for each in stale),
                 )
                 yield _wrong_unit(column, asked, clause.span(asked.start)[0], edits)
 
 
-def check_unit_mentions(reading: Reading) -> Iterator[Fault]:
+def check_unit_mentions(reading: ParsedPage) -> Iterator[Fault]:
     """Warns of another unit outside the grammar, and of a column with no unit at all."""
     named = {request.column for _, _, request in _in_headers(reading)}
     for clause in reading.clauses:
@@ -94,7 +94,7 @@ def _steers(clause: Clause) -> bool:
     return bool(works_it_out or grammar.NEGATION.search(clause.text.rpartition(", and ")[2]))
 
 
-def _in_headers(reading: Reading) -> Iterator[tuple[Table, HeaderCell, Request]]:
+def _in_headers(reading: ParsedPage) -> Iterator[tuple[PageTable, HeaderCell, UnitRequest]]:
     for table in reading.tables:
         for cell in (cell for cell in table.cells if cell.unit):
             text = cell.unit.removeprefix("in ")
@@ -105,7 +105,7 @@ def _in_headers(reading: Reading) -> Iterator[tuple[Table, HeaderCell, Request]]
                 and asked
                 and asked.end - asked.start == len(text)
             ):
-                yield table, cell, Request(cell.meant, asked)
+                yield table, cell, UnitRequest(cell.meant, asked)
 
 
 def _pairs(clause: Clause) -> Iterator[tuple[int, Spelling]]:
@@ -127,7 +127,7 @@ def _pairs(clause: Clause) -> Iterator[tuple[int, Spelling]]:
             yield (earlier if units[0].start < mentions[0].start else earlier - 1), unit
 
 
-def _requests(clause: Clause, reading: Reading) -> list[Request]:
+def _requests(clause: Clause, reading: ParsedPage) -> list[UnitRequest]:
     requests = []
     for number, unit in _pairs(clause):
         mention, beside = clause.mentions[number], reading.beside(clause)
@@ -154,14 +154,14 @@ def _requests(clause: Clause, reading: Reading) -> list[Request]:
         # "Then convert it to µM" makes the order a first step.
         later = [s for each in beside if each.start > clause.start for s in _targets(each)]
         requests += [
-            Request(column, unit)
+            UnitRequest(column, unit)
             for column in columns
             if unit.is_stored(column) or not any(s.is_stored(column) for s in later)
         ]
     return requests
 
 
-def _corrected(clause: Clause, requests: list[Request], wrong: Request) -> Edit:
+def _corrected(clause: Clause, requests: list[UnitRequest], wrong: UnitRequest) -> Edit:
     """Swaps the unit where that is enough, and otherwise says the clause anew."""
     column, asked = wrong
     shared = {_full_unit(r.column) for r in requests if r.spelling == asked}
@@ -179,7 +179,7 @@ def _corrected(clause: Clause, requests: list[Request], wrong: Request) -> Edit:
 
 
 def _conversions(
-    clause: Clause, column: Column, asked: Spelling, reading: Reading
+    clause: Clause, column: Column, asked: Spelling, reading: ParsedPage
 ) -> Iterator[Clause]:
     """The clauses right after it that work out the wrong unit, and would outlive its mending."""
     unit, stored = asked.unit_for(column), stored_unit(column)
@@ -204,7 +204,7 @@ def _conversions(
 
 
 def _header_edits(
-    table: Table, cell: HeaderCell, column: Column, asked: Spelling
+    table: PageTable, cell: HeaderCell, column: Column, asked: Spelling
 ) -> tuple[Edit, ...]:
     """Also converts the examples under it."""
     edits = [Edit(cell.start, cell.start + len(cell.text), f"{column.name} [{column.reply_unit}]")]

@@ -9,8 +9,8 @@ from typing import Any, Self
 from chemwiki.schema.properties import Property, read_property
 from chemwiki.schema.templates import (
     Form,
-    Heading,
-    Stored,
+    StoredParameter,
+    TableHeading,
     read_form,
     read_headings,
     read_row_template,
@@ -62,7 +62,9 @@ class Schema:
         for parameter in dict.fromkeys((*row.stored, *row.parameters)):
             if parameter in BOOKKEEPING:
                 continue
-            stored = row.stored.get(parameter) or Stored(layout.fields.get(parameter) or "")
+            stored = row.stored.get(parameter) or StoredParameter(
+                layout.fields.get(parameter) or ""
+            )
             held = read_property(stored.property, self.pages)
             heading = next((each for each in headings if each.is_of(parameter)), None)
             columns[parameter] = column = _attributes(parameter, held, stored.factor, heading)
@@ -114,7 +116,12 @@ class Schema:
         return template + _WRAPPER, Form(template, {})
 
     def _faults_around(
-        self, row: str, wrapper: str, form: Form, headings: list[Heading], read: tuple[str, ...]
+        self,
+        row: str,
+        wrapper: str,
+        form: Form,
+        headings: list[TableHeading],
+        read: tuple[str, ...],
     ) -> Iterator[str]:
         if lost := [field for field in form.fields if field not in read]:
             yield f"Form:{wrapper} writes {', '.join(lost)}, which Template:{row} never reads."
@@ -127,7 +134,7 @@ class Schema:
 
 
 def _attributes(
-    parameter: str, held: Property, factor: float, heading: Heading | None
+    parameter: str, held: Property, factor: float, heading: TableHeading | None
 ) -> dict[str, Any]:
     column: dict[str, Any] = {}
     unit = heading.unit if heading else None
@@ -156,7 +163,7 @@ def _attributes(
     return column
 
 
-def _stored_as(held: Property, stored: Stored) -> WikiType:
+def _stored_as(held: Property, stored: StoredParameter) -> WikiType:
     match held.type:
         case "quantity":
             return "number" if held.imported else "quantity"
@@ -169,7 +176,7 @@ def _stored_as(held: Property, stored: Stored) -> WikiType:
     return "text"
 
 
-def _description(parameter: str, held: Property, heading: Heading | None) -> str:
+def _description(parameter: str, held: Property, heading: TableHeading | None) -> str:
     """The first text that says more than the name. A heading is seen, so it is most often right."""
     stated = _SETTING.sub("", _PREAMBLE.sub("", re.split(r"\.(?!\d)", held.description)[0]))
     # A unit in a description would go stale when the property's is changed.

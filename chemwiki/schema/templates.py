@@ -19,7 +19,7 @@ _BRACKETS = re.compile(r"\s*\[([^\[\]]*)\]")
 
 
 @dataclass(frozen=True)
-class Stored:
+class StoredParameter:
     property: str
     factor: float = 1.0
     """The template multiplies a bare number by this."""
@@ -30,7 +30,7 @@ class Stored:
 @dataclass(frozen=True)
 class RowTemplate:
     parameters: tuple[str, ...]
-    stored: dict[str, Stored]
+    stored: dict[str, StoredParameter]
     """In the order of the `#subobject` call."""
     molecules: frozenset[str]
     converted: frozenset[str]
@@ -38,7 +38,7 @@ class RowTemplate:
 
 
 @dataclass(frozen=True)
-class Heading:
+class TableHeading:
     about: str
     label: str
     title: str
@@ -63,14 +63,17 @@ class Form:
 @lru_cache(maxsize=32)
 def read_row_template(text: str) -> RowTemplate:
     code = _parsed(text)
-    stored: dict[str, Stored] = {}
+    stored: dict[str, StoredParameter] = {}
     # A line that computes from a parameter must not pass for the one that stores it.
     for line in sorted(_stored_lines(code), key=lambda line: "#expr" in str(line.value)):
         if name := next(iter(_parameters(line.value)), None):
             factor = re.search(r"ByFactor:.*factor\s*=\s*(\d*\.?\d+(?:e-?\d+)?)", str(line.value))
             sanitized = "#sanitizemolecule" in str(line.value).lower()
             stored.setdefault(
-                name, Stored(str(line.name).strip(), float(factor[1] if factor else 1), sanitized)
+                name,
+                StoredParameter(
+                    str(line.name).strip(), float(factor[1] if factor else 1), sanitized
+                ),
             )
     shown = (call for call in code.ifilter_templates() if call.name.matches("DisplayMolecule"))
     molecules = (name for call in shown for part in call.params for name in _parameters(part.value))
@@ -86,7 +89,7 @@ def read_row_template(text: str) -> RowTemplate:
     )
 
 
-def read_headings(wrapper: str) -> list[Heading]:
+def read_headings(wrapper: str) -> list[TableHeading]:
     headings = []
     for tag in _parsed(wrapper).ifilter_tags(matches=lambda tag: tag.tag == "th"):
         about, title = (
@@ -96,7 +99,7 @@ def read_headings(wrapper: str) -> list[Heading]:
         written = [unit.strip() for unit in _BRACKETS.findall(label) if "{" not in unit]
         taken = _DEFAULT_QUANTITY.search(label)
         headings.append(
-            Heading(
+            TableHeading(
                 about.removeprefix("molecule:").strip(),
                 _BRACKETS.sub("", label).strip(),
                 html.unescape(_BRACKETS.sub("", title)).strip(),

@@ -24,7 +24,7 @@ class NotFetched(Exception):
     """Says why, in words that follow the link."""
 
 
-class NoAnswer(NotFetched):
+class NoResponse(NotFetched):
     """Another try may get one."""
 
 
@@ -114,11 +114,11 @@ class Downloader:
                         return response, _body(response, most_bytes, deadline)
                     request = response.next_request
         except httpx.TimeoutException:
-            raise NoAnswer("took too long") from None
+            raise NoResponse("took too long") from None
         except (httpx.InvalidURL, ValueError):
             raise NotFetched("is no http(s) link") from None
         except httpx.HTTPError as error:
-            raise NoAnswer(f"could not be read ({type(error).__name__})") from None
+            raise NoResponse(f"could not be read ({type(error).__name__})") from None
         raise NotFetched("redirects without end")
 
     def pdf(self, url: str, most_bytes: int) -> bytes:

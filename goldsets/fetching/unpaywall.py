@@ -14,7 +14,7 @@ from chembase.errors import InputError, ProviderError
 from chembase.files import append_line, fingerprint, user_cache
 from chembase.limits import RECORD_BYTES
 from chembase.retries import Backoff, Setback, retried, retry_after
-from goldsets.fetching.download import Downloader, NoAnswer, NotFetched
+from goldsets.fetching.download import Downloader, NoResponse, NotFetched
 
 CALLS_A_DAY = 100_000
 """Unpaywall's documented limit."""
@@ -104,7 +104,7 @@ _LATER = "Try again later. Papers that were fetched are kept."
 
 def _setback_in(outcome: tuple[httpx.Response, bytes] | BaseException) -> Setback | None:
     if isinstance(outcome, BaseException):
-        return Setback(_BACKOFF) if isinstance(outcome, NoAnswer) else None
+        return Setback(_BACKOFF) if isinstance(outcome, NoResponse) else None
     response, _ = outcome
     if response.status_code in (408, 429) or response.status_code >= 500:
         return Setback(_BACKOFF, retry_after(response.headers.get("Retry-After")))

@@ -15,7 +15,7 @@ import pymupdf
 
 from goldsets.pdf.paragraphs import joined, paragraphs, runs_on
 from goldsets.pdf.rows import rows_of
-from goldsets.pdf.tables import Table, open_table, ruled_tables
+from goldsets.pdf.tables import PdfTable, open_table, ruled_tables
 from goldsets.pdf.words import Box, Line, Word, box_around
 
 # The narrowest gutter between columns, in ems.
@@ -31,7 +31,7 @@ class Region:
     words: list[Word] = field(default_factory=list)
     column_borders: Sequence[float] = ()
     row_borders: Sequence[float] = ()
-    ruled: Table | None = None
+    ruled: PdfTable | None = None
 
     def lines(self) -> list[str]:
         if self.ruled:

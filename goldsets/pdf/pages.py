@@ -24,7 +24,7 @@ _OCR_TEXT = "The text comes from OCR, which misreads digits, signs, exponents an
 
 
 @dataclass(frozen=True)
-class Reading:
+class PdfResult:
     text: PdfText
     needed_ocr: bool
     is_final: bool
@@ -46,7 +46,7 @@ class _Page:
         self.doubts.append(Doubt(self.number, problem))
 
 
-def read_pages(document: pymupdf.Document) -> Reading:
+def read_pages(document: pymupdf.Document) -> PdfResult:
     names = GlyphNames()
     pages = [_read_page(page, names) for page in document]
     texts = mended([page.text for page in pages])
@@ -58,7 +58,7 @@ def read_pages(document: pymupdf.Document) -> Reading:
         ]
     )
     scanned = tuple(page.number for page in pages if page.is_unread_scan)
-    return Reading(
+    return PdfResult(
         PdfText(texts, flags, scanned),
         needed_ocr=any(page.lacks_text_layer for page in pages),
         is_final=all(page.is_final for page in pages),

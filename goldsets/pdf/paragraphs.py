@@ -6,7 +6,7 @@ from itertools import pairwise
 from statistics import median_low
 
 from goldsets.pdf.hyphens import LINE_END
-from goldsets.pdf.rows import Row
+from goldsets.pdf.rows import PrintedLine
 from goldsets.pdf.text import CELL_BORDER
 
 # A wider gap, in ems, is no space, even in justified text.
@@ -35,7 +35,7 @@ def runs_on(before: str, after: str) -> bool:
     return after[0].islower() or before.endswith(("×", "±", "=", ","))
 
 
-def paragraphs(rows: Sequence[Row]) -> list[str]:
+def paragraphs(rows: Sequence[PrintedLine]) -> list[str]:
     """The rows of one column. Those with wide gaps are table rows, whatever surrounds them."""
     texts = [_with_borders(row) for row in rows]
     steps = [(b.base.baseline - a.base.baseline) / b.base.size for a, b in pairwise(rows)]
@@ -55,13 +55,13 @@ def paragraphs(rows: Sequence[Row]) -> list[str]:
     return [joined(group) for group in groups]
 
 
-def _with_borders(row: Row) -> str:
+def _with_borders(row: PrintedLine) -> str:
     parts = [part.text for part in row.parts(COLUMN_GAP)]
     is_list_item = len(parts) == 2 and _LIST_MARK.fullmatch(parts[0])
     return (" " if is_list_item else CELL_BORDER).join(parts)
 
 
-def _ends_paragraph(row: Row, following: Row, margin: float) -> bool:
+def _ends_paragraph(row: PrintedLine, following: PrintedLine, margin: float) -> bool:
     em = row.base.size
     room = margin - row.box.x1
     next_word = following.words[0].box

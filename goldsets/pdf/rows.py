@@ -11,7 +11,7 @@ from goldsets.pdf.words import Box, Glyph, Word, box_around
 
 
 @dataclass(frozen=True)
-class Row:
+class PrintedLine:
     words: tuple[Word, ...]
     """From left to right."""
 
@@ -37,17 +37,17 @@ class Row:
     def text(self) -> str:
         return spelled(self.words, self.base)
 
-    def parts(self, gap: float) -> list["Row"]:
+    def parts(self, gap: float) -> list["PrintedLine"]:
         """The row, cut at each gap of more than `gap` ems."""
         parts = [[self.words[0]]]
         for before, word in pairwise(self.words):
             if word.box.x0 - before.box.x1 > gap * self.base.size:
                 parts.append([])
             parts[-1].append(word)
-        return [self] if len(parts) == 1 else [Row(tuple(part)) for part in parts]
+        return [self] if len(parts) == 1 else [PrintedLine(tuple(part)) for part in parts]
 
 
-def rows_of(words: Iterable[Word]) -> list[Row]:
+def rows_of(words: Iterable[Word]) -> list[PrintedLine]:
     """From top to bottom. Large words found the rows, so that a lone script can join its own."""
     groups: list[list[Word]] = []
     for word in sorted(words, key=lambda word: (-round(word.main.size), -len(word.glyphs))):
@@ -57,7 +57,7 @@ def rows_of(words: Iterable[Word]) -> list[Row]:
         else:
             groups.append([word])
     groups.sort(key=lambda group: group[0].main.baseline)
-    return [Row(tuple(sorted(group, key=lambda word: word.box.x0))) for group in groups]
+    return [PrintedLine(tuple(sorted(group, key=lambda word: word.box.x0))) for group in groups]
 
 
 def _distance(word: Word, founder: Word) -> float:

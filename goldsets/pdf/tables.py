@@ -8,7 +8,7 @@ from itertools import pairwise
 import pymupdf
 
 from goldsets.pdf.paragraphs import joined
-from goldsets.pdf.rows import Row, rows_of
+from goldsets.pdf.rows import PrintedLine, rows_of
 from goldsets.pdf.text import CELL_BORDER
 from goldsets.pdf.words import Box, Word
 
@@ -21,7 +21,7 @@ Cell = list[Word]
 
 
 @dataclass(frozen=True)
-class Table:
+class PdfTable:
     cells: list[list[Cell]]
 
     @property
@@ -38,7 +38,7 @@ class Table:
         return lines
 
 
-def _cell_text(rows: list[Row]) -> str:
+def _cell_text(rows: list[PrintedLine]) -> str:
     parts = [row.parts(MISSED_BORDER) for row in rows]
     if len(set(map(len, parts))) > 1:
         return joined(row.text for row in rows)
@@ -46,7 +46,7 @@ def _cell_text(rows: list[Row]) -> str:
     return CELL_BORDER.join(joined(part.text for part in column) for column in columns)
 
 
-def _printed_rows(cells: list[list[Row]]) -> list[list[list[Row]]]:
+def _printed_rows(cells: list[list[PrintedLine]]) -> list[list[list[PrintedLine]]]:
     """One row whose cells wrap, or several rows that have no rule between them."""
     first, *others = filter(None, cells)
     # A second line that opens with a bracket or a sign is the unit or the error of the first.
@@ -58,7 +58,7 @@ def _printed_rows(cells: list[list[Row]]) -> list[list[list[Row]]]:
     is_shared_label = len(first) == 1 and _are_stacked_values(others)
     labels = [row.base.baseline for row in (min(others, key=len) if is_shared_label else first)]
 
-    def label_of(row: Row) -> int:
+    def label_of(row: PrintedLine) -> int:
         return max(0, bisect(labels, row.base.baseline + 0.7 * row.base.size) - 1)
 
     full_columns = sum(len(set(map(label_of, cell))) == len(labels) for cell in others)
@@ -74,13 +74,13 @@ def _printed_rows(cells: list[list[Row]]) -> list[list[list[Row]]]:
     return stack
 
 
-def _are_stacked_values(cells: list[list[Row]]) -> bool:
+def _are_stacked_values(cells: list[list[PrintedLine]]) -> bool:
     """Several lines in every cell, and in some cell a number on each: not just wrapped words."""
     has_numbers = any(all(row.text.lstrip("-–−<>~ ")[:1].isdigit() for row in c) for c in cells)
     return len(cells) > 1 and min(map(len, cells)) > 1 and has_numbers
 
 
-def ruled_tables(page: pymupdf.Page, words: Sequence[Word]) -> list[Table]:
+def ruled_tables(page: pymupdf.Page, words: Sequence[Word]) -> list[PdfTable]:
     """Tables whose cells are drawn. No word is in two of them."""
     drawings = page.get_drawings()
     if not 0 < sum(len(drawing["items"]) for drawing in drawings) <= MOST_STROKES:
@@ -91,7 +91,7 @@ def ruled_tables(page: pymupdf.Page, words: Sequence[Word]) -> list[Table]:
     for grid in found.tables if found else ():
         boxes = [[cell and Box(*cell) for cell in row.cells] for row in grid.rows]
         inside = [word for word in free if Box(*grid.bbox).holds(*word.centre)]
-        table = Table([[_taken(inside, box) for box in row] for row in boxes])
+        table = PdfTable([[_taken(inside, box) for box in row] for row in boxes])
         if _is_filled(table) and not inside:
             tables.append(table)
             placed = set(map(id, table.words))
@@ -108,13 +108,13 @@ def _taken(words: list[Word], box: Box | None) -> Cell:
     return cell
 
 
-def _is_filled(table: Table) -> bool:
+def _is_filled(table: PdfTable) -> bool:
     """The frames and grid lines of a plot make cells too, but leave most of them empty."""
     counts = [sum(map(bool, band)) for band in table.cells]
     return sum(count >= 2 for count in counts) >= max(2, len(counts) / 3)
 
 
-def open_table(words: Sequence[Word], xs: Sequence[float], ys: Sequence[float]) -> Table:
+def open_table(words: Sequence[Word], xs: Sequence[float], ys: Sequence[float]) -> PdfTable:
     """A table without drawn cells, given the borders between its columns and between its rows."""
     cells: list[list[Cell]] = [[[] for _ in range(len(xs) + 1)] for _ in range(len(ys) + 1)]
     for row in rows_of(words):
@@ -127,4 +127,4 @@ def open_table(words: Sequence[Word], xs: Sequence[float], ys: Sequence[float]) 
                 column = bisect(xs, word.centre[0])
             band[column].append(word)
             edge = word.box.x1
-    return Table(cells)
+    return PdfTable(cells)

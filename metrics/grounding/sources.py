@@ -24,7 +24,7 @@ _STATED_IN = 8
 _WORTH = {Match.BARE: 0.5, Match.LIKELY: 0.75, Match.EXACT: 1.0}
 
 
-class Source(Frozen):
+class ValueSource(Frozen):
     row: int
     """From 0."""
     column: str
@@ -144,14 +144,14 @@ def _holds(row: Cells, results: Sequence[str], held: dict[str, Match], *, in_tab
 
 def find_sources(
     rows: Sequence[Row], origin: Origin, index: PaperIndex, rules: Rules
-) -> list[Source]:
+) -> list[ValueSource]:
     sources = []
     read = read_rows(rows, rules.profile.columns, origin)
     for number, location in enumerate(locate_rows(rows, origin, index, rules)):
         for name, place in location.cells.items():
             passage = None if place is None else index.passages[place]
             sources.append(
-                Source(
+                ValueSource(
                     row=number,
                     column=name,
                     value=read[number][name].text,

@@ -52,7 +52,7 @@ class Rules:
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
+class Judgement:
     outcome: Outcome
     reason: str
     error: ErrorClass | None = None
@@ -62,13 +62,13 @@ class Verdict:
     """Whether the wiki's import decided the outcome, and not what was written alone."""
 
 
-_BOTH_EMPTY = Verdict("ignored", "both cells are empty")
-UNRESOLVED = Verdict("ignored", "the gold names a Molecule page whose names are not known")
-_SAME_TEXT = Verdict("match", "the same, apart from spelling")
-SYNONYM = Verdict("match", "another name of the same thing")
-_CLOSE = Verdict("match", "equal within the tolerance")
-_OMITTED = Verdict("missing", "the cell was left empty", ErrorClass.OMITTED_CELL)
-_SPURIOUS = Verdict("spurious", "the gold has no value here", ErrorClass.SPURIOUS_CELL)
+_BOTH_EMPTY = Judgement("ignored", "both cells are empty")
+UNRESOLVED = Judgement("ignored", "the gold names a Molecule page whose names are not known")
+_SAME_TEXT = Judgement("match", "the same, apart from spelling")
+SYNONYM = Judgement("match", "another name of the same thing")
+_CLOSE = Judgement("match", "equal within the tolerance")
+_OMITTED = Judgement("missing", "the cell was left empty", ErrorClass.OMITTED_CELL)
+_SPURIOUS = Judgement("spurious", "the gold has no value here", ErrorClass.SPURIOUS_CELL)
 
 
 def outcome(gold: Cell, extracted: Cell, column: Column, rules: Rules) -> Outcome:
@@ -82,7 +82,7 @@ def outcome(gold: Cell, extracted: Cell, column: Column, rules: Rules) -> Outcom
     return "match" if a == b or agree(a, b, column, rules) else "mismatch"
 
 
-def judge(gold: Cell, extracted: Cell, column: Column, rules: Rules) -> Verdict:
+def judge(gold: Cell, extracted: Cell, column: Column, rules: Rules) -> Judgement:
     """The outcome, with its reason."""
     a, b = gold.value, extracted.value
     if a is b and a and not is_page(a):  # The same text, as in most cells of a good table.
@@ -107,8 +107,10 @@ def agree(a: Value, b: Value, column: Column, rules: Rules) -> bool:
     return type(a) is type(b) and a.agrees(b, column, rules)
 
 
-def _mismatch(a: Value, b: Value, column: Column, rules: Rules) -> Verdict:
+def _mismatch(a: Value, b: Value, column: Column, rules: Rules) -> Judgement:
     if type(a) is not type(b):
-        return Verdict("mismatch", f"{b.noun} where the gold has {a.noun}", ErrorClass.WRONG_VALUE)
+        return Judgement(
+            "mismatch", f"{b.noun} where the gold has {a.noun}", ErrorClass.WRONG_VALUE
+        )
     mistake = a.mistake(b, column, rules)
-    return Verdict("mismatch", mistake.reason, ErrorClass(mistake.error))
+    return Judgement("mismatch", mistake.reason, ErrorClass(mistake.error))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from metrics.matching.cells import ErrorClass, Outcome, Rules, Verdict, agree, judge, outcome
+from metrics.matching.cells import ErrorClass, Judgement, Outcome, Rules, agree, judge, outcome
 from metrics.matching.pairing import Cells, pair_rows
 from topics.amounts import Amount
 from topics.cells import EMPTY, Origin, read_cell
@@ -56,7 +56,7 @@ class CellVerdict:
     column: str
     expected: str
     got: str
-    verdict: Verdict
+    verdict: Judgement
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,7 +130,7 @@ def _side_by_side(
 def blame(cells: Iterable[CellVerdict], error: ErrorClass, reason: str) -> tuple[CellVerdict, ...]:
     """The same cells, with every miss put down to one cause."""
     return tuple(
-        replace(cell, verdict=Verdict(cell.verdict.outcome, reason, error))
+        replace(cell, verdict=Judgement(cell.verdict.outcome, reason, error))
         if cell.verdict.error
         else cell
         for cell in cells

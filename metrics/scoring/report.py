@@ -8,7 +8,7 @@ from chembase.frozen import Frozen
 from goldsets.gold import Publication
 from metrics.checks.review import Review
 from metrics.grounding.index import PaperIndex
-from metrics.grounding.sources import Source, find_sources
+from metrics.grounding.sources import ValueSource, find_sources
 from metrics.matching.cells import SYNONYM, UNRESOLVED, ErrorClass, Outcome
 from metrics.matching.headroom import Headroom, gain_from_mending, headrooms
 from metrics.matching.suggestions import AliasSuggestion, suggest_aliases
@@ -47,7 +47,7 @@ class PublicationReport(Tally):
     problems: list[str]
     """What is wrong with the reply apart from its cells: reading, layout, units and sanity."""
     misses: list[Miss]
-    sources: list[Source] = []
+    sources: list[ValueSource] = []
     reviews: list[Review] = []
     stored_f1: float | None = None
 

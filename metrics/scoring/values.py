@@ -19,7 +19,7 @@ from topics.typography import plain
 _LONGEST_QUOTE = 1000
 
 
-class Verdicts(Frozen):
+class ValueChecks(Frozen):
     """None where a check does not apply."""
 
     grounded: bool | None
@@ -37,7 +37,7 @@ class CheckedValue(Frozen):
     page: int | None
     quote: str
     """The sentence or table row of the paper in which the value stands."""
-    verdicts: Verdicts
+    verdicts: ValueChecks
     problems: list[str]
 
 
@@ -58,7 +58,7 @@ def check_values(
         source, results = sources.get((number, column.name)), sanity[number, column.name]
         is_number = isinstance(cell.value, Amount) and cell.value.dimension is None
         value = _converted(cell, column) if is_number else _allowed_spelling(cell, column, rules)
-        verdicts = Verdicts(
+        verdicts = ValueChecks(
             grounded=source.page is not None if source else None,
             unit=is_number if column.unit else None,
             sane=not any(results) if results else None,

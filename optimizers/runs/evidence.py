@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from chembase.errors import InputError
 from goldsets.gold import Publication
 from metrics.grounding.index import PaperIndex
-from metrics.grounding.sources import Source, find_sources
+from metrics.grounding.sources import ValueSource, find_sources
 from metrics.matching.cells import ErrorClass, Outcome
 from metrics.matching.headroom import Headroom, headrooms
 from metrics.matching.tables import Counts
@@ -107,7 +107,7 @@ def _paper(score: PaperScore, scorer: Scorer, index: PaperIndex | None) -> Judge
     if index:
         texts = {(p.page, (p.start, p.end)): p.text for p in index.passages}
 
-        def places(sources: Sequence[Source]) -> dict[tuple[int | None, str], int]:
+        def places(sources: Sequence[ValueSource]) -> dict[tuple[int | None, str], int]:
             return {
                 (source.row, source.column): quotations.setdefault(
                     Quotation(page=source.page, text=_cut(texts[source.page, source.span])),

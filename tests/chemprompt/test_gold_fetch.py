@@ -3,11 +3,11 @@ import json
 import os
 import time
 from contextlib import closing
+from dataclasses import replace
 from ipaddress import ip_address
 from pathlib import Path
 
-import pymupdffrom dataclasses import replace
-
+import pymupdf
 import pytest
 
 from goldsets.fetching import unpaywall
