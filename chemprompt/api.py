@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from chemprompt.evaluation.previewing import Preview
     from chemprompt.extraction.records import Extracted
     from chemprompt.release.exporting import Export
+    from chemprompt.release.monitoring import Monitoring
     from chemprompt.release.publishing import Publication
     from metrics.scoring.report import ScoreReport
     from optimizers.runs.records import Forecast, RunResult
@@ -77,6 +78,12 @@ def preview(topic: str, reply: StrPath, **settings: Any) -> Preview:
 def publish(run: StrPath | None = None, **settings: Any) -> Publication:
     """Show what a run's winner would change in the live wiki, and with `write=True` change it."""
     result: Publication = _call("publish", run=run, **settings)
+    return result
+
+
+def monitor(topic: str, **settings: Any) -> Monitoring:
+    """Score the wiki's imports against its curators' corrections, without a model."""
+    result: Monitoring = _call("monitor", topic=topic, **settings)
     return result
 
 

@@ -7,8 +7,10 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from chembase.errors import InputError
+from chembase.secrets import redacted
 from chemprompt.curation.checks import INCHIKEY
 from chemprompt.reports.tables import counted
+from chemwiki.live.api import is_url
 from chemwiki.schema.derive import Schema
 from goldsets.editing.journal import Journal, Pending
 from goldsets.gold import bare_doi
@@ -31,7 +33,9 @@ class ImportSettings(Settings):
     topic: str | None = setting(
         None, "Import only this topic. By default a table's form or header decides."
     )
-    wiki: WikiSource | None = setting(None, "The wiki's schema, for a topic that is not built in.")
+    wiki: WikiSource | None = setting(
+        None, "A live wiki to import. Beside a file to import, it only gives the wiki's schema."
+    )
     doi: str | None = setting(None, "The DOI, for a spreadsheet of one paper that gives none.")
     mapping: UserPath | None = setting(None, "A JSON or YAML file of headers with their columns.")
     update: bool = setting(False, "Replace gold files whose source has changed, unless corrected.")
@@ -41,6 +45,11 @@ class ImportSettings(Settings):
     @property
     def paths(self) -> list[Path]:
         return list(dict.fromkeys(filter(None, (self.publications, self.investigations))))
+
+    @property
+    def url(self) -> str | None:
+        """That of the live wiki, if its pages are what is imported."""
+        return self.wiki if self.wiki and is_url(self.wiki) and not self.paths else None
 
 
 class Import(BaseModel):
@@ -77,9 +86,9 @@ def import_gold(settings: ImportSettings) -> tuple[Import, InputError | None]:
                 pending = changes[target.topic]
                 pending.write(Path(outcome.path), content)
                 written = counted(len(pending.change.files), "gold file")
-                pending.change.summary = f"{written} from {incoming.source.name}"
+                pending.change.summary = f"{written} from {incoming.source_name}"
     result = Import(dry_run=settings.dry_run, publications=imported, **vars(notes))
-    sources = " and ".join(map(str, settings.paths))
+    sources = redacted(settings.url) if settings.url else " and ".join(map(str, settings.paths))
     failure = (
         None
         if imported
@@ -92,6 +101,7 @@ def import_gold(settings: ImportSettings) -> tuple[Import, InputError | None]:
 
 
 def _incoming(settings: ImportSettings, notes: Notes, stack: ExitStack) -> Iterator[Incoming]:
+    from goldsets.importing.page_store import PageStore
     from goldsets.importing.sheets import SUFFIXES, SheetSource
     from goldsets.importing.wiki_pages import WikiPages
 
@@ -99,14 +109,18 @@ def _incoming(settings: ImportSettings, notes: Notes, stack: ExitStack) -> Itera
         gold = load_gold_set(topic, settings.data, wiki=settings.wiki, drafts=True, names=False)
         return gold.profile
 
-    if not (paths := settings.paths):
-        raise InputError("publications= or investigations= is required.", fix=f"As in: {EXAMPLE}")
+    if not (paths := settings.paths) and not settings.url:
+        raise InputError(
+            "publications= or investigations= is required, or the URL of a live wiki as wiki=.",
+            fix=f"As in: {EXAMPLE}",
+        )
     if old := [path for path in paths if path.suffix.lower() in (".xls", ".ods", ".numbers")]:
         raise InputError(f"{old[0]}: this format is not read.", fix="Save it as .xlsx or CSV.")
     sheets = [path for path in paths if path.suffix.lower() in SUFFIXES]
     if settings.doi and not sheets:
         raise InputError("doi= is for a spreadsheet.", fix="An export names its own DOIs.")
-    pages = stack.enter_context(closing(WikiPages([p for p in paths if p not in sheets])))
+    exports = [path for path in paths if path not in sheets]
+    pages = WikiPages(stack.enter_context(closing(PageStore(exports, settings.url))))
     in_wiki = list(Schema.read(settings.wiki).types) if settings.wiki else []
     targets = Targets(settings.data, settings.topic, profile, in_wiki)
     mapping = read_mapping(settings.mapping)

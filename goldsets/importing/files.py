@@ -23,6 +23,8 @@ class ImportedFile(BaseModel):
     rows: int
     status: Literal["new", "unchanged", "replaced", "kept"]
     why: str = ""
+    draft: str | None = None
+    """Why the file is a draft, and not gold."""
 
 
 class GoldFiles:
@@ -47,19 +49,30 @@ class GoldFiles:
         corrected = before != imported or bool(document.get("reviews"))
         is_new, was_draft = not document.content, document.get("confirmed") is False
         had = len(document.get("experiments") or ())
+        draft, was_gold = incoming.draft, not (is_new or was_draft)
+        has_same_rows = document.get("experiments") == incoming.rows
         _fill(document, incoming)
         status, why = "replaced", ""
         if is_new:
             status = "new"
-        elif _labels(document) == before and not was_draft:
+        elif _labels(document) == before and was_draft == bool(draft):
             status = "unchanged"
         elif corrected and self._overwrite != "all":
             status, why = "kept", "it was corrected or written here. --force replaces it"
+        elif draft and was_gold:
+            is_mistaken = has_same_rows and draft.is_by_model
+            if self._overwrite != "all" and not (is_mistaken and self._overwrite != "nothing"):
+                flag = "--update" if is_mistaken else "--force"
+                status, why = "kept", f"it is gold, but {draft.why}. {flag} makes it a draft"
+        elif was_draft and not corrected:
+            pass  # It holds nobody's work.
         elif self._overwrite == "nothing":
             status, why = "kept", f"--update replaces its {had} rows with these {rows}"
         elif rows < had:
             why = f"it had {had} rows, and now has {rows}"
         known = {"topic": self._target.topic, "id": document.path.stem, "doi": incoming.doi}
+        if draft and not (status == "kept" and was_gold):
+            known["draft"] = draft.why
         outcome = ImportedFile.model_validate(
             known | {"path": str(document.path), "rows": rows, "status": status, "why": why}
         )
@@ -97,7 +110,10 @@ def _fill(document: GoldDocument, incoming: Incoming) -> None:
         topic=incoming.target.topic.replace("_", " "),
         title=incoming.title or document.get("title"),
         experiments=incoming.rows,
-        prose=incoming.prose or document.get("prose"),
+        prose=None if incoming.draft else incoming.prose or document.get("prose"),
         **dict.fromkeys(("confirmed", "origin", "drafted_by", "reviews")),
     )
-    document.update(imported={"from": incoming.source.name, "labels": _labels(document)})
+    if incoming.draft:
+        origin = "model-labelled" if incoming.draft.is_by_model else "possibly model-labelled"
+        document.update(confirmed=False, origin=origin)
+    document.update(imported={"from": incoming.source_name, "labels": _labels(document)})

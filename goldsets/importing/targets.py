@@ -9,6 +9,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from chembase.errors import did_you_mean
+from chemwiki.live.api import is_url
 from goldsets.editing.documents import gold_paths, safe_stem
 from goldsets.goldset import topic_folders
 from topics.profile import Profile, Row, loose_name
@@ -26,6 +27,15 @@ class Target:
 
 
 @dataclass(frozen=True)
+class Draft:
+    """Why rows cannot be taken as gold."""
+
+    why: str
+    is_by_model: bool
+    """Whether that is certain."""
+
+
+@dataclass(frozen=True)
 class Incoming:
     """One publication's labels, in the gold's terms."""
 
@@ -33,8 +43,14 @@ class Incoming:
     title: str
     doi: str
     rows: list[Row]
-    source: Path
+    source: Path | str
+    """A file, or the URL of a wiki."""
     prose: dict[str, str] = field(default_factory=dict)
+    draft: Draft | None = None
+
+    @property
+    def source_name(self) -> str:
+        return str(self.source) if is_url(str(self.source)) else Path(self.source).name
 
 
 class Skipped(BaseModel):

@@ -1,123 +1,128 @@
-"""Publications and their tables, from Special:Export files."""
+"""Publications and their tables, from the wiki's pages. Only what people stand for is gold."""
 
-import re
-import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
+from dataclasses import dataclass, replace
 
 from chembase.errors import InputError
-from chemwiki.export import read_export
-from chemwiki.page_contents import (
-    PublicationPage,
-    is_investigation,
-    is_publication,
-    read_investigations,
-    read_publication,
-)
+from chemwiki.history import Author, PublicationHistory, TableHistory, table_history
+from chemwiki.page_contents import PublicationPage, read_investigations, read_publication
 from goldsets.gold import bare_doi
 from goldsets.importing.headers import Headers
-from goldsets.importing.targets import Incoming, Notes, Target, Targets
+from goldsets.importing.page_store import PageStore, plain_title
+from goldsets.importing.targets import Draft, Incoming, Notes, Target, Targets
 from goldsets.rows import row_places
 from topics.profile import TABLE_SECTION, Row, loose_name
 
-_NO_CONTENT = re.compile(r"(?:Template|Form|Help|Property|Category|MediaWiki|Molecule|User|Talk):")
-_KEEP_NEWEST = """
-    INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (title) DO UPDATE
-    SET (time, source, text, publication, investigation) = (excluded.time, excluded.source,
-        excluded.text, excluded.publication, excluded.investigation)
-    WHERE excluded.time >= time"""
+
+@dataclass(frozen=True)
+class WikiPublication:
+    """A publication page, with the history of itself and of each of its tables."""
+
+    title: str
+    page: PublicationPage
+    history: PublicationHistory
+    tables: dict[str, TableHistory]
 
 
 class WikiPages:
-    """Reads the files to their end, so a broken one is refused before anything is written."""
+    """Reads the publications out of the wiki's pages."""
 
-    def __init__(self, exports: Sequence[Path]) -> None:
-        # A database without a name lies in a temporary file, and so needs little memory.
-        self._store = sqlite3.connect("")
-        self._store.execute(
-            "CREATE TABLE pages (title PRIMARY KEY, time, source, publication, investigation, text)"
-        )
-        for path in dict.fromkeys(exports):
-            for page in read_export(path):
-                content = not _NO_CONTENT.match(page.title)
-                kinds = [content and test(page.text) for test in (is_publication, is_investigation)]
-                row = (_title(page.title), page.timestamp, str(path), *kinds)
-                self._store.execute(_KEEP_NEWEST, (*row, page.text if any(kinds) else ""))
-        self._publications = dict.fromkeys(self._titles("publication"))
-
-    def close(self) -> None:
-        self._store.close()
+    def __init__(self, store: PageStore) -> None:
+        self._store = store
 
     def publication(self, title: str) -> PublicationPage | None:
-        known = _title(title) in self._publications
-        return read_publication(self._page(_title(title))[0]) if known else None
+        """The page, without the sections that a model wrote."""
+        title = plain_title(title)
+        if title not in self._store.publications:
+            return None
+        page = read_publication(self._store.text(title))
+        return _by_people(page, PublicationHistory(self._store.history(title)))
+
+    def publications(self, targets: Targets, notes: Notes) -> Iterator[WikiPublication]:
+        """Those with a table of a wanted topic. No other history is asked for."""
+        store = self._store
+        for title in store.subpages.get(None, ()):
+            notes.skip(title, f"its publication's page is not in {store.where}")
+        if store.others:
+            notes.skip(f"{store.others} of the pages", "neither a publication nor an investigation")
+        for title in store.publications:
+            if not (subpages := store.subpages.get(title)):
+                if not store.parent(title):
+                    notes.skip(title, f"{store.where} has no investigation of it")
+                continue
+            page = read_publication(store.text(title))
+            for name in page.tables:
+                if plain_title(f"{title}/{name}") not in subpages:
+                    why = f"the page shows it, but it is not in {store.where}"
+                    notes.skip(f"{title}/{name}", why)
+            if wanted := [s for s in subpages if self._is_wanted(s, page, targets, notes)]:
+                history = PublicationHistory(store.history(title))
+                # A live page may be deleted while the wiki is read.
+                edits = {name: own for name in wanted if (own := store.history(name))}
+                tables = {name: table_history(own, history) for name, own in edits.items()}
+                yield WikiPublication(title, page, history, tables)
 
     def incoming(
         self, targets: Targets, mapping: Mapping[str, str], notes: Notes
     ) -> Iterator[Incoming]:
-        subpages = defaultdict(list)
-        for title in self._titles("investigation"):
-            if parent := self._parent(title):
-                subpages[parent].append(title)
+        for publication in self.publications(targets, notes):
+            yield from self._by_topic(publication, targets, mapping, notes)
+
+    def _is_wanted(self, title: str, page: PublicationPage, targets: Targets, notes: Notes) -> bool:
+        tables, is_wanted = read_investigations(self._store.text(title)), False
+        if not tables:
+            notes.skip(title, "its templates cannot be read. Is a }} missing?")
+        for table in tables:
+            target = targets.of_table(table.form, page.categories)
+            if not target:
+                notes.skip(title, f"no topic has the form {table.form}. Name one with topic=")
+            elif targets.only and target is not targets.only:
+                notes.skip(title, f"it belongs to {target.topic}")
             else:
-                notes.skip(title, "its publication's page is not in the export")
-        if others := len(self._titles("NOT publication AND NOT investigation")):
-            notes.skip(f"{others} of the pages", "neither a publication nor an investigation")
-        for title in self._publications:
-            if title not in subpages:
-                if not self._parent(title):
-                    notes.skip(title, "the export has no investigation of it")
-                continue
-            text, source = self._page(title)
-            page = read_publication(text)
-            for name in page.tables:
-                if _title(f"{title}/{name}") not in subpages[title]:
-                    notes.skip(f"{title}/{name}", "the page shows it, but it is not in the export")
-            tables = self._tables(subpages[title], page, targets, mapping, notes)
-            for target, rows in tables:
-                yield Incoming(target, title, bare_doi(page.doi), rows, source, prose(page, target))
+                is_wanted = True
+        return is_wanted
 
-    def _tables(
-        self,
-        titles: Sequence[str],
-        page: PublicationPage,
-        targets: Targets,
-        mapping: Mapping[str, str],
-        notes: Notes,
-    ) -> list[tuple[Target, list[Row]]]:
-        by_topic: dict[str, list[Row]] = defaultdict(list)
-        for title in titles:
-            tables = read_investigations(self._page(title)[0])
-            if not tables:
-                notes.skip(title, "its templates cannot be read. Is a }} missing?")
-            for table in tables:
-                target = targets.of_table(table.form, page.categories)
-                if not target:
-                    notes.skip(title, f"no topic has the form {table.form}. Name one with topic=")
-                elif targets.only and target is not targets.only:
-                    notes.skip(title, f"it belongs to {target.topic}")
-                else:
-                    by_topic[target.topic] += _rows(table.rows, title, target, mapping, notes)
-        return [(targets.named(topic), rows) for topic, rows in by_topic.items() if rows]
+    def _by_topic(
+        self, found: WikiPublication, targets: Targets, mapping: Mapping[str, str], notes: Notes
+    ) -> Iterator[Incoming]:
+        """One untouched table makes a draft of all: gold that lacked its rows would be wrong."""
+        rows: dict[str, list[Row]] = defaultdict(list)
+        drafts: dict[str, Draft] = {}
+        for title, history in found.tables.items():
+            version = history.curated or history.present
+            if history.is_overwritten:
+                notes.warnings.append(
+                    f"{title}: a job has saved other rows over the curators' work. Their last "
+                    f"table, of {version.edit.time:%Y-%m-%d}, is taken, and not the present one."
+                )
+            for table in version.tables:
+                target = targets.of_table(table.form, found.page.categories)
+                if not target or (targets.only and target is not targets.only):
+                    continue
+                own = _rows(table.rows, title, target, mapping, notes)
+                rows[target.topic] += own
+                if own and not history.curated:
+                    why = f"{title.removeprefix(f'{found.title}/')}: {version.author.value}"
+                    drafts.setdefault(target.topic, Draft(why, version.author is Author.MODEL))
+        page, source = _by_people(found.page, found.history), self._store.source(found.title)
+        for topic in filter(rows.get, rows):
+            target, draft = targets.named(topic), drafts.get(topic)
+            texts = {} if draft else prose(page, target)
+            yield Incoming(
+                target, found.title, bare_doi(page.doi), rows[topic], source, texts, draft
+            )
 
-    def _parent(self, title: str) -> str | None:
-        """A publication's title may hold a slash, and so may an investigation's name."""
-        while "/" in title:
-            title = title.rpartition("/")[0]
-            if title in self._publications:
-                return title
-        return None
 
-    def _titles(self, condition: str) -> list[str]:
-        found = self._store.execute(f"SELECT title FROM pages WHERE {condition}")
-        # inv2 comes before inv10.
-        return sorted((t for (t,) in found), key=lambda t: re.sub(r"\d+", _padded, t))
-
-    def _page(self, title: str) -> tuple[str, Path]:
-        query = "SELECT text, source FROM pages WHERE title = ?"
-        text, source = self._store.execute(query, (title,)).fetchone()
-        return text, Path(source)
+def _by_people(page: PublicationPage, history: PublicationHistory) -> PublicationPage:
+    """Empties the sections that stand as a model wrote them, or that may."""
+    texts = history.model_texts
+    written = {s.text for text in texts or () for s in read_publication(text).sections}
+    sections = (
+        replace(section, text="") if texts is None or section.text in written else section
+        for section in page.sections
+    )
+    return replace(page, sections=tuple(sections))
 
 
 def _rows(
@@ -147,11 +152,3 @@ def prose(page: PublicationPage, target: Target) -> dict[str, str]:
         if section.text and title != TABLE_SECTION:
             texts[title].append(section.text)
     return {title: "\n\n".join(parts) for title, parts in texts.items()}
-
-
-def _title(text: str) -> str:
-    return re.sub(r"[\s_]+", " ", text).strip()
-
-
-def _padded(number: re.Match[str]) -> str:
-    return number[0].zfill(12)

@@ -1,4 +1,4 @@
-"""Make gold files from the wiki's XML export, or from a spreadsheet."""
+"""Make gold files from a live wiki, its XML export, or a spreadsheet."""
 
 import json
 from pathlib import Path
@@ -27,6 +27,12 @@ def _summary(result: Import) -> list[Block]:
         blocks.append(f"{Path(own[0].path).parent}: {size} ({tally}).")
     if kept:
         blocks += _listed("Kept, although the source differs", [(f.id, f.why) for f in kept])
+    if drafts := [(file.id, file.draft) for file in result.publications if file.draft]:
+        blocks += _listed("Drafts, which are not gold", drafts)
+        blocks.append(
+            "Correct these in the wiki and import again, or use `chemprompt gold confirm`. "
+            "An export tells who wrote a table only if it includes the pages' history."
+        )
     if result.skipped:
         blocks += _listed("Skipped", [(each.what, each.why) for each in result.skipped])
     if result.unknown_headers:
