@@ -16,7 +16,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from chemprompt.curation.checks import check_gold
-from chemprompt.curation.shelf import Shelf
+from chemprompt.curation.workspace import Shelf
 from goldsets.goldset import load_gold_set
 from goldsets.splits import split
 from topics.numbers import format_number

@@ -125,10 +125,11 @@ def _call(name: str, **values: Any) -> Any:
 
 
 def _outcome(name: str, **values: Any) -> Outcome[Any]:
+    from chemprompt.cli.arguments import read_settings
     from chemprompt.cli.commands import load_command
     from chemprompt.cli.waiting import execute
     from optimizers.runs.observer import Observer
 
     command = load_command(name)
     given = {key: value for key, value in values.items() if value is not None}
-    return execute(command, command.settings_from(given), Observer())
+    return execute(command, read_settings(given, command), Observer())

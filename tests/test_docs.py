@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-from chemprompt.cli.arguments import parse_arguments
+from chemprompt.cli.arguments import parse_arguments, read_settings
 from chemprompt.cli.commands import HELP_FILE, SUMMARIES, load_command
 from programs.gateway.options import is_hosted
 from scripts.command_reference import PAGE, help_texts, reference
@@ -122,7 +122,7 @@ def settings_of(words):
     # Parsing reads these, so it needs ones that exist.
     usual = {"config": "settings.yaml"} | dict.fromkeys(("run", "resume"), "runs/My_topic/stored")
     absent = {key for key in usual.keys() & values if not Path(values[key]).exists()}
-    settings = command.settings_from(values | {key: usual[key] for key in absent})
+    settings = read_settings(values | {key: usual[key] for key in absent}, command)
     return settings.model_copy(update={key: Path(values[key]) for key in absent})
 
 

@@ -1,13 +1,17 @@
-"""Reads `key=value`, `--key value` and `--flag`, and writes the help."""
+"""Reads `key=value`, `--key value`, `--flag` and `config=FILE`, and writes the help."""
 
 import textwrap
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
 from chembase.errors import InputError
-from chemprompt.cli.command import Command, key_name
+from chembase.files import read_yaml
+from chemprompt.cli.command import Command
+from chemprompt.cli.commands import SUMMARIES, load_command
+from optimizers.settings import Settings
 
 _TRUTH_VALUES = ("true", "false", "yes", "no")
 
@@ -43,6 +47,30 @@ def parse_arguments(arguments: Sequence[str], command: Command[Any, Any]) -> dic
     if empty := [key for key, value in values.items() if value == ""]:
         raise InputError(f"{empty[0]}= has no value.", fix="Give one, or leave the key out.")
     return values
+
+
+def read_settings(values: dict[str, Any], command: Command[Any, Any]) -> Settings:
+    """The command's settings. The given values override those in a `config` file."""
+    values = dict(values)
+    if config := values.pop("config", None):
+        values = _config(Path(config).expanduser(), command) | values
+    settings: Settings = command.settings_from(values)
+    return settings
+
+
+def _config(path: Path, command: Command[Any, Any]) -> dict[str, Any]:
+    content = read_yaml(path) or {}
+    if not isinstance(content, dict):
+        raise InputError(f"{path}: expected settings.", fix="Write one `key: value` a line.")
+    values = {key_name(str(key)): value for key, value in content.items() if value is not None}
+    # One file can serve several commands, each of which takes only some of its keys.
+    known = {key for name in SUMMARIES for key in load_command(name).settings.model_fields}
+    foreign = known - command.settings.model_fields.keys()
+    return {key: value for key, value in values.items() if key not in foreign}
+
+
+def key_name(spelling: str) -> str:
+    return spelling.strip().lstrip("-").replace("-", "_").lower()
 
 
 def command_help(summary: str, command: Command[Any, Any]) -> str:

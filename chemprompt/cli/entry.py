@@ -149,13 +149,13 @@ def _command_help(name: str) -> str:
 
 
 def _execute(name: str, arguments: Sequence[str], as_json: bool) -> BaseException | None:
-    from chemprompt.cli.arguments import parse_arguments
+    from chemprompt.cli.arguments import parse_arguments, read_settings
     from chemprompt.cli.progress import ProgressDisplay
     from chemprompt.cli.waiting import execute
     from chemprompt.reports.terminal import show
 
     command = load_command(name)
-    settings = command.settings_from(parse_arguments(arguments, command))
+    settings = read_settings(parse_arguments(arguments, command), command)
     remember(s for _, value in settings if isinstance(value, str) for s in secrets_in(value))
     # Whatever a library prints must not end up in the JSON.
     with ProgressDisplay() as display, redirect_stdout(sys.stderr):

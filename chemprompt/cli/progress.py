@@ -7,7 +7,7 @@ from typing import Any, Self, TextIO, cast
 from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeRemainingColumn
 
 from chembase.secrets import redacted
-from chemprompt.reports.run_summary import trial_line
+from chemprompt.reports.summaries.run import trial_line
 from chemprompt.reports.tables import dollars
 from chemprompt.reports.terminal import console_on
 from optimizers.runs.folder import RunFolder

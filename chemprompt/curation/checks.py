@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from chembase.errors import did_you_mean
 from chembase.files import fingerprint, read_bytes
-from chemprompt.curation.shelf import Shelf, quoted
+from chemprompt.curation.workspace import Shelf, quoted
 from goldsets.gold import Publication
 from goldsets.rows import align, row_places, rows_from_json
 from metrics.checks.sanity import sanity

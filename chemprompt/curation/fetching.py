@@ -15,7 +15,7 @@ from chembase.errors import CheckFailed, ChempromptError, InputError
 from chembase.files import write_atomically
 from chembase.limits import MB, PDF_BYTES
 from chembase.secrets import redacted
-from chemprompt.curation.shelf import Shelf
+from chemprompt.curation.workspace import Shelf
 from chemprompt.reports.tables import counted
 from goldsets.gold import Publication
 from goldsets.goldset import WITHOUT_A_PAPER, GoldSet

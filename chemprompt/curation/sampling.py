@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field
 
-from chemprompt.curation.shelf import Shelf, quoted
+from chemprompt.curation.workspace import Shelf, quoted
 from goldsets.editing.corrections import CellAddress, CellText, address_of
 from goldsets.gold import Publication
 from metrics.doubts.slips import SlipFinder

@@ -7,10 +7,10 @@ from chembase.errors import InputError
 from chemprompt.evaluation.answers import Answers, run_answers, saved_answers
 from chemprompt.evaluation.asking import ask
 from chemprompt.evaluation.selection import SelectionSettings, select
-from chemprompt.reports.changes_summary import changes_summary
 from chemprompt.reports.outcome import Outcome
-from chemprompt.reports.run_summary import spend_sentence
 from chemprompt.reports.sources import is_run_folder
+from chemprompt.reports.summaries.changes import changes_summary
+from chemprompt.reports.summaries.run import spend_sentence
 from goldsets.gold import Publication
 from goldsets.goldset import GoldSet
 from metrics.scoring.changes import Changes, changes

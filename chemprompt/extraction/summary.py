@@ -1,8 +1,8 @@
 """An extraction in words."""
 
 from chemprompt.extraction.records import Extracted, ExtractedPaper
-from chemprompt.reports.program_summary import program_blocks
-from chemprompt.reports.run_summary import spend_sentence
+from chemprompt.reports.summaries.programs import program_blocks
+from chemprompt.reports.summaries.run import spend_sentence
 from chemprompt.reports.tables import Block, Heading, Table, Verbatim, counted, figure
 from metrics.checks.review import mean_confidence
 

@@ -8,8 +8,8 @@ from typing import Self
 from chembase.errors import CheckFailed
 from chembase.files import read_text, write_text
 from chembase.shell import command
-from chemprompt.reports.fold_summary import may_harm
-from chemprompt.reports.run_summary import verdict_sentence
+from chemprompt.reports.summaries.folds import may_harm
+from chemprompt.reports.summaries.run import verdict_sentence
 from chemprompt.reports.tables import counted
 from chemwiki.lint import Finding, asked_columns, lint_errors
 from chemwiki.live.api import as_saved

@@ -6,7 +6,7 @@ from chembase.errors import InputError
 from chembase.files import read_text, write_text
 from chemprompt.release.checks import NOT_THE_SEED, Release, page_diff
 from chemprompt.reports.outcome import Outcome
-from chemprompt.reports.run_summary import verdict_sentence
+from chemprompt.reports.summaries.run import verdict_sentence
 from chemprompt.reports.tables import Block, Verbatim
 from chemwiki.lint import Finding
 from chemwiki.prompt_page import page_file

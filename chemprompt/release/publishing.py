@@ -7,7 +7,7 @@ from chembase.errors import CheckFailed, InputError
 from chembase.shell import command
 from chemprompt.release.checks import NOT_THE_SEED, Release, page_diff
 from chemprompt.reports.outcome import Outcome
-from chemprompt.reports.run_summary import verdict_sentence
+from chemprompt.reports.summaries.run import verdict_sentence
 from chemprompt.reports.tables import Block, Verbatim, span
 from chemwiki.lint import Finding
 from chemwiki.live.api import EditConflict, Revision, Wiki, as_saved, is_url

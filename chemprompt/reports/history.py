@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from chembase.errors import InputError
-from chemprompt.reports.fold_summary import tested_on
+from chemprompt.reports.summaries.folds import tested_on
 from goldsets.sheets.spreadsheet import read_sheet
 from metrics import measures
 from optimizers.runs.evidence import Evidence

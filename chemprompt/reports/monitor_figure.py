@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from chembase.files import write_atomically
-from chemprompt.reports.style import BLUE, GREY, VERMILION, literal, new_figure, panel, say
+from chemprompt.reports.drawing.style import BLUE, GREY, VERMILION, literal, new_figure, panel, say
 from metrics.scoring.live import LiveReport, Slice
 
 _MOST_ROWS, _MOST_MONTH_LABELS = 14, 8

@@ -9,10 +9,10 @@ from contextlib import suppress
 from chembase.errors import InputError
 from chembase.files import write_text
 from chembase.secrets import redacted
-from chemprompt.reports.run_summary import run_summary, trial_line
+from chemprompt.reports.drawing.trend import draw_trend
+from chemprompt.reports.summaries.run import run_summary, trial_line
 from chemprompt.reports.tables import markdown
 from chemprompt.reports.terminal import show
-from chemprompt.reports.trend import draw_trend
 from optimizers.runs.evidence import gather
 from optimizers.runs.folder import RunFolder
 from optimizers.runs.observer import Observer, Tested

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from chembase.files import write_text
+from chemprompt.reports.drawing.trend import draw_trend
 from chemprompt.reports.history import History, run_history
 from chemprompt.reports.html.page import run_html
 from chemprompt.reports.topic_report import write_topic_report
-from chemprompt.reports.trend import draw_trend
 from optimizers.runs.folder import RunFolder
 
 

@@ -7,12 +7,11 @@ from typing import Any
 import pandas as pd
 
 from chembase.files import write_text
-from chemprompt.reports import figures, latex
-from chemprompt.reports.fold_summary import fold_blocks
+from chemprompt.reports.drawing import figures, latex
+from chemprompt.reports.drawing.style import svg
 from chemprompt.reports.history import MEASURES, TOKENS, History
-from chemprompt.reports.records import TopicFigures
-from chemprompt.reports.run_summary import measure_blocks, verdict_sentence
-from chemprompt.reports.style import svg
+from chemprompt.reports.summaries.folds import fold_blocks
+from chemprompt.reports.summaries.run import measure_blocks, verdict_sentence
 from chemprompt.reports.tables import (
     Block,
     Heading,
@@ -23,11 +22,28 @@ from chemprompt.reports.tables import (
     markdown,
     span,
 )
-from metrics.statistics.intervals import MIN_GROUPS
-from optimizers.runs.records import EditEffect
+from metrics.statistics.intervals import MIN_GROUPS, Interval, Verdict
+from optimizers.runs.records import EditEffect, Record
 
 # So many iterations without a new best count as settled.
 _QUIET_ITERATIONS = 3
+
+
+class TopicFigures(Record):
+    """What `report` says of a topic."""
+
+    topic: str
+    source: str
+    iterations: int
+    best_iteration: int | None = None
+    start_f1: float | None = None
+    best_f1: float | None = None
+    """Both in the search, where choosing the best flatters it."""
+    converged: bool = False
+    test_seed_f1: float | None = None
+    test_f1: float | None = None
+    test_f1_interval: Interval | None = None
+    verdict: Verdict | None = None
 
 
 def topic_figures(history: History) -> TopicFigures:

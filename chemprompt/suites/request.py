@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, field_validator
 from chembase.errors import InputError
 from chembase.secrets import masked_keys
 from chembase.shell import command
-from chemprompt.reports.tracking import TrackerSettings
+from chemprompt.reports.trackers.tracking import TrackerSettings
 from chemprompt.suites.definition import (
     Measure,
     Seeds,

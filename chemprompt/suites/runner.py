@@ -10,11 +10,11 @@ from typing import Any
 from chembase.errors import CheckFailed, ChempromptError, InputError, ProviderError, RepliesPending
 from chembase.files import fingerprint
 from chembase.secrets import redacted
-from chemprompt.reports.suite_summary import run_line
 from chemprompt.suites.folder import SuiteFolder, suites_in
 from chemprompt.suites.job import Job, input_fingerprints, run_job
 from chemprompt.suites.provenance import this_code, versions
 from chemprompt.suites.records import Status, SuiteManifest, SuiteRun
+from chemprompt.suites.report.summary import run_line
 from chemprompt.suites.request import Request, SuiteSettings
 from chemprompt.suites.results import Results
 from optimizers.runs.folder import create_stamped

@@ -9,7 +9,7 @@ import pytest
 
 from chembase import secrets
 from chembase.secrets import redacted, without_known_secrets
-from chemprompt.reports.parcel import pack
+from chemprompt.reports.trackers.uploads import pack_run
 from tests.model_server import Failure
 
 MARK = "planted"
@@ -87,7 +87,7 @@ def test_a_server_that_repeats_every_secret_leaks_none(study, cli, home, monkeyp
         finished.append(cli("report", folder))
     del settings["optimizer"], settings["topic"]
     doctor = cli("doctor", probe=True, **settings)
-    parcel = pack(folder, "project", Path("parcel"), with_text=True)
+    parcel = pack_run(folder, "project", Path("parcel"), with_text=True)
 
     assert {each.status for each in finished} == {0}
     assert "***" in doctor.out

@@ -8,8 +8,8 @@ from xml.etree import ElementTree
 import pymupdf
 import pytest
 
+from chemprompt.reports.drawing.latex import escaped
 from chemprompt.reports.history import loop_history
-from chemprompt.reports.latex import escaped
 from optimizers.runs.folder import RunFolder
 
 LOOP = (

@@ -3,10 +3,11 @@
 from typing import Any, Literal
 
 from chemprompt.cli.command import Command, Outcome
-from chemprompt.reports.suite_summary import suite_summary, suite_warnings, write_suite_summary
-from chemprompt.reports.tracking import Tracked, track, warn_of_tracker
-from chemprompt.suites.preview import ArmPlan, cost_sentence, preview, preview_summary
+from chemprompt.reports.trackers.tracking import Tracked, track, warn_of_tracker
+from chemprompt.suites.forecast import ArmPlan, cost_sentence, preview, preview_summary
 from chemprompt.suites.records import ArmResult, Cost, Status, SuiteRun
+from chemprompt.suites.report.summary import suite_summary, suite_warnings, write_suite_summary
+from chemprompt.suites.report.tracking import pack_suite
 from chemprompt.suites.request import SuiteSettings, read_request
 from chemprompt.suites.runner import SuiteRunner
 from optimizers.runs.observer import Observer
@@ -41,10 +42,10 @@ def ablate(settings: SuiteSettings, observer: Observer) -> Outcome[SuiteResult]:
     tracked = None
     if manifest.status in ("finished", "failed"):
         if settings.figures:
-            from chemprompt.reports.suite_report import write_suite_report
+            from chemprompt.suites.report.files import write_suite_report
 
             write_suite_report(folder)
-        tracked = track(folder.path, settings, observer)
+        tracked = track(folder.path, pack_suite, settings, observer)
     result = SuiteResult(
         **dict(manifest.spent),
         suite=manifest.suite.name,

@@ -2,7 +2,7 @@
 
 from chemprompt.cli.command import Command, Outcome
 from chemprompt.evaluation.selection import SelectionSettings, select
-from chemprompt.reports.program_summary import CONTEXT_HEADER, context_row, program_blocks
+from chemprompt.reports.summaries.programs import CONTEXT_HEADER, context_row, program_blocks
 from chemprompt.reports.tables import Heading, Table
 from goldsets.goldset import require_papers
 from metrics.grounding.context import ContextReport, report_context

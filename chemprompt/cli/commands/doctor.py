@@ -7,9 +7,9 @@ from pydantic import BaseModel
 from chembase.errors import CheckFailed, ChempromptError
 from chemprompt.cli.command import Command, Outcome
 from chemprompt.curation import diagnosis
-from chemprompt.curation.diagnosis import Diagnosis
+from chemprompt.curation.doctor.diagnosis import Diagnosis
 from chemprompt.curation.reviews import ReviewKeys
-from chemprompt.curation.shelf import Shelf
+from chemprompt.curation.workspace import Shelf
 from chemprompt.reports.tables import Verbatim, counted
 from optimizers.runs.observer import Observer
 from optimizers.settings import ModelSettings, setting

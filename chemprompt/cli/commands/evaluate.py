@@ -4,9 +4,9 @@ from chemprompt.cli.command import Command, Outcome
 from chemprompt.evaluation.asking import ask
 from chemprompt.evaluation.reporting import ReportSettings, gated, make_report, read_thresholds
 from chemprompt.evaluation.selection import select
-from chemprompt.reports.program_summary import program_blocks
-from chemprompt.reports.run_summary import spend_sentence
-from chemprompt.reports.score_summary import score_summary
+from chemprompt.reports.summaries.programs import program_blocks
+from chemprompt.reports.summaries.run import spend_sentence
+from chemprompt.reports.summaries.score import score_summary
 from metrics.checks.routing import RoutingReport
 from metrics.grounding.context import ContextReport
 from metrics.scoring.report import ScoreReport

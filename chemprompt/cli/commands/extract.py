@@ -12,10 +12,10 @@ from chemprompt.extraction.inputs import find_papers, name_papers
 from chemprompt.extraction.job import Failures, Job
 from chemprompt.extraction.prompt import PageSettings, choose_page
 from chemprompt.extraction.records import Extracted, ExtractedPaper, ExtractedPapers
+from chemprompt.extraction.scheduling import extract_all
 from chemprompt.extraction.sheets import write_sheets
 from chemprompt.extraction.summary import extraction_summary
 from chemprompt.extraction.wiki_pages import write_pages
-from chemprompt.extraction.workflow import extract_all
 from chemprompt.reports.tables import counted
 from goldsets.goldset import load_gold_set
 from metrics.checks.routing import RoutingReport, report_routing

@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING
 from chembase.errors import InputError, did_you_mean
 from chemprompt.cli.command import Command, Outcome
 from chemprompt.evaluation.evidence import ensure_evidence
-from chemprompt.reports.records import TopicFigures
 from chemprompt.reports.sources import Source, find_sources
-from chemprompt.reports.suite_summary import suite_summary, suite_warnings
-from chemprompt.reports.tracking import Tracked, TrackerSettings, track
+from chemprompt.reports.topic_report import TopicFigures
+from chemprompt.reports.trackers.tracking import Tracked, TrackerSettings, track, track_run
 from chemprompt.suites.folder import SuiteFolder, suites_in
 from chemprompt.suites.records import ArmResult
+from chemprompt.suites.report.summary import suite_summary, suite_warnings
+from chemprompt.suites.report.tracking import pack_suite
 from optimizers.runs.folder import RunFolder
 from optimizers.runs.observer import Observer
 from optimizers.runs.records import Record
@@ -80,7 +81,7 @@ def report(settings: ReportCommandSettings, observer: Observer) -> Outcome[Repor
             continue
         pages += [str(to / "report.html")] if histories[-1].result else []
         if histories[-1].result:
-            tracked.append(track(source.path, settings, observer, report_first=to != source.path))
+            tracked.append(track_run(source.path, settings, observer, has_report=to == source.path))
         elif settings.tracker != "local":
             warnings.append(f"{source.path} is no run that has ended, so it was not uploaded.")
     pages = [page for page in pages if Path(page).exists()]  # keep_local=false may remove them.
@@ -158,13 +159,13 @@ def _suite_folder(settings: ReportCommandSettings) -> SuiteFolder | None:
 def _report_suite(
     folder: SuiteFolder, settings: ReportCommandSettings, observer: Observer
 ) -> Outcome[Report]:
-    from chemprompt.reports.suite_report import write_suite_report
+    from chemprompt.suites.report.files import write_suite_report
 
     if settings.to:
         raise InputError("A suite's report stays in its folder.", fix="Leave out to=.")
     write_suite_report(folder)
     manifest, page = folder.read(), folder.path / "report.html"
-    tracked = track(folder.path, settings, observer)
+    tracked = track(folder.path, pack_suite, settings, observer)
     pages = [str(page)] if page.exists() else []  # keep_local=false may remove it.
     result = Report(
         report_dir=str(folder.path),

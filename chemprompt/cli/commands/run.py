@@ -13,10 +13,10 @@ from chemprompt.cli.present_loop import translated
 from chemprompt.curation.fetching import FetchKeys, fetch_before_run
 from chemprompt.release.exporting import ExportSettings, check_wiki_folder, export
 from chemprompt.release.publishing import PublishSettings, open_wiki, publish
-from chemprompt.reports.forecast_summary import forecast_lines
-from chemprompt.reports.run_summary import run_summary
+from chemprompt.reports.summaries.forecast import forecast_lines
+from chemprompt.reports.summaries.run import run_summary
 from chemprompt.reports.tables import Block, Heading
-from chemprompt.reports.tracking import TrackerSettings, track_run, warn_of_tracker
+from chemprompt.reports.trackers.tracking import TrackerSettings, track_run, warn_of_tracker
 from chemwiki.prompt_page import prompt_title
 from optimizers.evaluation.setup import load_gold
 from optimizers.runs.alternatives import require_a_verdict
@@ -98,7 +98,7 @@ def run(settings: RunSettings, observer: Observer) -> Outcome[RunResult | Foreca
             result = result.model_copy(update={"exported": target})
             folder.write_result(result)
     if result.status in ("finished", "failed"):
-        track_run(folder, settings, observer)
+        track_run(folder.path, settings, observer)
     return Outcome(result, [*delivered, *run_summary(result, wiki=settings.wiki)], failure)
 
 

@@ -7,7 +7,7 @@ from chemprompt.cli.command import Command, Outcome
 from chemprompt.evaluation.answers import run_answers, saved_answers, settings_of_run
 from chemprompt.evaluation.reporting import ReportSettings, gated, make_report, read_thresholds
 from chemprompt.evaluation.selection import select
-from chemprompt.reports.score_summary import score_summary
+from chemprompt.reports.summaries.score import score_summary
 from metrics.scoring.report import ScoreReport
 from optimizers.evaluation.setup import build_scorer, load_gold, with_embeddings
 from optimizers.runs.observer import Observer

@@ -11,7 +11,7 @@ from chembase.shell import command
 from chemprompt.cli.command import Command, Outcome
 from chemprompt.curation.replies import RunsKey, run_folders
 from chemprompt.curation.reviews import ReviewKeys, ReviewState, review_state
-from chemprompt.curation.shelf import Shelf
+from chemprompt.curation.workspace import Shelf
 from chemprompt.reports.tables import Block, Heading, Table, counted, span
 from goldsets.splits import split
 from metrics.matching.tables import read_rows

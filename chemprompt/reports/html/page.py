@@ -10,20 +10,15 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from chembase.files import read_text
-from chemprompt.reports.figures import convergence, tokens
-from chemprompt.reports.fold_summary import fold_blocks
-from chemprompt.reports.gold_summary import gold_blocks
-from chemprompt.reports.history import History, run_history
+from chemprompt.reports.history import History
 from chemprompt.reports.html.diff import side_by_side
 from chemprompt.reports.html.papers import paper_views
-from chemprompt.reports.program_summary import program_blocks
-from chemprompt.reports.run_summary import measure_blocks, spend_sentence, verdict_sentence
-from chemprompt.reports.style import svg
-from chemprompt.reports.suite_summary import suite_summary, suite_title
+from chemprompt.reports.summaries.folds import fold_blocks
+from chemprompt.reports.summaries.gold import gold_blocks
+from chemprompt.reports.summaries.programs import program_blocks
+from chemprompt.reports.summaries.run import measure_blocks, spend_sentence, verdict_sentence
 from chemprompt.reports.tables import Table, counted, dollars, figure, span
 from chemprompt.reports.topic_report import effect_cells
-from chemprompt.suites.folder import SuiteFolder
-from chemprompt.suites.records import SuiteManifest
 from optimizers.runs.folder import RunFolder
 from optimizers.runs.records import RunResult
 from programs.gateway.calls import EMBEDDING, PROPOSER
@@ -33,24 +28,10 @@ _HERE = Path(__file__).parent
 
 
 def run_html(history: History, figures: Mapping[str, str]) -> str:
-    return _render(history.topic, suite=None, runs=[_run(history, figures, "")])
+    return render_page(history.topic, suite=None, runs=[run_section(history, figures, "")])
 
 
-def suite_html(folder: SuiteFolder, manifest: SuiteManifest, figures: Mapping[str, str]) -> str:
-    order = [arm.name for arm in manifest.arms]
-    runs = []
-    for run in sorted(manifest.runs, key=lambda run: order.index(run.arm)):
-        if run.path and run.status == "finished":
-            history = run_history(folder.run(run))
-            drawn = {}
-            if len(history.table):
-                drawn = {"convergence": svg(convergence(history)), "tokens": svg(tokens(history))}
-            runs.append(_run(history, drawn, str(run.slot)))
-    suite = {"manifest": manifest, "blocks": suite_summary(manifest)[1:], "figures": figures}
-    return _render(suite_title(manifest), suite=suite, runs=runs)
-
-
-def _run(history: History, figures: Mapping[str, str], label: str) -> dict[str, Any]:
+def run_section(history: History, figures: Mapping[str, str], label: str) -> dict[str, Any]:
     folder, result, test = RunFolder(history.source), history.result, history.test
     assert result
     columns = [column.name for column in folder.read_manifest().profile.columns]
@@ -108,7 +89,7 @@ def _spend(folder: RunFolder, result: RunResult) -> Table:
     return Table(header, rows, text_columns=2)
 
 
-def _render(title: str, **content: Any) -> str:
+def render_page(title: str, **content: Any) -> str:
     environment = Environment(
         loader=FileSystemLoader(_HERE),
         autoescape=True,

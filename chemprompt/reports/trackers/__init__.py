@@ -1,4 +1,4 @@
-"""Each module here is a tracker, named after its library, and offers `upload`."""
+"""Experiment trackers. Each is a module that is named after its library, and offers `upload`."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -19,10 +19,14 @@ class Parcel:
     table: Sequence[Row]
     files: Mapping[str, Path]
     """By the name that each gets there."""
+    removable: frozenset[str]
+    """The files that `report` can make again. `export` and `resume` need the others."""
 
 
 @dataclass(frozen=True)
 class Receipt:
+    """A tracker's answer to an upload."""
+
     where: str
     confirmed: frozenset[str]
     """The files that the tracker says it holds, in full."""

@@ -6,9 +6,9 @@ from pydantic import BaseModel, BeforeValidator
 
 from chembase.errors import InputError
 from chemprompt.cli.command import Command, Outcome
+from chemprompt.curation.editing.synonyms import Proposal, propose
 from chemprompt.curation.replies import ReplyKeys, gather
-from chemprompt.curation.shelf import Shelf
-from chemprompt.curation.synonyms import Proposal, propose
+from chemprompt.curation.workspace import Shelf
 from chemprompt.reports.tables import Block, Table, counted
 from goldsets.editing.aliases import with_pairs
 from optimizers.runs.observer import Observer

@@ -9,11 +9,11 @@ from pathlib import Path
 from chembase.errors import CheckFailed
 from chembase.files import read_text, write_text
 from chemprompt.cli.command import Command, Outcome
-from chemprompt.curation.auditing import Doubt, PaperAudit, merged
+from chemprompt.curation.audit.findings import Doubt, PaperAudit, merged
 from chemprompt.curation.replies import ReplyKeys, gather
-from chemprompt.curation.shelf import ReviewFiles, Shelf
+from chemprompt.curation.workspace import ReviewFiles, Shelf
 from chemprompt.evaluation.selection import SelectionSettings, select
-from chemprompt.reports.run_summary import spend_sentence
+from chemprompt.reports.summaries.run import spend_sentence
 from chemprompt.reports.tables import Block, Heading, Table, counted, markdown
 from goldsets.editing.corrections import CORRECTIONS, TEMPLATE, Correction, address_of
 from goldsets.editing.documents import find_publication
@@ -64,7 +64,7 @@ def audit(settings: AuditSettings, observer: Observer) -> Outcome[Audit]:
             unread[publication.id] = why or _NO_TEXT
     model, spend, failure = None, Spend(calls=0, new_calls=0, usd=0), None
     if settings.ask and audits:
-        from chemprompt.curation.consulting import consult
+        from chemprompt.curation.audit.consulting import consult
 
         asked = consult(audits, gold, settings, observer)
         model, spend, failure = asked.model, asked.spend, asked.failure

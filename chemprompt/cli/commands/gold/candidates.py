@@ -4,11 +4,11 @@ from pydantic import BaseModel
 
 from chembase.files import write_text
 from chemprompt.cli.command import Command, Outcome
-from chemprompt.curation.queue import Candidate, review_queue
+from chemprompt.curation.labelling.queue import Candidate, review_queue
+from chemprompt.curation.labelling.unlabelled import unlabelled_papers
 from chemprompt.curation.replies import ReplyKeys, gather
 from chemprompt.curation.reviews import ReviewKeys, ReviewState, recently_confirmed, review_state
-from chemprompt.curation.shelf import ReviewFiles, Shelf
-from chemprompt.curation.unlabelled import unlabelled_papers
+from chemprompt.curation.workspace import ReviewFiles, Shelf
 from chemprompt.reports.tables import Block, Heading, Table, counted, markdown
 from optimizers.runs.observer import Observer
 from optimizers.settings import GoldSettings, setting

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from chembase.errors import CheckFailed
 from chemprompt.cli.command import Command, Outcome
 from chemprompt.curation.checks import Finding, check_gold
-from chemprompt.curation.shelf import Shelf
+from chemprompt.curation.workspace import Shelf
 from chemprompt.reports.tables import Block, Table, counted
 from optimizers.runs.observer import Observer
 from optimizers.settings import GoldSettings, setting

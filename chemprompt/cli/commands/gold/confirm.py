@@ -9,7 +9,7 @@ from chembase.files import fingerprint, read_json
 from chembase.limits import check_table
 from chemprompt.cli.command import Command, Outcome
 from chemprompt.curation.reviews import Reviewer
-from chemprompt.curation.shelf import Shelf
+from chemprompt.curation.workspace import Shelf
 from chemprompt.reports.tables import counted
 from goldsets.editing.documents import find_publication
 from goldsets.gold import Publication, bare_doi

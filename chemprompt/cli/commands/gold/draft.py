@@ -11,9 +11,13 @@ from chembase.errors import CheckFailed, ChempromptError, InputError, did_you_me
 from chembase.files import fingerprint, read_bytes
 from chembase.shell import shell_words
 from chemprompt.cli.command import Command, Outcome
+from chemprompt.curation.labelling.unlabelled import (
+    linked_outside,
+    publication_of,
+    unlabelled_papers,
+)
 from chemprompt.curation.replies import Replies, add_saved
-from chemprompt.curation.shelf import Shelf
-from chemprompt.curation.unlabelled import linked_outside, publication_of, unlabelled_papers
+from chemprompt.curation.workspace import Shelf
 from chemprompt.evaluation.asking import ask
 from chemprompt.reports.tables import Block, Table, counted
 from goldsets.editing.documents import GoldDocument

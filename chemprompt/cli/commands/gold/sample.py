@@ -10,7 +10,7 @@ from chembase.shell import shell_words
 from chemprompt.cli.command import Command, Outcome
 from chemprompt.curation.reviews import Reviewer, ReviewKeys, ReviewState, review_state
 from chemprompt.curation.sampling import SampledCell, Sheet, draw_sheet
-from chemprompt.curation.shelf import ReviewFiles, Shelf
+from chemprompt.curation.workspace import ReviewFiles, Shelf
 from chemprompt.reports.tables import Block, Heading, counted, markdown, span
 from goldsets.editing.corrections import CORRECTIONS
 from goldsets.editing.documents import find_publication

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from chembase.errors import CheckFailed, InputError
 from chemprompt.cli.command import Command, Outcome
 from chemprompt.curation.reviews import changes_table
-from chemprompt.curation.shelf import Shelf
+from chemprompt.curation.workspace import Shelf
 from chemprompt.reports.tables import Block, Table
 from goldsets.editing.corrections import plan, reversal, reversed_cells
 from goldsets.editing.journal import Change, Journal

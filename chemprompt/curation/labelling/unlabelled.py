@@ -6,7 +6,7 @@ from pathlib import Path
 from chembase.errors import InputError
 from chembase.files import fingerprint, read_bytes
 from chemprompt.curation.checks import PRINTED_DOI
-from chemprompt.curation.shelf import Shelf
+from chemprompt.curation.workspace import Shelf
 from goldsets.bounds import PAPER_FOLDERS, PAPER_SUFFIXES
 from goldsets.gold import Publication
 from goldsets.papers import Paper

@@ -15,7 +15,7 @@ from optimizers.runs.records import Spend
 from optimizers.workers.cluster import WorkerSettings
 
 if TYPE_CHECKING:
-    from chemprompt.extraction.crews import Alone, Many
+    from chemprompt.extraction.executors import Alone, Many
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ def extract_all(
     if not waiting:
         return Work(reused)
     observer.preparing()
-    from chemprompt.extraction.crews import Alone, Many
+    from chemprompt.extraction.executors import Alone, Many
 
     # The same command shares its `max_usd` with its repeats.
     account = fingerprint([job.recipe, str(job.folder.path), [source.id for source in inputs]])

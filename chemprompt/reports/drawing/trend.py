@@ -7,8 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from chembase.files import write_atomically
-from chemprompt.reports.fold_summary import tested_on
-from chemprompt.reports.style import BLUE, GREY, new_figure, panel, say, seed_and_winner
+from chemprompt.reports.drawing.style import BLUE, GREY, new_figure, panel, say, seed_and_winner
+from chemprompt.reports.summaries.folds import tested_on
 from optimizers.runs.folder import RunFolder
 
 _Rows = Sequence[dict[str, str]]

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from chemprompt.curation.checks import check_publication
 from chemprompt.curation.replies import Replies
-from chemprompt.curation.shelf import Shelf
+from chemprompt.curation.workspace import Shelf
 from chemprompt.reports.tables import counted
 from chemwiki.importing.reply import Extraction
 from goldsets.gold import Publication

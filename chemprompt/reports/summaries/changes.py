@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from chemprompt.reports.run_summary import difference_blocks, difference_sentence
+from chemprompt.reports.summaries.run import difference_blocks, difference_sentence
 from chemprompt.reports.tables import Block, Heading, Table, counted, figure
 from metrics.scoring.changes import Changes, Move
 

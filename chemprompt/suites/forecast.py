@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from chembase.errors import InputError
-from chemprompt.reports.suite_summary import duration
 from chemprompt.reports.tables import Block, Heading, Table, counted, dollars, figure
 from chemprompt.suites.job import Job
+from chemprompt.suites.report.summary import duration
 from chemprompt.suites.request import Request
 from optimizers.runs.forecast import forecast
 from optimizers.runs.records import Record

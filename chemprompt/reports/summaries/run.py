@@ -1,11 +1,11 @@
 """A run in words: the last screen, and summary.md."""
 
 from chembase.shell import command
-from chemprompt.reports.advice import next_step
-from chemprompt.reports.edit_summary import edit_blocks
-from chemprompt.reports.fold_summary import ABOUT_THE_PROCEDURE, fold_blocks, harm_sentence
-from chemprompt.reports.gold_summary import gold_blocks
-from chemprompt.reports.program_summary import program_blocks
+from chemprompt.reports.summaries.advice import next_step
+from chemprompt.reports.summaries.edits import edit_blocks
+from chemprompt.reports.summaries.folds import ABOUT_THE_PROCEDURE, fold_blocks, harm_sentence
+from chemprompt.reports.summaries.gold import gold_blocks
+from chemprompt.reports.summaries.programs import program_blocks
 from chemprompt.reports.tables import (
     Block,
     Heading,

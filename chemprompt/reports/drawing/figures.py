@@ -6,8 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from chemprompt.reports.history import MEASURES, TOKENS, History
-from chemprompt.reports.style import (
+from chemprompt.reports.drawing.style import (
     BLUE,
     GREY,
     NO_INTERVAL,
@@ -19,6 +18,7 @@ from chemprompt.reports.style import (
     say,
     seed_and_winner,
 )
+from chemprompt.reports.history import MEASURES, TOKENS, History
 
 
 def convergence(history: History) -> Figure:

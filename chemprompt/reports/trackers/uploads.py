@@ -1,4 +1,4 @@
-"""What a tracker gets of a run or a suite."""
+"""What a tracker gets of a run."""
 
 import csv
 import io
@@ -8,7 +8,6 @@ from pathlib import Path
 from chembase.files import read_text, write_text
 from chemprompt.reports.tables import csv_text
 from chemprompt.reports.trackers import Parcel
-from chemprompt.suites.folder import SuiteFolder
 from optimizers.runs.folder import RunFolder
 
 _FIGURES = ("*.svg", "figures/*.svg", "trend.png", "trend.pdf", "metrics.tex")
@@ -17,48 +16,43 @@ _WITH_TEXT = ("*.md", "report.html", "prompt.wiki", "result.json")
 _STEP_MEASURES = ("f1", "precision", "recall", "score", "calls")
 
 
-def can_be_made_again(name: str, folder: Path) -> bool:
-    """By `report`. The other files are the records that `export` and `resume` need."""
-    if SuiteFolder(folder).manifest.is_file():
-        return name != SuiteFolder(folder).manifest.name
-    return name.endswith((".svg", ".tex", ".png", ".pdf")) or name.startswith("report.")
-
-
-def pack(folder: Path, project: str, scratch: Path, *, with_text: bool) -> Parcel:
+def stored_files(folder: Path, *, with_text: bool) -> dict[str, Path]:
+    """The files to upload, by their path in the folder."""
     patterns = (*_FIGURES, "*manifest.json", "metrics.csv", *(_WITH_TEXT if with_text else ()))
-    files = {p.relative_to(folder).as_posix(): p for each in patterns for p in folder.glob(each)}
-    table = list(csv.DictReader(io.StringIO(read_text(folder / "metrics.csv"))))
-    if SuiteFolder(folder).manifest.is_file():
-        suite = SuiteFolder(folder).read()
-        summary = {
-            f"{arm.name}/{name}": value
-            for arm in suite.arms
-            for name, value in _numbers(dict(arm)).items()
-        }
-        settings = suite.suite.settings | suite.overrides
-        files["summary.md"] = folder / "summary.md"
-        name = f"{suite.suite.name} {folder.name}"
-        return Parcel(project, name, settings, summary, (), table, files)
+    return {p.relative_to(folder).as_posix(): p for each in patterns for p in folder.glob(each)}
+
+
+def metrics_table(folder: Path) -> list[dict[str, str]]:
+    return list(csv.DictReader(io.StringIO(read_text(folder / "metrics.csv"))))
+
+
+def pack_run(folder: Path, project: str, scratch: Path, with_text: bool) -> Parcel:
+    files, table = stored_files(folder, with_text=with_text), metrics_table(folder)
     result = RunFolder(folder).read_result()
     if table and not with_text:  # A note may quote an edit.
         table = [row | {"note": ""} for row in table]
         files["metrics.csv"] = scratch / "metrics.csv"
         write_text(files["metrics.csv"], csv_text([_typed(row) for row in table]))
-    summary = _numbers({"calls": result.calls, "usd": result.usd})
+    summary = numbers_in({"calls": result.calls, "usd": result.usd})
     if test := result.test:
         summary["test/difference"] = test.difference
         for side, own in (("seed", test.seed), ("winner", test.winner)):
-            summary |= {f"test/{side}/{name}": v for name, v in _numbers(dict(own)).items()}
+            summary |= {f"test/{side}/{name}": v for name, v in numbers_in(dict(own)).items()}
     steps = [
         (int(row["iteration"]), {f"validation/{n}": float(row[n]) for n in _STEP_MEASURES})
         for row in table
         if row["split"] == "validation" and row["status"] != "pruned"
     ]
     settings = RunFolder(folder).read_manifest().settings | {"verdict": result.verdict}
-    return Parcel(project, f"{result.topic} {folder.name}", settings, summary, steps, table, files)
+    title, drawn = f"{result.topic} {folder.name}", frozenset(filter(_is_a_report, files))
+    return Parcel(project, title, settings, summary, steps, table, files, drawn)
 
 
-def _numbers(values: Mapping[str, object]) -> dict[str, float]:
+def _is_a_report(name: str) -> bool:
+    return name.endswith((".svg", ".tex", ".png", ".pdf")) or name.startswith("report.")
+
+
+def numbers_in(values: Mapping[str, object]) -> dict[str, float]:
     return {name: float(v) for name, v in values.items() if isinstance(v, int | float)}
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from chembase.errors import CheckFailed, ChempromptError, RepliesPending
 from chembase.files import fingerprint
-from chemprompt.curation.auditing import Doubt, PaperAudit
+from chemprompt.curation.audit.findings import Doubt, PaperAudit
 from goldsets.goldset import GoldSet, require_papers
 from optimizers.evaluation.lab import Lab
 from optimizers.runs.observer import Observer

@@ -15,9 +15,9 @@ from chembase.errors import ChempromptError
 from chembase.extras import require_extra
 from chembase.files import user_cache
 from chembase.secrets import redacted
+from chemprompt.curation.doctor.wiki_faults import wiki_faults
 from chemprompt.curation.reviews import review_state
-from chemprompt.curation.shelf import Shelf, pages_of
-from chemprompt.curation.wiki_faults import wiki_faults
+from chemprompt.curation.workspace import Shelf, pages_of
 from chemprompt.reports.tables import counted
 from chemwiki.live.api import PASSWORD_VARIABLE, USER_VARIABLE, Wiki, is_url
 from chemwiki.prompt_page import prompt_title

@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from chemprompt.curation.shelf import Shelf, pages_of, quoted
+from chemprompt.curation.workspace import Shelf, pages_of, quoted
 from goldsets.gold import Publication
 from metrics.checks.sanity import sanity
 from metrics.doubts.consensus import dissents

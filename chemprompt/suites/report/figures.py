@@ -8,10 +8,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from chemprompt.reports.style import GREY, VERMILION, literal, new_figure, panel, pen
-from chemprompt.reports.suite_summary import held_out, suite_title
+from chemprompt.reports.drawing.style import GREY, VERMILION, literal, new_figure, panel, pen
 from chemprompt.suites.folder import SuiteFolder
 from chemprompt.suites.records import ArmResult, SuiteManifest
+from chemprompt.suites.report.summary import held_out, suite_title
 from optimizers.runs.folder import RunFolder
 from programs.gateway.calls import EMBEDDING, Reply
 

@@ -1,7 +1,7 @@
 """A run's forecast in words."""
 
 from chembase.shell import shell_words
-from chemprompt.reports.gold_summary import triage_lines
+from chemprompt.reports.summaries.gold import triage_lines
 from chemprompt.reports.tables import counted, dollars
 from optimizers.runs.records import Alternative, Forecast
 

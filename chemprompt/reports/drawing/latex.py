@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 
+from chemprompt.reports.drawing.style import pen
 from chemprompt.reports.history import MEASURES, History
-from chemprompt.reports.style import pen
 from chemprompt.reports.tables import Table
 
 _OPENING = r"""% This compiles as it is.

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Any, get_args
 
 from chembase.files import write_text
-from chemprompt.reports.program_summary import CONTEXT_HEADER, context_row
-from chemprompt.reports.run_summary import run_summary
+from chemprompt.reports.summaries.programs import CONTEXT_HEADER, context_row
+from chemprompt.reports.summaries.run import run_summary
 from chemprompt.reports.tables import (
     Block,
     Heading,

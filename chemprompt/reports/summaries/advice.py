@@ -4,7 +4,7 @@ from pathlib import Path
 
 from chembase.secrets import redacted
 from chembase.shell import command, shell_words
-from chemprompt.reports.fold_summary import may_harm
+from chemprompt.reports.summaries.folds import may_harm
 from chemprompt.reports.tables import Block, Verbatim, counted
 from chemwiki.live.api import is_url
 from metrics.statistics.intervals import MIN_GROUPS

@@ -2,6 +2,7 @@
 
 import importlib
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
@@ -10,11 +11,15 @@ from chembase.extras import require_extra
 from chembase.secrets import redacted
 from chembase.shell import command
 from chemprompt.reports.tables import counted
-from chemprompt.reports.trackers import Receipt
+from chemprompt.reports.trackers import Parcel, Receipt
+from chemprompt.reports.trackers.uploads import pack_run
 from optimizers.runs.folder import RunFolder
 from optimizers.runs.observer import Observer
 from optimizers.runs.records import Record
 from optimizers.settings import Settings, setting
+
+Pack = Callable[[Path, str, Path, bool], Parcel]
+"""Takes the folder, the tracker's project, a scratch folder, and whether text may be uploaded."""
 
 
 class TrackerSettings(Settings):
@@ -42,19 +47,27 @@ def warn_of_tracker(settings: TrackerSettings, observer: Observer) -> None:
         observer.warned(problem)
 
 
-def track_run(folder: RunFolder, settings: TrackerSettings, observer: Observer) -> Tracked | None:
-    """For a run that has just ended, and has no report yet."""
-    return track(folder.path, settings, observer, report_first=True)
+def track_run(
+    folder: Path, settings: TrackerSettings, observer: Observer, *, has_report: bool = False
+) -> Tracked | None:
+    return track(folder, pack_run if has_report else _report_and_pack, settings, observer)
+
+
+def _report_and_pack(folder: Path, project: str, scratch: Path, with_text: bool) -> Parcel:
+    from chemprompt.reports.run_report import write_run_report
+
+    write_run_report(RunFolder(folder), folder)
+    return pack_run(folder, project, scratch, with_text)
 
 
 def track(
-    folder: Path, settings: TrackerSettings, observer: Observer, *, report_first: bool = False
+    folder: Path, pack: Pack, settings: TrackerSettings, observer: Observer
 ) -> Tracked | None:
     if settings.tracker == "local":
         return None
     if not (problem := _missing(settings)):
         try:
-            return _upload(folder, settings, observer, report_first)
+            return _upload(folder, pack, settings, observer)
         except (Exception, SystemExit) as error:  # A tracker's library may raise anything.
             problem = redacted(f"The upload to {settings.tracker} failed: {error}")
     observer.warned(
@@ -64,24 +77,14 @@ def track(
     return Tracked(tracker=settings.tracker, error=problem)
 
 
-def _upload(
-    folder: Path, settings: TrackerSettings, observer: Observer, report_first: bool
-) -> Tracked:
-    from chemprompt.reports.parcel import can_be_made_again, pack
-
-    if report_first:
-        from chemprompt.reports.run_report import write_run_report
-
-        write_run_report(RunFolder(folder), folder)
+def _upload(folder: Path, pack: Pack, settings: TrackerSettings, observer: Observer) -> Tracked:
     tracker = importlib.import_module(f"chemprompt.reports.trackers.{settings.tracker}")
     with tempfile.TemporaryDirectory() as scratch:
-        parcel = pack(
-            folder, settings.tracker_project, Path(scratch), with_text=settings.upload_text
-        )
+        parcel = pack(folder, settings.tracker_project, Path(scratch), settings.upload_text)
         receipt: Receipt = tracker.upload(parcel)
     confirmed, where = sorted(receipt.confirmed), redacted(receipt.where)
     observer.noted(f"{settings.tracker}: {counted(len(parcel.files), 'file')} in {where}")
-    removed = [] if settings.keep_local else [n for n in confirmed if can_be_made_again(n, folder)]
+    removed = [] if settings.keep_local else [n for n in confirmed if n in parcel.removable]
     for name in removed:
         (folder / name).unlink()
     if not settings.keep_local and len(confirmed) < len(parcel.files):

@@ -1,0 +1,1 @@
+"""Holds the gold against the papers, and suggests corrections."""

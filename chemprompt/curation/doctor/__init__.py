@@ -1,0 +1,1 @@
+"""Checks a set-up before any money is spent on it."""

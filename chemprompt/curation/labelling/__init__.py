@@ -1,0 +1,1 @@
+"""From a paper without gold to confirmed labels: the queue, drafts and confirmation."""

@@ -1,0 +1,1 @@
+"""Results in words, as blocks for a screen, a Markdown file or a page."""

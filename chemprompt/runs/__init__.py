@@ -1,0 +1,1 @@
+"""Starts, resumes and delivers a run, and reports on stored runs and suites."""

@@ -1,0 +1,1 @@
+"""A suite's summary, figures and report, from its folder alone."""
