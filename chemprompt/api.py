@@ -6,19 +6,19 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from chemprompt.cli.command import Outcome
-    from chemprompt.cli.commands.ablate import SuiteResult
-    from chemprompt.cli.commands.evaluate import Evaluation
-    from chemprompt.cli.commands.lint import LintReport
-    from chemprompt.cli.commands.report import Report
-    from chemprompt.cli.commands.text import PaperText
-    from chemprompt.cli.commands.topic import TopicView
+    from chemprompt.curation.topic_view import TopicView
     from chemprompt.evaluation.comparing import PromptComparison
+    from chemprompt.evaluation.evaluating import Evaluation
     from chemprompt.evaluation.previewing import Preview
+    from chemprompt.extraction.paper_text import PaperText
     from chemprompt.extraction.records import Extracted
     from chemprompt.release.exporting import Export
+    from chemprompt.release.linting import LintReport
     from chemprompt.release.monitoring import Monitoring
     from chemprompt.release.publishing import Publication
+    from chemprompt.reports.outcome import Outcome
+    from chemprompt.runs.reporting import Report
+    from chemprompt.suites.workflow import SuiteResult
     from metrics.scoring.report import ScoreReport
     from optimizers.runs.records import Forecast, RunResult
 

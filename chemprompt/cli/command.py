@@ -10,8 +10,6 @@ from chemprompt.reports.outcome import Outcome
 from optimizers.runs.observer import Observer
 from optimizers.settings import Settings
 
-__all__ = ["Command", "Outcome"]
-
 S = TypeVar("S", bound=Settings)
 R = TypeVar("R", bound=BaseModel)
 

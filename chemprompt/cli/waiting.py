@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from chembase.errors import OpenRequest, RepliesPending
-from chemprompt.cli.command import Command, Outcome
+from chemprompt.cli.command import Command
+from chemprompt.reports.outcome import Outcome
 from chemprompt.reports.tables import counted
 from optimizers.runs.observer import Observer
 from optimizers.settings import Settings

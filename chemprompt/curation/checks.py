@@ -1,7 +1,7 @@
 """What can be found wrong with a gold set without a model."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any, Literal
 
@@ -16,6 +16,8 @@ from metrics.checks.sanity import sanity
 from metrics.doubts.slips import SlipFinder, is_checked
 from metrics.grounding.index import PaperIndex
 from metrics.matching.pairing import Cells
+from optimizers.runs.observer import Observer
+from optimizers.settings import GoldSettings, setting
 from topics.amounts import Amount
 from topics.names import read_name
 
@@ -188,3 +190,29 @@ def _another_paper(
         return None
     message = f"{shelf.relative(paper.path)} may be another paper: {', and '.join(signs)}."
     return "error" if len(signs) > 1 else "warning", message
+
+
+class CheckSettings(GoldSettings):
+    strict: bool = setting(False, "Fail on a warning too.")
+
+
+class GoldCheck(BaseModel):
+    topic: str
+    publications: int
+    errors: int
+    warnings: int
+    findings: list[Finding]
+
+
+def check_all(shelf: Shelf, observer: Observer) -> GoldCheck:
+    for warning in shelf.gold.resolved.warnings:
+        observer.warned(warning)
+    findings = check_gold(shelf)
+    counts = Counter(finding.severity for finding in findings)
+    return GoldCheck(
+        topic=shelf.profile.topic,
+        publications=len(shelf.gold.publications),
+        errors=counts["error"],
+        warnings=counts["warning"],
+        findings=findings,
+    )

@@ -31,7 +31,7 @@ class Shelf:
     def __init__(self, gold: GoldSet, tolerance: float = 0.1) -> None:
         self.gold, self.profile, self.folder = gold, gold.profile, gold.folder
         self.journal = Journal(gold.folder)
-        self._tolerance, self._paths = tolerance, gold_paths(gold.folder)
+        self._tolerance, self.paths = tolerance, gold_paths(gold.folder)
         self._index = lru_cache(maxsize=8)(self._read)
 
     @property
@@ -67,7 +67,7 @@ class Shelf:
         return Rules(self.profile, Lexicon(self.gold.synonyms), self._tolerance)
 
     def document(self, publication: Publication) -> GoldDocument:
-        return GoldDocument(self._paths[publication.id])
+        return GoldDocument(self.paths[publication.id])
 
     def rows(self, publication: Publication) -> list[Row]:
         return self.document(publication).rows(self.profile)

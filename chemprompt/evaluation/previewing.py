@@ -2,13 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict
+from pathlib import Path
 
 from chembase.errors import InputError
+from chembase.files import read_text
 from chemwiki.importing.importer import ImportedRow, ImportedTable, Importer
 from chemwiki.importing.reply import read_reply
 from chemwiki.importing.storage import Cause, Loss, StoredValue
-from goldsets.goldset import GoldSet
+from goldsets.goldset import GoldSet, load_gold_set
+from optimizers.runs.observer import Observer
 from optimizers.runs.records import Record
+from optimizers.settings import GoldSettings, UserPath, setting
 from topics.names import Lexicon, read_name
 from topics.profile import Row
 
@@ -106,3 +110,21 @@ def _other_types(tables: tuple[ImportedTable, ...], importer: Importer) -> Itera
                 f"The table inv{number} is saved as {table.template}, and not as "
                 f"{importer.template}. The wiki goes by the header, whatever the topic."
             )
+
+
+class PreviewSettings(GoldSettings):
+    reply: UserPath | None = setting(None, "A text file with the model's whole reply.")
+
+
+def preview_file(reply: Path, settings: PreviewSettings, observer: Observer) -> Preview:
+    gold = load_gold_set(
+        settings.topic,
+        settings.data,
+        settings.molecules,
+        wiki=settings.wiki,
+        allow_outside=settings.allow_outside,
+    )
+    result = preview_reply(read_text(reply), gold)
+    for warning in result.warnings:
+        observer.warned(warning)
+    return result

@@ -80,7 +80,8 @@ def test_the_status_is_the_commands_even_if_nobody_reads_its_output(failure, sta
     """Ctrl+C ends `tee` as well, and `head` leaves early."""
     script = f"""
 from chemprompt.cli import entry as cli
-from chemprompt.cli.command import Command, Outcome
+from chemprompt.cli.command import Command
+from chemprompt.reports.outcome import Outcome
 from optimizers.settings import Settings
 from chembase.errors import ProviderError
 def execute(settings, observer):

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import chemprompt
-from chemprompt.cli.commands.evaluate import EvaluateSettings
+from chemprompt.evaluation.evaluating import EvaluateSettings
 from tests import my_topic, packets
 from tests.packets import FOLDER, MODEL, answer, open_requests, reply_of, save, until_done
 

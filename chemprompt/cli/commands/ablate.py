@@ -1,63 +1,10 @@
 """Run a suite: several settings, times seeds, compared on the same papers."""
 
-from typing import Any, Literal
+from typing import Any
 
-from chemprompt.cli.command import Command, Outcome
-from chemprompt.reports.trackers.tracking import Tracked, track, warn_of_tracker
-from chemprompt.suites.forecast import ArmPlan, cost_sentence, preview, preview_summary
-from chemprompt.suites.records import ArmResult, Cost, Status, SuiteRun
-from chemprompt.suites.report.summary import suite_summary, suite_warnings, write_suite_summary
-from chemprompt.suites.report.tracking import pack_suite
-from chemprompt.suites.request import SuiteSettings, read_request
-from chemprompt.suites.runner import SuiteRunner
-from optimizers.runs.observer import Observer
-from programs.gateway.options import is_hosted
-
-
-class SuiteResult(Cost):
-    suite: str
-    status: Status | Literal["planned"]
-    suite_dir: str | None = None
-    arms: list[ArmResult]
-    runs: list[SuiteRun] = []
-    plan: list[ArmPlan] = []
-    """Only with `dry_run`."""
-    tracked: Tracked | None = None
-    warnings: list[str] = []
-
-
-def ablate(settings: SuiteSettings, observer: Observer) -> Outcome[SuiteResult]:
-    request = read_request(settings)
-    if settings.dry_run:
-        plan = preview(request)
-        arms = [ArmResult(name=arm.name, runs=0, planned_runs=arm.runs) for arm in plan]
-        result = SuiteResult(suite=request.suite.name, status="planned", arms=arms, plan=plan)
-        return Outcome(result, preview_summary(request, plan))
-    warn_of_tracker(settings, observer)
-    runner = SuiteRunner(request, settings, observer)
-    if any(is_hosted(name) for job in request.jobs() for name in job.models):
-        observer.noted(cost_sentence(preview(request)))
-    manifest, folder = runner.run(), runner.folder
-    write_suite_summary(folder, manifest)
-    tracked = None
-    if manifest.status in ("finished", "failed"):
-        if settings.figures:
-            from chemprompt.suites.report.files import write_suite_report
-
-            write_suite_report(folder)
-        tracked = track(folder.path, pack_suite, settings, observer)
-    result = SuiteResult(
-        **dict(manifest.spent),
-        suite=manifest.suite.name,
-        status=manifest.status,
-        suite_dir=str(folder.path),
-        arms=manifest.arms,
-        runs=manifest.runs,
-        tracked=tracked,
-        warnings=suite_warnings(manifest),
-    )
-    blocks = [*suite_summary(manifest), f"The records are in {folder.path}."]
-    return Outcome(result, blocks, runner.failure)
+from chemprompt.cli.command import Command
+from chemprompt.suites.request import SuiteSettings
+from chemprompt.suites.workflow import ablate
 
 
 def _as_in_run(values: dict[str, Any]) -> dict[str, Any]:

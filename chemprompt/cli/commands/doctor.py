@@ -1,68 +1,22 @@
 """Check keys, model, papers, profile, wiki and reviews, and say how to mend each."""
 
-from collections.abc import Iterator
-
-from pydantic import BaseModel
-
-from chembase.errors import CheckFailed, ChempromptError
-from chemprompt.cli.command import Command, Outcome
-from chemprompt.curation import diagnosis
-from chemprompt.curation.doctor.diagnosis import Diagnosis
-from chemprompt.curation.reviews import ReviewKeys
-from chemprompt.curation.workspace import Shelf
+from chembase.errors import CheckFailed
+from chemprompt.cli.command import Command
+from chemprompt.curation.doctor.workflow import DoctorSettings, Health, diagnose
+from chemprompt.reports.outcome import Outcome
 from chemprompt.reports.tables import Verbatim, counted
 from optimizers.runs.observer import Observer
-from optimizers.settings import ModelSettings, setting
-
-
-class DoctorSettings(ReviewKeys, ModelSettings):
-    topic: str = setting("", "The topic to check. Without one, only the model and the wiki are.")
-    probe: bool = setting(False, "Also send the model one short call, which may cost money.")
-
-
-class Health(BaseModel):
-    ok: bool
-    findings: list[Diagnosis]
 
 
 def doctor(settings: DoctorSettings, observer: Observer) -> Outcome[Health]:
-    findings = list(_findings(settings))
-    errors = sum(finding.severity == "error" for finding in findings)
-    lines = [
-        f"{each.severity:8}{each.check:8}{each.message}"
-        + (f"\n{'':16}Fix: {each.fix}" * bool(each.fix))
-        for each in findings
-    ]
+    health, lines = diagnose(settings), []
+    for each in health.findings:
+        lines.append(f"{each.severity:8}{each.check:8}{each.message}")
+        if each.fix:
+            lines.append(f"{'':16}Fix: {each.fix}")
+    errors = sum(finding.severity == "error" for finding in health.findings)
     failure = CheckFailed(f"{counted(errors, 'check')} failed.") if errors else None
-    return Outcome(Health(ok=not errors, findings=findings), [Verbatim("\n".join(lines))], failure)
-
-
-def _findings(settings: DoctorSettings) -> Iterator[Diagnosis]:
-    """One that fails does not keep the others from running."""
-    options = settings.model_options(settings.model)
-    yield from diagnosis.check_model(options, settings.store, probe=settings.probe)
-    if settings.wiki:
-        wiki = list(diagnosis.check_wiki(settings.wiki, settings.topic))
-    else:
-        wiki = [diagnosis.fine("wiki", "None is given. With wiki= it is checked.")]
-    yield from wiki
-    if not settings.topic:
-        yield diagnosis.fine("profile", "No topic is given. With topic= its gold is checked.")
-        return
-    if wiki[0].severity == "error":
-        settings = settings.model_copy(update={"wiki": None})
-    subject: diagnosis.Subject = "profile"
-    try:
-        shelf = Shelf.open(settings, may_be_empty=True, drafts=False)
-        yield from diagnosis.check_profile(shelf)
-        subject = "papers"
-        yield from diagnosis.check_papers(shelf, settings.split_seed)
-        subject = "wiki"
-        yield from diagnosis.check_import(shelf, settings.wiki)
-        subject = "review"
-        yield from diagnosis.check_review(shelf, settings.review_days)
-    except ChempromptError as error:
-        yield diagnosis.failed(subject, error)
+    return Outcome(health, [Verbatim("\n".join(lines))], failure)
 
 
 COMMAND = Command(DoctorSettings, doctor, "chemprompt doctor topic=Demo_host_guest", "topic")

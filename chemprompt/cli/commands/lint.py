@@ -1,51 +1,16 @@
 """Hold a prompt page against the wiki's schema, without a model."""
 
 from chembase.errors import CheckFailed
-from chembase.files import write_text
-from chemprompt.cli.command import Command, Outcome
+from chemprompt.cli.command import Command
+from chemprompt.release.linting import LintReport, LintSettings, lint_page
+from chemprompt.reports.outcome import Outcome
 from chemprompt.reports.tables import Block, Heading, counted
-from chemwiki.lint import Finding, mend
-from chemwiki.lint import lint as findings_on
-from chemwiki.prompt_page import page_name
-from goldsets.goldset import load_gold_set
-from optimizers.evaluation.setup import load_seed, unknown_template_warnings
+from chemwiki.lint import Finding
 from optimizers.runs.observer import Observer
-from optimizers.runs.records import Record
-from optimizers.settings import TopicSettings, UserPath, setting
-
-
-class LintSettings(TopicSettings):
-    prompt_file: UserPath | None = setting(
-        None, "The page to check. By default the one generated from the profile."
-    )
-    prompt_page: str | None = setting(
-        None, "Instead: the page of `wiki` with this title, or with `true` the topic's own."
-    )
-    mended: UserPath | None = setting(None, "Write the page to this file, with its errors mended.")
-
-
-class LintReport(Record):
-    topic: str
-    page: str
-    findings: list[Finding]
-    warnings: list[str]
-    """About the profile, not the page."""
 
 
 def lint(settings: LintSettings, observer: Observer) -> Outcome[LintReport]:
-    gold = load_gold_set(settings.topic, settings.data, wiki=settings.wiki, names=False)
-    profile = gold.profile
-    page = load_seed(settings.prompt_file, settings.prompt_page, settings.wiki, profile).render()
-    of_the_profile = [*gold.resolved.warnings, *unknown_template_warnings(page, gold)]
-    for warning in of_the_profile:
-        observer.warned(warning)
-    title = settings.prompt_page and page_name(settings.prompt_page, profile.topic)
-    report = LintReport(
-        topic=profile.topic,
-        page=str(settings.prompt_file or title or "the generated page"),
-        findings=findings_on(page, profile),
-        warnings=of_the_profile,
-    )
+    report = lint_page(settings, observer)
     errors = [finding for finding in report.findings if finding.severity == "error"]
     warnings = [finding for finding in report.findings if finding.severity == "warning"]
     blocks = [*_described("Errors", errors), *_described("Warnings", warnings)]
@@ -53,7 +18,6 @@ def lint(settings: LintSettings, observer: Observer) -> Outcome[LintReport]:
     blocks += [Heading("Result"), f"{tally} in {report.page}."]
     fix = "mended=FILE writes the page with them corrected."
     if settings.mended:
-        write_text(settings.mended, mend(page, profile))
         fix = f"{settings.mended} holds the page with them corrected."
         blocks.append(f"Wrote {settings.mended}")
     failure = CheckFailed(f"The page has {counted(len(errors), 'error')}.", fix=fix)

@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from chemprompt.cli.command import Command, Outcome
+from chemprompt.cli.command import Command
 from chemprompt.release.monitoring import EXAMPLE, Monitoring, MonitorSettings, monitor
+from chemprompt.reports.outcome import Outcome
 from chemprompt.reports.tables import Block, Heading, Table, counted, figure, span
 from metrics.scoring.live import Slice
 from optimizers.runs.observer import Observer

@@ -3,37 +3,28 @@
 from collections import defaultdict
 
 from chembase.errors import InputError
-from chembase.files import read_text
-from chemprompt.cli.command import Command, Outcome
-from chemprompt.evaluation.previewing import LostCell, Preview, PreviewTable, preview_reply
+from chemprompt.cli.command import Command
+from chemprompt.evaluation.previewing import (
+    LostCell,
+    Preview,
+    PreviewSettings,
+    PreviewTable,
+    preview_file,
+)
+from chemprompt.reports.outcome import Outcome
 from chemprompt.reports.tables import Block, Heading, Verbatim, counted
 from chemwiki.importing.storage import Cause, StoredValue
-from goldsets.goldset import load_gold_set
 from metrics.checks.results import shown
 from optimizers.runs.observer import Observer
-from optimizers.settings import GoldSettings, UserPath, setting
 
 _EXAMPLE = "chemprompt preview topic=<Topic> reply=reply.txt wiki=wikischema"
 _CELLS_NAMED = 4
 
 
-class PreviewSettings(GoldSettings):
-    reply: UserPath | None = setting(None, "A text file with the model's whole reply.")
-
-
 def preview(settings: PreviewSettings, observer: Observer) -> Outcome[Preview]:
     if settings.reply is None:
         raise InputError("reply= is required.", fix=f"For example: {_EXAMPLE}")
-    gold = load_gold_set(
-        settings.topic,
-        settings.data,
-        settings.molecules,
-        wiki=settings.wiki,
-        allow_outside=settings.allow_outside,
-    )
-    result = preview_reply(read_text(settings.reply), gold)
-    for warning in result.warnings:
-        observer.warned(warning)
+    result = preview_file(settings.reply, settings, observer)
     fatal = [cell for cell in result.lost if cell.cause == Cause.ENDS_IMPORT]
     others = [cell for cell in result.lost if cell.cause != Cause.ENDS_IMPORT]
     blocks = [

@@ -1,48 +1,18 @@
 """Score saved extractions, or a stored run, without a model."""
 
-from typing import Any, Literal
+from typing import Any
 
-from chembase.errors import InputError
-from chemprompt.cli.command import Command, Outcome
-from chemprompt.evaluation.answers import run_answers, saved_answers, settings_of_run
-from chemprompt.evaluation.reporting import ReportSettings, gated, make_report, read_thresholds
-from chemprompt.evaluation.selection import select
+from chemprompt.cli.command import Command
+from chemprompt.evaluation.answers import settings_of_run
+from chemprompt.evaluation.scoring import SCORE_EXAMPLE, ScoreSettings, score_stored
+from chemprompt.reports.outcome import Outcome
 from chemprompt.reports.summaries.score import score_summary
 from metrics.scoring.report import ScoreReport
-from optimizers.evaluation.setup import build_scorer, load_gold, with_embeddings
 from optimizers.runs.observer import Observer
-from optimizers.settings import UserPath, setting
-
-
-class ScoreSettings(ReportSettings):
-    extracted: UserPath | None = setting(
-        None, "A folder with `<gold file's stem>` as `.json`, `.csv` or `.txt` (a raw reply)."
-    )
-    run: UserPath | None = setting(
-        None, "Instead of `extracted`: score this run's test again. Its settings are the defaults."
-    )
-    page: Literal["winner", "seed"] = setting("winner", "Whose replies in `run` to score.")
 
 
 def score(settings: ScoreSettings, observer: Observer) -> Outcome[ScoreReport]:
-    gold = load_gold(settings)
-    publications, thresholds = select(settings, gold), read_thresholds(settings, gold)
-    if settings.run and not settings.extracted:
-        answers = run_answers(settings.run, publications, gold, settings.page)
-    elif settings.extracted and not settings.run:
-        answers = saved_answers(settings.extracted, publications, gold)
-    else:
-        raise InputError("Either extracted= or run= is required.", fix=f"For example: {_EXAMPLE}")
-    scorer, notes = build_scorer(settings, gold), list[str]()
-    if answers.has_prose:
-        scorer, notes = with_embeddings(scorer, settings)
-    warnings = [*gold.warnings, *answers.warnings, *notes]
-    for warning in warnings:
-        observer.warned(warning)
-    report = make_report(answers.scored(scorer), scorer, gold, settings, observer)
-    known = {"model": answers.model, "unscored": answers.unscored}
-    report = report.model_copy(update=known | {"warnings": warnings + report.warnings})
-    report, failure = gated(report, thresholds)
+    report, failure = score_stored(settings, observer)
     return Outcome(report, score_summary(report, settings.misses), failure)
 
 
@@ -50,5 +20,4 @@ def _stored(values: dict[str, Any]) -> dict[str, Any]:
     return settings_of_run(values["run"]) if "run" in values else {}
 
 
-_EXAMPLE = "chemprompt score topic=<Topic> extracted=<folder>"
-COMMAND = Command(ScoreSettings, score, _EXAMPLE, "topic", _stored)
+COMMAND = Command(ScoreSettings, score, SCORE_EXAMPLE, "topic", _stored)

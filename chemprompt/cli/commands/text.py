@@ -1,31 +1,15 @@
 """Print a paper as a model would read it."""
 
-from chemprompt.cli.command import Command, Outcome
+from chemprompt.cli.command import Command
+from chemprompt.extraction.paper_text import PaperText, TextSettings, read_paper
+from chemprompt.reports.outcome import Outcome
 from chemprompt.reports.tables import Verbatim
-from goldsets.papers import Paper
 from optimizers.runs.observer import Observer
-from optimizers.runs.records import Record
-from optimizers.settings import Settings, UserPath, setting
-
-
-class TextSettings(Settings):
-    file: UserPath = setting(..., "A PDF or a text file.")
-    drop_references: bool = setting(False, "Leave out the reference list.")
-
-
-class PaperText(Record):
-    text: str
-    pages: tuple[str, ...]
-    warnings: tuple[str, ...]
 
 
 def text(settings: TextSettings, observer: Observer) -> Outcome[PaperText]:
-    paper = Paper(settings.file)
-    for warning in paper.warnings:
-        observer.warned(warning)
-    whole = paper.text_without_references if settings.drop_references else paper.text
-    result = PaperText(text=whole, pages=paper.pages, warnings=paper.warnings)
-    return Outcome(result, [Verbatim(whole)])
+    result = read_paper(settings, observer)
+    return Outcome(result, [Verbatim(result.text)])
 
 
 COMMAND = Command(TextSettings, text, "chemprompt text paper.pdf", "file")

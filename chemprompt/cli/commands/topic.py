@@ -1,53 +1,26 @@
 """Show a topic's profile and where each part came from."""
 
-from chemprompt.cli.command import Command, Outcome
+from chemprompt.cli.command import Command
+from chemprompt.curation.topic_view import ColumnView, ShowTopicSettings, TopicView, view_topic
+from chemprompt.reports.outcome import Outcome
 from chemprompt.reports.tables import Block, Heading, Table, Verbatim, counted
 from goldsets.goldset import load_gold_set
 from goldsets.splits import split
 from optimizers.runs.observer import Observer
-from optimizers.settings import TopicSettings, setting
-from programs.page import seed_page
-from topics.profile import Column, Profile, profile_name
+from topics.profile import profile_name
 from topics.resolve import DEFAULT
-
-
-class ShowTopicSettings(TopicSettings):
-    page: bool = setting(False, "Print only the seed page that the profile generates.")
-
-
-class ColumnView(Column):
-    sources: dict[str, str]
-    """For each attribute that is set, where it came from."""
-
-
-class TopicView(Profile):
-    columns: tuple[ColumnView, ...]
-    sources: dict[str, str]
-    profile_fingerprint: str
-    publications: int
-    seed_page: str
-    warnings: tuple[str, ...]
 
 
 def topic(settings: ShowTopicSettings, observer: Observer) -> Outcome[TopicView]:
     gold = load_gold_set(settings.topic, settings.data, wiki=settings.wiki, names=False)
-    profile, sources = gold.profile, gold.resolved.column_sources
-    view = TopicView(
-        **{name: getattr(profile, name) for name in Profile.model_fields if name != "columns"},
-        columns=tuple(ColumnView(**dict(c), sources=sources[c.name]) for c in profile.columns),
-        sources=gold.resolved.sources,
-        profile_fingerprint=profile.fingerprint,
-        publications=len(gold.publications),
-        seed_page=seed_page(profile).render(),
-        warnings=(*gold.warnings, *gold.resolved.notes),
-    )
+    view = view_topic(gold)
     for warning in gold.warnings if settings.page else view.warnings:
         observer.warned(warning)
     if settings.page:
         return Outcome(view, [Verbatim(view.seed_page)])
     parts = ", ".join(f"{len(ps)} {part}" for part, ps in split(gold.publications).parts.items())
     held = f"{counted(view.publications, 'gold file')} in {gold.folder / 'gold'}"
-    state = f"Profile {profile_name(profile.fingerprint, profile.version)}."
+    state = f"Profile {profile_name(view.profile_fingerprint, view.version)}."
     return Outcome(view, [Heading(view.topic), state, f"{held}: {parts}.", *_describe(view)])
 
 

@@ -3,18 +3,26 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Annotated
 
-from pydantic import BaseModel
+from pydantic import BaseModel, BeforeValidator
 
+from chembase.errors import InputError
 from chembase.files import fingerprint
+from chemprompt.curation.replies import ReplyKeys, gather
+from chemprompt.curation.workspace import Shelf
+from goldsets.editing.aliases import with_pairs
 from goldsets.gold import Publication
 from goldsets.registry import with_aliases
 from metrics.matching.cells import UNRESOLVED, Rules
 from metrics.matching.tables import CellVerdict, Counts, RowVerdict
 from metrics.scoring.scorer import Answer, Scorer
+from optimizers.runs.observer import Observer
+from optimizers.settings import GoldSettings, setting
 from topics.cells import read_cell
 from topics.names import Lexicon, Name
 
+ALIASES = "aliases.json"
 _LONGEST_NAME = 200
 
 
@@ -95,3 +103,42 @@ def _odd_names(row: RowVerdict, rules: Rules) -> Iterator[tuple[tuple[Name, Name
     mismatches = sum(cell.verdict.outcome == "mismatch" for cell in differing)
     if sum(cell.verdict.outcome == "match" for cell in row.cells) >= max(mismatches, 1):
         yield from pairs
+
+
+class AliasesSettings(ReplyKeys, GoldSettings):
+    accept: Annotated[
+        str | None, BeforeValidator(lambda v: ",".join(map(str, v)) if isinstance(v, list) else v)
+    ] = setting(None, "The ids of the proposals to add to aliases.json, with commas between them.")
+    reviewer: str | None = setting(None, "Who accepts them. By default your login name.")
+    limit: int = setting(30, "Weigh the so many most frequent pairs. 0 weighs all.", ge=0)
+
+
+class Aliases(BaseModel):
+    f1: float
+    """Over all stored replies, before any alias is added."""
+    replies: int
+    proposals: list[Proposal]
+    accepted: list[Proposal]
+
+
+def review_aliases(shelf: Shelf, settings: AliasesSettings, observer: Observer) -> Aliases:
+    replies = gather(settings, shelf.profile)
+    for warning in replies.warnings:
+        observer.warned(warning)
+    answers = [(p, a) for p in shelf.gold.publications if p.confirmed for a in replies.of(p)]
+    if not answers:
+        raise InputError(
+            f"There is no stored reply for {shelf.profile.topic} in {settings.runs}.",
+            fix="Make a run first, or name a folder with runs= or extracted=.",
+        )
+    f1, proposals = propose(answers, shelf.rules, shelf.gold.synonyms, settings.limit or None)
+    by_id = {proposal.id: proposal for proposal in proposals}
+    wanted = dict.fromkeys((settings.accept or "").replace(",", " ").split())
+    if unknown := [name for name in wanted if name not in by_id]:
+        raise InputError(f"No proposal has the id {unknown[0]}.", fix="List them without accept=.")
+    accepted = [by_id[name] for name in wanted]
+    if pairs := [(each.gold, each.extracted) for each in accepted]:
+        with shelf.journal.recording("aliases", settings.reviewer) as pending:
+            pending.write(shelf.folder / ALIASES, with_pairs(shelf.folder / ALIASES, pairs))
+            pending.change.summary = "; ".join(" = ".join(pair) for pair in pairs)
+    return Aliases(f1=f1, replies=len(answers), proposals=proposals, accepted=accepted)

@@ -2,8 +2,9 @@
 
 from urllib.parse import quote
 
-from chemprompt.cli.command import Command, Outcome
+from chemprompt.cli.command import Command
 from chemprompt.curation.fetching import Fetched, FetchSettings, fetch_gold
+from chemprompt.reports.outcome import Outcome
 from chemprompt.reports.tables import Block, Heading, Verbatim, counted
 from optimizers.runs.observer import Observer
 

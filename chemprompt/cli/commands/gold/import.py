@@ -3,8 +3,9 @@
 import json
 from pathlib import Path
 
-from chemprompt.cli.command import Command, Outcome
+from chemprompt.cli.command import Command
 from chemprompt.curation.importing import EXAMPLE, Import, ImportSettings, import_gold
+from chemprompt.reports.outcome import Outcome
 from chemprompt.reports.tables import Block, Heading, Table, Verbatim, counted
 from optimizers.runs.observer import Observer
 

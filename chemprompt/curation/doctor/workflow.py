@@ -1,0 +1,55 @@
+"""Runs all the checks of `doctor`."""
+
+from collections.abc import Iterator
+
+from pydantic import BaseModel
+
+from chembase.errors import ChempromptError
+from chemprompt.curation.doctor import diagnosis
+from chemprompt.curation.doctor.diagnosis import Diagnosis
+from chemprompt.curation.reviews import ReviewKeys
+from chemprompt.curation.workspace import Shelf
+from optimizers.settings import ModelSettings, setting
+
+
+class DoctorSettings(ReviewKeys, ModelSettings):
+    topic: str = setting("", "The topic to check. Without one, only the model and the wiki are.")
+    probe: bool = setting(False, "Also send the model one short call, which may cost money.")
+
+
+class Health(BaseModel):
+    ok: bool
+    findings: list[Diagnosis]
+
+
+def diagnose(settings: DoctorSettings) -> Health:
+    findings = list(_findings(settings))
+    return Health(ok=all(each.severity != "error" for each in findings), findings=findings)
+
+
+def _findings(settings: DoctorSettings) -> Iterator[Diagnosis]:
+    """One that fails does not keep the others from running."""
+    options = settings.model_options(settings.model)
+    yield from diagnosis.check_model(options, settings.store, probe=settings.probe)
+    if settings.wiki:
+        wiki = list(diagnosis.check_wiki(settings.wiki, settings.topic))
+    else:
+        wiki = [diagnosis.fine("wiki", "None is given. With wiki= it is checked.")]
+    yield from wiki
+    if not settings.topic:
+        yield diagnosis.fine("profile", "No topic is given. With topic= its gold is checked.")
+        return
+    if wiki[0].severity == "error":
+        settings = settings.model_copy(update={"wiki": None})
+    subject: diagnosis.Subject = "profile"
+    try:
+        shelf = Shelf.open(settings, may_be_empty=True, drafts=False)
+        yield from diagnosis.check_profile(shelf)
+        subject = "papers"
+        yield from diagnosis.check_papers(shelf, settings.split_seed)
+        subject = "wiki"
+        yield from diagnosis.check_import(shelf, settings.wiki)
+        subject = "review"
+        yield from diagnosis.check_review(shelf, settings.review_days)
+    except ChempromptError as error:
+        yield diagnosis.failed(subject, error)

@@ -1,0 +1,71 @@
+"""Writes confirmed corrections into the gold."""
+
+from pydantic import BaseModel
+
+from chembase.errors import CheckFailed, InputError
+from chemprompt.curation.workspace import Shelf
+from chemprompt.reports.tables import counted
+from goldsets.editing.corrections import CORRECTIONS, TEMPLATE, Refusal, plan, read_corrections
+from goldsets.editing.journal import CellChange
+from metrics.checks.sanity import sanity
+from metrics.matching.cells import Rules
+from metrics.matching.tables import read_rows
+from metrics.measures import unit_correctness
+from optimizers.runs.observer import Observer
+from optimizers.settings import GoldSettings, UserPath, setting
+
+
+class ApplySettings(GoldSettings):
+    corrections: UserPath | None = setting(
+        None, f"Where {CORRECTIONS} lies. By default in the topic's folder."
+    )
+    reviewer: str | None = setting(None, "Who confirmed them. By default your login name.")
+    dry_run: bool = setting(False, "Show what would change, and write nothing.")
+
+
+class Applied(BaseModel):
+    dry_run: bool
+    change: int | None
+    """Its number in the journal. None if nothing was written."""
+    applied: list[CellChange]
+    already_applied: int
+    refused: list[Refusal]
+
+
+def apply_corrections(
+    shelf: Shelf, settings: ApplySettings, observer: Observer
+) -> tuple[Applied, CheckFailed | None]:
+    path = settings.corrections or shelf.folder
+    path = path / CORRECTIONS if path.is_dir() else path
+    if path.name != CORRECTIONS or not path.is_file():
+        cause = "no such file" if path.name == CORRECTIONS else f"only {CORRECTIONS} is applied"
+        raise InputError(
+            f"{path}: {cause}.",
+            fix=f"Copy the entries of {TEMPLATE} that you have checked against the paper into a "
+            f"file named {CORRECTIONS}. That is how you confirm them.",
+        )
+    edits, number = plan(read_corrections(path), shelf.gold), None
+    cells = counted(len(edits.cells), "cell")
+    for cell in edits.cells:
+        row = read_rows([{cell.column: cell.after}], shelf.profile.columns, "saved")
+        checks = unit_correctness(row, shelf.profile), sanity(row, Rules(shelf.profile))
+        for failure in (failure for each in checks for failure in each.failures):
+            observer.warned(f"{cell.publication}, row {cell.row}: {failure}.")
+    if edits.cells and not settings.dry_run:
+        with shelf.journal.recording("apply", settings.reviewer) as pending:
+            pending.change.cells, pending.change.summary = edits.cells, f"{cells} corrected"
+            for document in edits.changed:
+                pending.write(document.path, document.to_bytes())
+        number = pending.change.number
+    result = Applied(
+        dry_run=settings.dry_run,
+        change=number,
+        applied=edits.cells,
+        already_applied=edits.already,
+        refused=edits.refused,
+    )
+    refusal = CheckFailed(
+        f"{path}: {len(edits.refused)} of its entries cannot be applied.",
+        fix="Hold them against today's gold file, then mend or remove them.",
+    )
+    return result, refusal if edits.refused else None

@@ -1,0 +1,37 @@
+"""A topic's resolved profile, with the source of each part."""
+
+from goldsets.goldset import GoldSet
+from optimizers.settings import TopicSettings, setting
+from programs.page import seed_page
+from topics.profile import Column, Profile
+
+
+class ShowTopicSettings(TopicSettings):
+    page: bool = setting(False, "Print only the seed page that the profile generates.")
+
+
+class ColumnView(Column):
+    sources: dict[str, str]
+    """For each attribute that is set, where it came from."""
+
+
+class TopicView(Profile):
+    columns: tuple[ColumnView, ...]
+    sources: dict[str, str]
+    profile_fingerprint: str
+    publications: int
+    seed_page: str
+    warnings: tuple[str, ...]
+
+
+def view_topic(gold: GoldSet) -> TopicView:
+    profile, sources = gold.profile, gold.resolved.column_sources
+    return TopicView(
+        **{name: getattr(profile, name) for name in Profile.model_fields if name != "columns"},
+        columns=tuple(ColumnView(**dict(c), sources=sources[c.name]) for c in profile.columns),
+        sources=gold.resolved.sources,
+        profile_fingerprint=profile.fingerprint,
+        publications=len(gold.publications),
+        seed_page=seed_page(profile).render(),
+        warnings=(*gold.warnings, *gold.resolved.notes),
+    )
