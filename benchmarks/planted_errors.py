@@ -16,7 +16,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from chemprompt.curation.checks import check_gold
-from chemprompt.curation.workspace import Shelf
+from chemprompt.curation.workspace import Workspace
 from goldsets.goldset import load_gold_set
 from goldsets.splits import split
 from topics.numbers import format_number
@@ -38,18 +38,18 @@ def spoil(text: str, kind: str, rng: random.Random) -> str:
     return text[:place] + digit + text[place + 1 :]
 
 
-def plant(shelf: Shelf, rng: random.Random) -> Planted:
+def plant(workspace: Workspace, rng: random.Random) -> Planted:
     """The kind and the true value of each spoilt cell. A sound one has the kind "sound"."""
     cells: Planted = {}
-    for publication in shelf.gold.publications:
-        document = shelf.document(publication)
-        for number, row in enumerate(shelf.rows(publication)):
+    for publication in workspace.gold.publications:
+        document = workspace.document(publication)
+        for number, row in enumerate(workspace.rows(publication)):
             for name, text in row.items():
-                column, kind = shelf.profile.by_name[name], "sound"
+                column, kind = workspace.profile.by_name[name], "sound"
                 is_plain = re.fullmatch(r"-?[\d.]+(e[-+]?\d+)?", text) and float(text)
                 if column.numeric and is_plain and rng.random() < SHARE:
                     kind = rng.choice(KINDS)
-                    document.set_cell(number, column, spoil(text, kind, rng), shelf.profile)
+                    document.set_cell(number, column, spoil(text, kind, rng), workspace.profile)
                 if column.numeric:
                     cells[publication.id, number, name] = kind, text
         document.path.write_bytes(document.to_bytes())
@@ -62,12 +62,12 @@ def measure(folder: Path, seed: int, parts: Sequence[str] = ()) -> Counter[tuple
         copy = shutil.copytree(folder, Path(data, folder.name), copy_function=shutil.copyfile)
         for path in (copy, *copy.iterdir()):
             path.chmod(0o700)
-        shelf = Shelf(load_gold_set(folder.name, Path(data)))
-        for part, members in split(shelf.gold.publications).parts.items():
+        workspace = Workspace(load_gold_set(folder.name, Path(data)))
+        for part, members in split(workspace.gold.publications).parts.items():
             for publication in members if parts and part not in parts else ():
-                shelf.document(publication).path.unlink()
-        cells = plant(Shelf(load_gold_set(folder.name, Path(data))), random.Random(seed))
-        findings = check_gold(Shelf(load_gold_set(folder.name, Path(data))))
+                workspace.document(publication).path.unlink()
+        cells = plant(Workspace(load_gold_set(folder.name, Path(data))), random.Random(seed))
+        findings = check_gold(Workspace(load_gold_set(folder.name, Path(data))))
     tally = Counter[tuple[str, str]]()
     for cell, (kind, truth) in cells.items():
         own = [f for f in findings if (f.publication, f.row, f.column) == cell]

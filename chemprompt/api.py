@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from chemprompt.release.monitoring import Monitoring
     from chemprompt.release.publishing import Publication
     from chemprompt.reports.outcome import Outcome
-    from chemprompt.runs.reporting import Report
+    from chemprompt.runs.reporting import WrittenReport
     from chemprompt.suites.workflow import SuiteResult
     from metrics.scoring.report import ScoreReport
     from optimizers.runs.records import Forecast, RunResult
@@ -99,9 +99,9 @@ def ablate(suite: StrPath | None = None, **settings: Any) -> SuiteResult:
     return result
 
 
-def report(run: StrPath | None = None, **settings: Any) -> Report:
+def report(run: StrPath | None = None, **settings: Any) -> WrittenReport:
     """Draw the figures and write the reports of stored runs or a suite."""
-    result: Report = _call("report", run=run, **settings)
+    result: WrittenReport = _call("report", run=run, **settings)
     return result
 
 

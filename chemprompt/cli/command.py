@@ -16,6 +16,8 @@ R = TypeVar("R", bound=BaseModel)
 
 @dataclass(frozen=True)
 class Command(Generic[S, R]):
+    """A command: its keys, and the function that does its work and words the result."""
+
     settings: type[S]
     execute: Callable[[S, Observer], Outcome[R]]
     example: str

@@ -35,6 +35,8 @@ class _Dispensable:
 
 
 class ProgressDisplay(Observer):
+    """Shows a workflow's progress and warnings on the terminal."""
+
     def __init__(self) -> None:
         self._console = console_on(cast(TextIO, _Dispensable(sys.stderr)))
         self._bar = Progress(

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from chembase.errors import did_you_mean
 from chembase.files import fingerprint, read_bytes
-from chemprompt.curation.workspace import Shelf, quoted
+from chemprompt.curation.workspace import Workspace, quoted
 from goldsets.gold import Publication
 from goldsets.rows import align, row_places, rows_from_json
 from metrics.checks.sanity import sanity
@@ -30,7 +30,9 @@ _ENOUGH_VALUES = 4
 _LEAST_FOUND = 0.25
 
 
-class Finding(BaseModel):
+class GoldFinding(BaseModel):
+    """A fault in a gold file, or a doubt about it."""
+
     severity: Severity
     kind: str
     publication: str
@@ -44,24 +46,26 @@ class Finding(BaseModel):
     quote: str | None = None
 
 
-def check_gold(shelf: Shelf) -> list[Finding]:
-    found = [*_duplicates(shelf)]
-    for publication in shelf.gold.publications:
-        found += check_publication(publication, shelf)
+def check_gold(workspace: Workspace) -> list[GoldFinding]:
+    found = [*_duplicates(workspace)]
+    for publication in workspace.gold.publications:
+        found += check_publication(publication, workspace)
     return sorted(found, key=lambda f: (f.severity != "error", f.publication, f.row or 0))
 
 
-def check_publication(publication: Publication, shelf: Shelf) -> list[Finding]:
-    rows = shelf.cells(publication)
+def check_publication(publication: Publication, workspace: Workspace) -> list[GoldFinding]:
+    rows = workspace.cells(publication)
     return [
-        *_file(publication, rows, shelf),
-        *_rows(publication, rows, shelf),
-        *_against_paper(publication, rows, shelf),
+        *_file(publication, rows, workspace),
+        *_rows(publication, rows, workspace),
+        *_against_paper(publication, rows, workspace),
     ]
 
 
-def _finding(severity: Severity, kind: str, of: Publication, message: str, **more: Any) -> Finding:
-    return Finding(severity=severity, kind=kind, publication=of.id, message=message, **more)
+def _finding(
+    severity: Severity, kind: str, of: Publication, message: str, **more: Any
+) -> GoldFinding:
+    return GoldFinding(severity=severity, kind=kind, publication=of.id, message=message, **more)
 
 
 def _repeats(
@@ -74,15 +78,15 @@ def _repeats(
             yield publication, first[value]
 
 
-def _duplicates(shelf: Shelf) -> Iterator[Finding]:
+def _duplicates(workspace: Workspace) -> Iterator[GoldFinding]:
     def digest(publication: Publication) -> str:
         path = publication.paper.path
         return fingerprint(read_bytes(path)) if path.is_file() else ""
 
-    publications, reported = shelf.gold.publications, set()
+    publications, reported = workspace.gold.publications, set()
     same: dict[str, Callable[[Publication], Hashable]] = {
         "name": lambda p: p.id.casefold(),
-        "id": lambda p: str(shelf.document(p).get("id") or p.id),
+        "id": lambda p: str(workspace.document(p).get("id") or p.id),
         # Passages of one paper share its DOI on purpose.
         "DOI": lambda p: p.doi and (p.group, p.paper.is_pdf or p.paper.path),
     }
@@ -99,35 +103,39 @@ def _duplicates(shelf: Shelf) -> Iterator[Finding]:
             yield _finding("error", kind, later, message)
 
 
-def _file(publication: Publication, rows: Sequence[Cells], shelf: Shelf) -> Iterator[Finding]:
+def _file(
+    publication: Publication, rows: Sequence[Cells], workspace: Workspace
+) -> Iterator[GoldFinding]:
     if not publication.confirmed:
         message = "It is a model's draft. Check it, then run `chemprompt gold confirm`."
         yield _finding("warning", "unconfirmed", publication, message)
     if not any(cell.value for row in rows for cell in row.values()):
         message = "It has no rows, so every extracted value counts as wrong."
         yield _finding("warning", "no rows", publication, message)
-    document = shelf.document(publication)
+    document = workspace.document(publication)
     written = rows_from_json(document.get("experiments"), document.path)
-    for name in align(written, shelf.profile, row_places(document.path, len(written)))[1]:
-        hint = did_you_mean(name, shelf.profile.by_name)
+    for name in align(written, workspace.profile, row_places(document.path, len(written)))[1]:
+        hint = did_you_mean(name, workspace.profile.by_name)
         message = f"{name} is no column of the topic, and is not scored. {hint}".strip()
         yield _finding("warning", "unknown column", publication, message, column=name)
 
 
-def _rows(publication: Publication, rows: Sequence[Cells], shelf: Shelf) -> Iterator[Finding]:
+def _rows(
+    publication: Publication, rows: Sequence[Cells], workspace: Workspace
+) -> Iterator[GoldFinding]:
     first: dict[Hashable, int] = {}
-    keys, known = defaultdict(list), shelf.rules.lexicon.synonyms
+    keys, known = defaultdict(list), workspace.rules.lexicon.synonyms
     for number, row in enumerate(rows):
         values = frozenset((name, cell.value) for name, cell in row.items() if cell.value)
         if values and first.setdefault(values, number) != number:
             message = f"It repeats row {first[values]}."
             yield _finding("warning", "duplicate row", publication, message, row=number)
-        for failure in sanity([row], shelf.rules).failures:
+        for failure in sanity([row], workspace.rules).failures:
             name, _, rest = failure.partition(": ")
             column, text = (name, rest) if name in row else (None, failure)
             yield _finding("error", "sanity", publication, f"{text}.", row=number, column=column)
         for name, cell in row.items():
-            unit, value = shelf.profile.by_name[name].unit, cell.value
+            unit, value = workspace.profile.by_name[name].unit, cell.value
             if unit and value and not (isinstance(value, Amount) and value.dimension is None):
                 message = f"{cell.text[:80]} is no amount in {unit}, so it matches only as written."
                 yield _finding("warning", "unit", publication, message, row=number, column=name)
@@ -139,40 +147,40 @@ def _rows(publication: Publication, rows: Sequence[Cells], shelf: Shelf) -> Iter
 
 
 def _against_paper(
-    publication: Publication, rows: Sequence[Cells], shelf: Shelf
-) -> Iterator[Finding]:
+    publication: Publication, rows: Sequence[Cells], workspace: Workspace
+) -> Iterator[GoldFinding]:
     for file in publication.files(supplements=True):
         if file.refusal:
             yield _finding("error", "outside", publication, file.refusal)
         elif not file.path.is_file():
-            message = f"{shelf.relative(file.path)} is missing. Save it under that name"
+            message = f"{workspace.relative(file.path)} is missing. Save it under that name"
             fetch = file is publication.paper and file.is_pdf and publication.doi
             message += ", or run `chemprompt gold fetch`." if fetch else "."
             yield _finding("error", "missing paper", publication, message)
     if not publication.paper.path.is_file():
         return
-    if not (index := shelf.index(publication)):
-        if fault := shelf.fault(publication):
+    if not (index := workspace.index(publication)):
+        if fault := workspace.fault(publication):
             yield _finding("error", "wrong paper", publication, fault)
         else:
             message = "Its paper has no text, so no value was checked. A scan needs Tesseract."
             yield _finding("warning", "no text", publication, message)
         return
-    if doubt := _another_paper(publication, rows, index, shelf):
+    if doubt := _another_paper(publication, rows, index, workspace):
         yield _finding(doubt[0], "wrong paper", publication, doubt[1])
         if doubt[0] == "error":
             return
-    for slip in SlipFinder(index, shelf.profile).slips(rows):
+    for slip in SlipFinder(index, workspace.profile).slips(rows):
         place = {"page": slip.passage.page, "quote": quoted(slip.passage)} if slip.passage else {}
         cell = {"row": slip.row, "column": slip.column, "suggestion": slip.suggestion}
         yield _finding("warning", slip.kind, publication, slip.message, **cell, **place)
 
 
 def _another_paper(
-    publication: Publication, rows: Sequence[Cells], index: PaperIndex, shelf: Shelf
+    publication: Publication, rows: Sequence[Cells], index: PaperIndex, workspace: Workspace
 ) -> tuple[Severity, str] | None:
     """A page may cite other DOIs, and values may come from figures. So one sign only warns."""
-    paper, columns, signs = publication.paper, shelf.profile.by_name, []
+    paper, columns, signs = publication.paper, workspace.profile.by_name, []
     printed = PRINTED_DOI.findall(paper.pages[0]) if publication.doi and paper.is_pdf else []
     if printed and publication.doi.casefold() not in "".join(paper.text.casefold().split()):
         signs.append(f"it prints the DOI {printed[0]} and not {publication.doi}")
@@ -181,37 +189,41 @@ def _another_paper(
         for row in rows
         for name, cell in row.items()
         if is_checked(cell) or (cell.value and columns[name].kind == "molecule")
-        if not shelf.rules.is_unresolved(cell.value) and not INCHIKEY.fullmatch(cell.text)
+        if not workspace.rules.is_unresolved(cell.value) and not INCHIKEY.fullmatch(cell.text)
     }
     found = sum(bool(index.find(cell, columns[name])) for name, cell in values)
     if len(values) >= _ENOUGH_VALUES and found < _LEAST_FOUND * len(values):
         signs.append(f"only {found} of the gold's {len(values)} values are in it")
     if not signs:
         return None
-    message = f"{shelf.relative(paper.path)} may be another paper: {', and '.join(signs)}."
+    message = f"{workspace.relative(paper.path)} may be another paper: {', and '.join(signs)}."
     return "error" if len(signs) > 1 else "warning", message
 
 
 class CheckSettings(GoldSettings):
+    """The keys of `gold check`."""
+
     strict: bool = setting(False, "Fail on a warning too.")
 
 
 class GoldCheck(BaseModel):
+    """All findings on a gold set, with their counts."""
+
     topic: str
     publications: int
     errors: int
     warnings: int
-    findings: list[Finding]
+    findings: list[GoldFinding]
 
 
-def check_all(shelf: Shelf, observer: Observer) -> GoldCheck:
-    for warning in shelf.gold.resolved.warnings:
+def check_all(workspace: Workspace, observer: Observer) -> GoldCheck:
+    for warning in workspace.gold.resolved.warnings:
         observer.warned(warning)
-    findings = check_gold(shelf)
+    findings = check_gold(workspace)
     counts = Counter(finding.severity for finding in findings)
     return GoldCheck(
-        topic=shelf.profile.topic,
-        publications=len(shelf.gold.publications),
+        topic=workspace.profile.topic,
+        publications=len(workspace.gold.publications),
         errors=counts["error"],
         warnings=counts["warning"],
         findings=findings,

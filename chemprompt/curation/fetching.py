@@ -15,7 +15,7 @@ from chembase.errors import CheckFailed, ChempromptError, InputError
 from chembase.files import write_atomically
 from chembase.limits import MB, PDF_BYTES
 from chembase.secrets import redacted
-from chemprompt.curation.workspace import Shelf
+from chemprompt.curation.workspace import Workspace
 from chemprompt.reports.tables import counted
 from goldsets.gold import Publication
 from goldsets.goldset import WITHOUT_A_PAPER, GoldSet
@@ -74,7 +74,9 @@ def fetch_gold(
     settings: FetchSettings, observer: Observer
 ) -> tuple[Fetched, ChempromptError | None]:
     """What `gold fetch` did, and its failure if a file is still missing."""
-    result, failure = fetch_papers(Shelf.open(settings).gold, settings, observer, settings.max_mb)
+    result, failure = fetch_papers(
+        Workspace.open(settings).gold, settings, observer, settings.max_mb
+    )
     if result.missing and not failure:
         cause = f"{counted(len(result.missing), 'file')} still missing."
         failure = CheckFailed(cause, fix=WITHOUT_A_PAPER)

@@ -22,17 +22,23 @@ DEFAULT_RUNS = Path("runs")
 
 
 class RunsKey(Settings):
+    """The key that says where stored runs are."""
+
     runs: UserPath = setting(DEFAULT_RUNS, "A run's folder, or the folder that holds the runs.")
 
 
 class ReplyKeys(RunsKey):
+    """The keys that say where stored extractions are."""
+
     extracted: UserPath | None = setting(
         None, "A folder that `extract` wrote, or one with `<id>` as `.json`, `.csv` or `.txt`."
     )
 
 
 @dataclass
-class Replies:
+class StoredReplies:
+    """The extractions that are at hand for a topic, by paper."""
+
     by_id: dict[str, list[Answer]] = field(default_factory=lambda: defaultdict(list))
     """Oldest first."""
     confidence: dict[str, float] = field(default_factory=dict)
@@ -67,8 +73,8 @@ def run_folders(runs: Path, topic: str) -> list[RunFolder]:
     return [RunFolder(path) for path in sorted(own, key=lambda path: path.name)]
 
 
-def gather(keys: ReplyKeys, profile: Profile) -> Replies:
-    replies, seen = Replies(), set[str]()
+def gather(keys: ReplyKeys, profile: Profile) -> StoredReplies:
+    replies, seen = StoredReplies(), set[str]()
     for folder in run_folders(keys.runs, profile.topic):
         try:
             for name, model, answer in list(_of_run(folder, profile, seen)):
@@ -106,7 +112,7 @@ def _confidences(folder: RunFolder) -> dict[str, float]:
     return {name: fmean(r.confidence for r in own) for name, own in reviews.items() if own}
 
 
-def add_saved(replies: Replies, folder: Path, profile: Profile) -> None:
+def add_saved(replies: StoredReplies, folder: Path, profile: Profile) -> None:
     if (folder / "papers").is_dir():
         return _add_extracted(replies, folder, profile)
     for name, path in find_saved(folder).items():
@@ -117,7 +123,7 @@ def add_saved(replies: Replies, folder: Path, profile: Profile) -> None:
     return None
 
 
-def _add_extracted(replies: Replies, folder: Path, profile: Profile) -> None:
+def _add_extracted(replies: StoredReplies, folder: Path, profile: Profile) -> None:
     from chemprompt.extraction.folder import ExtractionFolder
 
     for paper in ExtractionFolder(folder).papers():

@@ -23,10 +23,14 @@ Reviewer = Annotated[
 
 
 class ReviewKeys(Settings):
+    """The key that sets how often a gold set is reviewed."""
+
     review_days: int = setting(90, "A review falls due after so many days.", ge=1, le=36500)
 
 
 class ReviewState(BaseModel):
+    """A gold set's last review, and when the next is due."""
+
     reviewer: str | None = None
     reviewed: date | None = None
     what: str | None = None

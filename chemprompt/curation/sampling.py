@@ -13,7 +13,7 @@ from chembase.errors import InputError
 from chembase.files import fingerprint, read_json, validated, write_text
 from chembase.shell import shell_words
 from chemprompt.curation.reviews import Reviewer, ReviewKeys, ReviewState, review_state
-from chemprompt.curation.workspace import ReviewFiles, Shelf, quoted
+from chemprompt.curation.workspace import ReviewFiles, Workspace, quoted
 from chemprompt.reports.tables import Block, Heading, counted, markdown
 from goldsets.editing.corrections import CellAddress, CellText, address_of
 from goldsets.editing.documents import find_publication
@@ -38,6 +38,8 @@ def _verdict(value: Any) -> Any:
 
 
 class SampledCell(CellAddress):
+    """A gold cell that was drawn, with its excerpt and the reviewer's verdict."""
+
     gold: str = Field(alias="_gold")
     unit: str | None = Field(None, alias="_unit")
     context: str = Field("", alias="_row")
@@ -49,7 +51,9 @@ class SampledCell(CellAddress):
     """The right value, if the reviewer knows it."""
 
 
-class Sheet(BaseModel):
+class SpotCheckSheet(BaseModel):
+    """The cells that a reviewer is to judge. This is gold_sample.json."""
+
     format_version: int = Field(default=1, le=1)
     drawn: str = ""
     """When. It tells this check from a later one of the same cells."""
@@ -68,32 +72,34 @@ class _Cell:
     """The value's own first, and then those of the rest of its row."""
 
 
-def draw_sheet(shelf: Shelf, size: int, seed: int) -> Sheet:
+def draw_sheet(workspace: Workspace, size: int, seed: int) -> SpotCheckSheet:
     checked = {
         (cell.publication, cell.row, cell.column, cell.value)
-        for change in shelf.journal.reviews()
+        for change in workspace.journal.reviews()
         for cell in change.checked
     }
-    confirmed = [publication for publication in shelf.gold.publications if publication.confirmed]
-    cells = [cell for publication in confirmed for cell in _cells(publication, shelf, checked)]
+    confirmed = [
+        publication for publication in workspace.gold.publications if publication.confirmed
+    ]
+    cells = [cell for publication in confirmed for cell in _cells(publication, workspace, checked)]
     chances = inclusion_chances([cell.weight for cell in cells], min(size, len(cells)))
-    drawn = [_sampled(cells[n], chances[n], shelf) for n in draw(chances, random.Random(seed))]
-    return Sheet(drawn=datetime.now(UTC).isoformat(), population=len(cells), cells=drawn)
+    drawn = [_sampled(cells[n], chances[n], workspace) for n in draw(chances, random.Random(seed))]
+    return SpotCheckSheet(drawn=datetime.now(UTC).isoformat(), population=len(cells), cells=drawn)
 
 
 def _cells(
-    publication: Publication, shelf: Shelf, checked: set[tuple[str, int, str, str]]
+    publication: Publication, workspace: Workspace, checked: set[tuple[str, int, str, str]]
 ) -> Iterator[_Cell]:
-    if not (index := shelf.index(publication)):
+    if not (index := workspace.index(publication)):
         return
-    rows, places = shelf.rows(publication), {(p.page, p.start): p for p in index.passages}
-    slips = SlipFinder(index, shelf.profile).slips(shelf.cells(publication))
+    rows, places = workspace.rows(publication), {(p.page, p.start): p for p in index.passages}
+    slips = SlipFinder(index, workspace.profile).slips(workspace.cells(publication))
     doubted = {(slip.row, slip.column): slip.passage for slip in slips}
-    sources = find_sources(rows, "saved", index, shelf.rules)
+    sources = find_sources(rows, "saved", index, workspace.rules)
     found = {(s.row, s.column): places[s.page, s.span[0]] for s in sources if s.page and s.span}
     for source in sources:
         cell = source.row, source.column
-        weight = _CRITICAL if shelf.profile.by_name[source.column].critical else 1.0
+        weight = _CRITICAL if workspace.profile.by_name[source.column].critical else 1.0
         weight *= _DOUBTED if cell in doubted or cell not in found else 1.0
         weight *= _CHECKED_BEFORE if (publication.id, *cell, source.value) in checked else 1.0
         beside = (passage for (row, _), passage in found.items() if row == source.row)
@@ -101,19 +107,21 @@ def _cells(
         yield _Cell(publication, *cell, rows[source.row], weight, list(passages)[:_PASSAGES])
 
 
-def _sampled(cell: _Cell, chance: float, shelf: Shelf) -> SampledCell:
+def _sampled(cell: _Cell, chance: float, workspace: Workspace) -> SampledCell:
     others = (f"{name} = {text}" for name, text in cell.cells.items() if name != cell.column)
     excerpt = " […] ".join(map(quoted, cell.passages))
     place = {"page": cell.passages[0].page, "excerpt": excerpt} if cell.passages else {}
     return SampledCell.model_validate(
-        address_of(cell.publication, shelf.gold)
+        address_of(cell.publication, workspace.gold)
         | {"row": cell.row, "field": cell.column, "gold": cell.cells[cell.column]}
-        | {"unit": shelf.profile.by_name[cell.column].unit, "context": "; ".join(others)}
+        | {"unit": workspace.profile.by_name[cell.column].unit, "context": "; ".join(others)}
         | {"chance": float(f"{chance:.6g}"), **place}
     )
 
 
 class SampleSettings(ReviewKeys, ReviewFiles, GoldSettings):
+    """The keys of `gold sample`."""
+
     size: int = setting(20, "How many cells to draw.", ge=1)
     seed: int | None = setting(None, "Seeds the draw. By default each recorded check changes it.")
     record: bool = setting(False, "Record the verdicts in gold_sample.json. Needs `reviewer`.")
@@ -121,6 +129,8 @@ class SampleSettings(ReviewKeys, ReviewFiles, GoldSettings):
 
 
 class SpotCheck(BaseModel):
+    """A drawn spot check and, once it is recorded, the error rate that it shows."""
+
     sheet: str
     population: int
     cells: list[SampledCell]
@@ -132,37 +142,38 @@ class SpotCheck(BaseModel):
     review: ReviewState
 
 
-def draw_check(path: Path, shelf: Shelf, settings: SampleSettings) -> SpotCheck:
+def draw_check(path: Path, workspace: Workspace, settings: SampleSettings) -> SpotCheck:
     old = _read(path) if path.exists() else None
-    if old and any(cell.verdict for cell in old.cells) and not _is_recorded(old, shelf):
+    if old and any(cell.verdict for cell in old.cells) and not _is_recorded(old, workspace):
         raise InputError(
             f"{path}: it holds verdicts that are not recorded.",
             fix="Record them with --record reviewer=<your name>, or delete the file.",
         )
-    seed = len(shelf.journal.reviews()) if settings.seed is None else settings.seed
-    sheet = draw_sheet(shelf, settings.size, seed)
+    seed = len(workspace.journal.reviews()) if settings.seed is None else settings.seed
+    sheet = draw_sheet(workspace, settings.size, seed)
     if not sheet.cells:
         raise InputError(
-            f"{shelf.folder}: no confirmed gold file has both rows and a paper that can be read.",
+            f"{workspace.folder}: no confirmed gold file has both rows and a paper that can be "
+            "read.",
             fix="`chemprompt gold check` says what is missing.",
         )
-    how = how_to_record(path, shelf, settings)
+    how = how_to_record(path, workspace, settings)
     write_text(path, sheet.model_dump_json(indent=1) + "\n")
     write_text(path.with_suffix(".md"), markdown([Heading("Spot check"), how, *_page(sheet)]))
-    review = review_state(shelf.journal, settings.review_days)
+    review = review_state(workspace.journal, settings.review_days)
     return SpotCheck(sheet=str(path), population=sheet.population, cells=sheet.cells, review=review)
 
 
-def how_to_record(path: Path, shelf: Shelf, settings: SampleSettings) -> str:
+def how_to_record(path: Path, workspace: Workspace, settings: SampleSettings) -> str:
     return (
         f'In {path}, set each verdict to "correct" or "wrong", and give the right value where you '
-        f"know it. Then run: chemprompt gold sample {shelf.keys} --record "
+        f"know it. Then run: chemprompt gold sample {workspace.keys} --record "
         f"{shell_words(out=settings.out) + ' ' if settings.out else ''}"
         'reviewer="<your name>"'
     )
 
 
-def record_check(path: Path, shelf: Shelf, settings: SampleSettings) -> SpotCheck:
+def record_check(path: Path, workspace: Workspace, settings: SampleSettings) -> SpotCheck:
     if not settings.reviewer:
         raise InputError("reviewer= is required to record a check.", fix="Give your name.")
     sheet = _read(path)
@@ -172,12 +183,12 @@ def record_check(path: Path, shelf: Shelf, settings: SampleSettings) -> SpotChec
             f"{path}: {counted(open_cells, 'cell')} without a verdict.",
             fix='Set each to "correct" or "wrong", or draw fewer with size=.',
         )
-    judged = _judged(sheet, shelf)
-    if _is_recorded(sheet, shelf):
+    judged = _judged(sheet, workspace)
+    if _is_recorded(sheet, workspace):
         raise InputError(f"{path}: this check is recorded already.", fix="Draw a new one.")
     wrong = [not cell.correct for cell in judged]
     rate, interval = error_rate(wrong, [cell.chance for cell in sheet.cells])
-    with shelf.journal.recording("sample", settings.reviewer) as pending:
+    with workspace.journal.recording("sample", settings.reviewer) as pending:
         pending.change.checked, pending.change.sheet = judged, fingerprint(sheet.model_dump())
         pending.change.summary = f"{sum(wrong)} of {counted(len(wrong), 'cell')} wrong"
     return SpotCheck(
@@ -188,18 +199,18 @@ def record_check(path: Path, shelf: Shelf, settings: SampleSettings) -> SpotChec
         wrong=sum(wrong),
         error_rate=rate,
         interval=interval,
-        review=review_state(shelf.journal, settings.review_days),
+        review=review_state(workspace.journal, settings.review_days),
     )
 
 
-def _read(path: Path) -> Sheet:
-    return validated(Sheet, read_json(path), path, fix="docs/gold.md describes the sheet.")
+def _read(path: Path) -> SpotCheckSheet:
+    return validated(SpotCheckSheet, read_json(path), path, fix="docs/gold.md describes the sheet.")
 
 
-def _judged(sheet: Sheet, shelf: Shelf) -> list[CheckedCell]:
+def _judged(sheet: SpotCheckSheet, workspace: Workspace) -> list[CheckedCell]:
     return [
         CheckedCell(
-            publication=cell.id or find_publication(cell.doi or "", shelf.gold).id,
+            publication=cell.id or find_publication(cell.doi or "", workspace.gold).id,
             row=cell.row,
             column=cell.field,
             value=cell.gold,
@@ -209,11 +220,13 @@ def _judged(sheet: Sheet, shelf: Shelf) -> list[CheckedCell]:
     ]
 
 
-def _is_recorded(sheet: Sheet, shelf: Shelf) -> bool:
-    return fingerprint(sheet.model_dump()) in {change.sheet for change in shelf.journal.reviews()}
+def _is_recorded(sheet: SpotCheckSheet, workspace: Workspace) -> bool:
+    return fingerprint(sheet.model_dump()) in {
+        change.sheet for change in workspace.journal.reviews()
+    }
 
 
-def _page(sheet: Sheet) -> list[Block]:
+def _page(sheet: SpotCheckSheet) -> list[Block]:
     blocks: list[Block] = []
     for number, cell in enumerate(sheet.cells, 1):
         value = f"{cell.field} = {cell.gold} {cell.unit or ''}".strip()

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from chembase.errors import InputError
 from chemprompt.curation.replies import RunsKey, run_folders
 from chemprompt.curation.reviews import ReviewKeys, ReviewState, review_state
-from chemprompt.curation.workspace import Shelf
+from chemprompt.curation.workspace import Workspace
 from goldsets.splits import split
 from metrics.matching.tables import read_rows
 from metrics.measures import filled_cells
@@ -18,10 +18,14 @@ from optimizers.settings import GoldSettings, setting
 
 
 class StatusSettings(ReviewKeys, RunsKey, GoldSettings):
+    """The keys of `status`."""
+
     split_seed: int = setting(0, "Changes the split into train, validation and test.")
 
 
 class PaperStatus(BaseModel):
+    """A gold file's split and size, and whether its paper is there."""
+
     id: str
     doi: str
     split: str
@@ -30,12 +34,16 @@ class PaperStatus(BaseModel):
 
 
 class ColumnFill(BaseModel):
+    """How many of the gold's rows fill a column."""
+
     name: str
     filled: int
     share: float
 
 
 class BestRun(BaseModel):
+    """The run of a topic with the highest test F1."""
+
     run_dir: str
     model: str
     optimizer: str
@@ -46,8 +54,8 @@ class BestRun(BaseModel):
     gold_changed: bool
 
 
-class Status(BaseModel):
-    """Drafts count in nothing but `drafts`."""
+class GoldStatus(BaseModel):
+    """The state of a gold set. Drafts count in nothing but `drafts`."""
 
     topic: str
     folder: str
@@ -62,9 +70,9 @@ class Status(BaseModel):
     publications: list[PaperStatus]
 
 
-def gold_status(settings: StatusSettings, observer: Observer) -> Status:
-    shelf = Shelf.open(settings, may_be_empty=True, drafts=False)
-    gold = shelf.gold
+def gold_status(settings: StatusSettings, observer: Observer) -> GoldStatus:
+    workspace = Workspace.open(settings, may_be_empty=True, drafts=False)
+    gold = workspace.gold
     splits = split(gold.publications, settings.split_seed)
     for warning in (*gold.warnings, *gold.withheld, *splits.warnings):
         observer.warned(warning)
@@ -72,8 +80,8 @@ def gold_status(settings: StatusSettings, observer: Observer) -> Status:
     filled = [column.name for column, _ in filled_cells(rows, gold.profile)]
     counts = {name: filled.count(name) for name in gold.profile.by_name}
     parts = {p.id: part for part, members in splits.parts.items() for p in members}
-    runs = _tested_runs(settings.runs, shelf)
-    return Status(
+    runs = _tested_runs(settings.runs, workspace)
+    return GoldStatus(
         topic=gold.profile.topic,
         folder=str(gold.folder),
         papers=len(gold.publications),
@@ -85,7 +93,7 @@ def gold_status(settings: StatusSettings, observer: Observer) -> Status:
         drafts=list(gold.drafts),
         runs=len(runs),
         best_run=max(runs, key=lambda run: run.f1, default=None),
-        review=review_state(shelf.journal, settings.review_days),
+        review=review_state(workspace.journal, settings.review_days),
         publications=[
             PaperStatus(
                 id=p.id,
@@ -99,9 +107,9 @@ def gold_status(settings: StatusSettings, observer: Observer) -> Status:
     )
 
 
-def _tested_runs(folder: Path, shelf: Shelf) -> list[BestRun]:
-    runs, now = [], shelf.gold.fingerprints["gold"]
-    for run in run_folders(folder, shelf.profile.topic):
+def _tested_runs(folder: Path, workspace: Workspace) -> list[BestRun]:
+    runs, now = [], workspace.gold.fingerprints["gold"]
+    for run in run_folders(folder, workspace.profile.topic):
         with suppress(InputError):  # It is still running, or was killed.
             result = run.read_result()
             if result.test:

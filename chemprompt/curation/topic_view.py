@@ -7,15 +7,21 @@ from topics.profile import Column, Profile
 
 
 class ShowTopicSettings(TopicSettings):
+    """The keys of `topic`."""
+
     page: bool = setting(False, "Print only the seed page that the profile generates.")
 
 
 class ColumnView(Column):
+    """A column, with the source of each attribute."""
+
     sources: dict[str, str]
     """For each attribute that is set, where it came from."""
 
 
 class TopicView(Profile):
+    """A resolved profile, with its sources and the seed page that it generates."""
+
     columns: tuple[ColumnView, ...]
     sources: dict[str, str]
     profile_fingerprint: str

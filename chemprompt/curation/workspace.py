@@ -24,10 +24,14 @@ _LONGEST_QUOTE = 2000
 
 
 class ReviewFiles(Settings):
+    """The key that says where files for a reviewer go."""
+
     out: UserPath | None = setting(None, "The folder for its files. By default the topic's.")
 
 
-class Shelf:
+class Workspace:
+    """A gold set opened for curation: its files, its journal and an index of each paper."""
+
     def __init__(self, gold: GoldSet, tolerance: float = 0.1) -> None:
         self.gold, self.profile, self.folder = gold, gold.profile, gold.folder
         self.journal = Journal(gold.folder)

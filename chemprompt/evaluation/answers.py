@@ -22,6 +22,8 @@ from topics.profile import loose_name
 
 @dataclass
 class Answers:
+    """Stored extractions for some publications, ready to be scored."""
+
     found: list[tuple[Publication, Answer]] = field(default_factory=list)
     unscored: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)

@@ -20,6 +20,8 @@ from programs.page import Page
 
 @dataclass(frozen=True)
 class Asked:
+    """A model's scored answers for some pages, and what they cost."""
+
     scores: list[list[PaperScore]]
     """For each page, on the same publications."""
     unscored: dict[str, str]

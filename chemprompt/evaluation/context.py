@@ -10,7 +10,7 @@ from optimizers.settings import ContextSettings
 
 
 class ContextReportSettings(ContextSettings, SelectionSettings):
-    pass
+    """The keys of `context`."""
 
 
 def measure_context(settings: ContextReportSettings, observer: Observer) -> ContextReport:

@@ -14,6 +14,8 @@ from optimizers.settings import ModelSettings, UserPath, setting
 
 
 class EvaluateSettings(ReportSettings, ModelSettings):
+    """The keys of `evaluate`."""
+
     prompt_file: UserPath | None = setting(
         None, "The page to score. By default the one generated from the profile."
     )
@@ -23,6 +25,8 @@ class EvaluateSettings(ReportSettings, ModelSettings):
 
 
 class Evaluation(ScoreReport, Spend):
+    """One page's scores with a model, and what they cost."""
+
     context: ContextReport | None = None
     routing: RoutingReport | None = None
 

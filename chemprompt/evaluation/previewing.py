@@ -113,6 +113,8 @@ def _other_types(tables: tuple[ImportedTable, ...], importer: Importer) -> Itera
 
 
 class PreviewSettings(GoldSettings):
+    """The keys of `preview`."""
+
     reply: UserPath | None = setting(None, "A text file with the model's whole reply.")
 
 

@@ -20,6 +20,8 @@ from optimizers.settings import UserPath, setting
 
 
 class ReportSettings(SelectionSettings):
+    """The keys that `score` and `evaluate` share."""
+
     grounding: bool = setting(True, "Look for each value in its paper, where the paper is there.")
     misses: int = setting(40, "How many misses to print.", ge=0)
     min_f1: float | None = setting(None, "Gate: the least F1.", ge=0, le=1)

@@ -15,6 +15,8 @@ SCORE_EXAMPLE = "chemprompt score topic=<Topic> extracted=<folder>"
 
 
 class ScoreSettings(ReportSettings):
+    """The keys of `score`."""
+
     extracted: UserPath | None = setting(
         None, "A folder with `<gold file's stem>` as `.json`, `.csv` or `.txt` (a raw reply)."
     )

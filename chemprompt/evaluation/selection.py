@@ -10,6 +10,8 @@ from optimizers.settings import ScoringSettings, setting
 
 
 class SelectionSettings(ScoringSettings):
+    """The keys that choose the publications to score."""
+
     split: Literal["all", "train", "validation", "test"] = setting(
         "all", "The part of the gold set to score. Keep `test` unseen while you edit a prompt."
     )

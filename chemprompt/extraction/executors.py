@@ -1,4 +1,4 @@
-"""Who does the work: this process, or several that divide the budget among them."""
+"""Where papers are extracted: in this process, or in several that divide the budget."""
 
 import math
 import uuid
@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 
-from chemprompt.extraction.inputs import Input
-from chemprompt.extraction.job import Batch, Failures, Job
+from chemprompt.extraction.inputs import InputPaper
+from chemprompt.extraction.job import Batch, ExtractionJob, Failures
 from chemprompt.extraction.worker import Worker, extract_batch
 from metrics.checks.routing import Stance
 from optimizers.evaluation.lab import Lab
@@ -21,8 +21,10 @@ _BATCHES = 32
 _FEWEST_PAPERS, _MOST_PAPERS = 4, 50
 
 
-class Alone:
-    def __init__(self, job: Job, account: str, observer: Observer) -> None:
+class InProcessExecutor:
+    """Extracts papers in this process."""
+
+    def __init__(self, job: ExtractionJob, account: str, observer: Observer) -> None:
         self.failed: Failures = {}
         self._lab = Lab(job.settings, job.gold, account)
         self._lab.on_entry = lambda entry: observer.called(self.spend)
@@ -33,22 +35,26 @@ class Alone:
     def spend(self) -> Spend:
         return self._lab.spend
 
-    def extract(self, inputs: Sequence[Input], stance: Stance) -> None:
+    def extract(self, inputs: Sequence[InputPaper], stance: Stance) -> None:
         self._worker.extract(inputs, stance)
 
     def close(self) -> None:
         self._lab.close()
 
 
-class Many:
-    def __init__(self, job: Job, account: str, observer: Observer, workers: WorkerSettings) -> None:
+class PoolExecutor:
+    """Extracts batches of papers in worker processes, each with its share of the budget."""
+
+    def __init__(
+        self, job: ExtractionJob, account: str, observer: Observer, workers: WorkerSettings
+    ) -> None:
         self.failed: Failures = {}
         self.warnings: list[str] = []
         self.spend = Spend(calls=0, new_calls=0, usd=0.0)
         self._job, self._account, self._observer, self._workers = job, account, observer, workers
         self._store = ReplyStore(job.settings.store)
 
-    def extract(self, inputs: Sequence[Input], stance: Stance) -> None:
+    def extract(self, inputs: Sequence[InputPaper], stance: Stance) -> None:
         batches = self._batches(inputs, stance)
         shared = [self._job.folder.path, self._job.settings.store]
         try:
@@ -65,7 +71,7 @@ class Many:
     def close(self) -> None:
         """Each batch closes its own lab."""
 
-    def _batches(self, inputs: Sequence[Input], stance: Stance) -> list[Batch]:
+    def _batches(self, inputs: Sequence[InputPaper], stance: Stance) -> list[Batch]:
         settings = self._job.settings
         size = min(max(math.ceil(len(inputs) / _BATCHES), _FEWEST_PAPERS), _MOST_PAPERS)
         groups = [inputs[start : start + size] for start in range(0, len(inputs), size)]

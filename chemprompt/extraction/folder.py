@@ -12,6 +12,8 @@ from programs.page import Page
 
 @dataclass(frozen=True)
 class ExtractionFolder:
+    """The files of an extraction: a record for each paper, and the pages that were run."""
+
     path: Path
 
     def add(self, paper: ExtractedPaper) -> None:

@@ -17,7 +17,9 @@ _LONGEST_ID_BYTES = 120
 
 
 @dataclass(frozen=True)
-class Input:
+class InputPaper:
+    """A paper to extract: its name, its files and a fingerprint of their content."""
+
     id: str
     files: tuple[Path, ...]
     """The paper, then its supplements."""
@@ -59,9 +61,9 @@ def find_papers(path: Path) -> dict[Path, list[Path]]:
 
 def name_papers(
     papers: Mapping[Path, list[Path]], stored: Mapping[str, ExtractedPaper]
-) -> tuple[list[Input], dict[str, InputError]]:
+) -> tuple[list[InputPaper], dict[str, InputError]]:
     """Also the files that cannot be opened. No paper takes the name of another one's record."""
-    inputs: dict[str, Input] = {}
+    inputs: dict[str, InputPaper] = {}
     failed = {}
     by_file = {paper.file: paper.id for paper in stored.values()}
     owners = {paper.id.casefold(): paper for paper in stored.values()}
@@ -83,5 +85,5 @@ def name_papers(
         is_anothers = owner and owner.file != str(path) and owner.content != content
         if is_anothers or name.casefold() in inputs:
             name = f"{stem}-{fingerprint(str(path))[:6]}"
-        inputs[name.casefold()] = Input(name, (path, *supplements), content)
+        inputs[name.casefold()] = InputPaper(name, (path, *supplements), content)
     return list(inputs.values()), failed

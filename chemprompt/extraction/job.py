@@ -7,7 +7,7 @@ from functools import cached_property
 from chembase.errors import ChempromptError
 from chembase.files import fingerprint
 from chemprompt.extraction.folder import ExtractionFolder
-from chemprompt.extraction.inputs import Input
+from chemprompt.extraction.inputs import InputPaper
 from chemprompt.extraction.records import ExtractedPaper
 from goldsets.goldset import GoldSet
 from metrics.checks.routing import Stance
@@ -26,7 +26,9 @@ _RECIPE = (ModelSettings.model_fields.keys() - ScoringSettings.model_fields.keys
 
 
 @dataclass(frozen=True)
-class Job:
+class ExtractionJob:
+    """How papers are extracted: the settings, topic and page, and the folder to write."""
+
     settings: ModelSettings
     gold: GoldSet
     """For its profile and names. It holds no publication."""
@@ -38,7 +40,7 @@ class Job:
         settings = self.settings.model_dump(include=_RECIPE, exclude_defaults=True)
         return fingerprint([settings, self.page.id, self.gold.fingerprints])
 
-    def finished(self, source: Input) -> ExtractedPaper | None:
+    def finished(self, source: InputPaper) -> ExtractedPaper | None:
         record = self.folder.paper(source.id)
         is_current = record and (record.content, record.recipe) == (source.content, self.recipe)
         return record if is_current else None
@@ -46,14 +48,18 @@ class Job:
 
 @dataclass(frozen=True)
 class Batch:
-    job: Job
+    """The papers that one worker process extracts."""
+
+    job: ExtractionJob
     """With this batch's share of the budget."""
-    inputs: Sequence[Input]
+    inputs: Sequence[InputPaper]
     stance: Stance
     account: str
 
 
 @dataclass(frozen=True)
 class BatchResult:
+    """What a worker process reports back. Its records are in the folder."""
+
     failed: Failures
     spend: Spend

@@ -7,11 +7,15 @@ from optimizers.settings import Settings, UserPath, setting
 
 
 class TextSettings(Settings):
+    """The keys of `text`."""
+
     file: UserPath = setting(..., "A PDF or a text file.")
     drop_references: bool = setting(False, "Leave out the reference list.")
 
 
 class PaperText(Record):
+    """A paper's text, whole and by page, with any doubts about how it was read."""
+
     text: str
     pages: tuple[str, ...]
     warnings: tuple[str, ...]

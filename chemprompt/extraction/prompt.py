@@ -11,6 +11,8 @@ from topics.profile import Profile, loose_name
 
 
 class PageSettings(ModelSettings):
+    """The keys that choose the page to extract with."""
+
     prompt_file: UserPath | None = setting(
         None, "The page to run. By default the one generated from the profile."
     )

@@ -13,6 +13,8 @@ FORMAT_VERSION = 1
 
 
 class ExtractedRow(Record):
+    """One extracted experiment, with what the checks say of it."""
+
     values: dict[str, CheckedValue]
     problems: list[str]
     """Of the row as a whole."""
@@ -40,6 +42,8 @@ class ExtractedRow(Record):
 
 
 class ExtractedPaper(Record):
+    """The record of one extracted paper."""
+
     format_version: int = Field(default=FORMAT_VERSION, le=FORMAT_VERSION)
     id: str
     file: str

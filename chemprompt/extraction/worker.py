@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 
 from chembase.errors import InputError
 from chemprompt.extraction.citation import find_doi, find_title
-from chemprompt.extraction.inputs import Input
-from chemprompt.extraction.job import Batch, BatchResult, Failures, Job
+from chemprompt.extraction.inputs import InputPaper
+from chemprompt.extraction.job import Batch, BatchResult, ExtractionJob, Failures
 from chemprompt.extraction.records import ExtractedPaper, ExtractedRow
 from goldsets.gold import Publication
 from metrics.checks.review import mean_confidence
@@ -27,16 +27,18 @@ _RAGGED = "its cells do not fit the header, so values may stand in the wrong col
 
 @dataclass(frozen=True)
 class Worker:
-    job: Job
+    """Has the model extract papers, checks each reply, and writes its record."""
+
+    job: ExtractionJob
     lab: Lab
     failed: Failures
     """Is filled as the work goes on, so that an interruption loses none."""
     stopped: Callable[[], bool] = field(default=lambda: False)
 
-    def extract(self, inputs: Sequence[Input], stance: Stance) -> None:
+    def extract(self, inputs: Sequence[InputPaper], stance: Stance) -> None:
         together(self._one, [(paper, stance) for paper in inputs], self.lab.model.concurrency)
 
-    def _one(self, source: Input, stance: Stance) -> None:
+    def _one(self, source: InputPaper, stance: Stance) -> None:
         if self.stopped():
             return
         job, lab, publication = self.job, self.lab, source.publication()
@@ -58,7 +60,7 @@ class Worker:
             job.folder.add(record)
 
     def _record(
-        self, source: Input, publication: Publication, pages: list[str], answer: Answer
+        self, source: InputPaper, publication: Publication, pages: list[str], answer: Answer
     ) -> ExtractedPaper:
         job, rules, extraction = self.job, self.lab.scorer.rules, answer.extraction
         reviews = {review.row: review for review in answer.reviews or ()}

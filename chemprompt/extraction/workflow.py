@@ -7,7 +7,7 @@ from chembase.errors import CheckFailed, ChempromptError, InputError, ProviderEr
 from chembase.files import write_text
 from chemprompt.extraction.folder import ExtractionFolder
 from chemprompt.extraction.inputs import find_papers, name_papers
-from chemprompt.extraction.job import Failures, Job
+from chemprompt.extraction.job import ExtractionJob, Failures
 from chemprompt.extraction.prompt import PageSettings, choose_page
 from chemprompt.extraction.records import Extracted, ExtractedPaper, ExtractedPapers
 from chemprompt.extraction.scheduling import extract_all
@@ -25,6 +25,8 @@ _MOST_LISTED = 20
 
 
 class ExtractSettings(WorkerSettings, PageSettings):
+    """The keys of `extract`."""
+
     papers: UserPath = setting(..., "A PDF or text file, or a folder of them.")
     out: UserPath | None = setting(None, "The folder to write. By default `extracted/<Topic>`.")
     include: bool = setting(False, "List rows that pass every check in the wiki's topic tables.")
@@ -70,7 +72,7 @@ def extract_papers(
     return result, work.stopped_by or _failure(result, failed)
 
 
-def _job(settings: ExtractSettings) -> tuple[Job, list[str]]:
+def _job(settings: ExtractSettings) -> tuple[ExtractionJob, list[str]]:
     if settings.repeats > 1:
         raise InputError("extract asks once for each paper.", fix="Leave out repeats=.")
     if settings.max_calls and settings.max_calls < settings.calls_a_paper:
@@ -85,11 +87,13 @@ def _job(settings: ExtractSettings) -> tuple[Job, list[str]]:
     paths = {"cache": settings.store, "models": settings.models}
     absolute = {name: path.absolute() for name, path in paths.items() if path}
     folder = ExtractionFolder(out.absolute())
-    job = Job(settings.model_copy(update=absolute), replace(gold, publications=()), page, folder)
+    job = ExtractionJob(
+        settings.model_copy(update=absolute), replace(gold, publications=()), page, folder
+    )
     return job, [*gold.resolved.warnings, *warnings]
 
 
-def _stored_papers(job: Job) -> dict[str, ExtractedPaper]:
+def _stored_papers(job: ExtractionJob) -> dict[str, ExtractedPaper]:
     stored = {paper.id: paper for paper in job.folder.papers()}
     for paper in stored.values():
         if paper.topic != job.gold.profile.topic:
@@ -99,7 +103,7 @@ def _stored_papers(job: Job) -> dict[str, ExtractedPaper]:
     return stored
 
 
-def _write_tables(job: Job, *, include: bool) -> ExtractedPapers:
+def _write_tables(job: ExtractionJob, *, include: bool) -> ExtractedPapers:
     profile, path = job.gold.profile, job.folder.path
     units = {column.name: column.reply_unit for column in profile.columns}
     everything = ExtractedPapers(topic=profile.topic, units=units, papers=job.folder.papers())

@@ -11,6 +11,8 @@ from optimizers.settings import TopicSettings, UserPath, setting
 
 
 class LintSettings(TopicSettings):
+    """The keys of `lint`."""
+
     prompt_file: UserPath | None = setting(
         None, "The page to check. By default the one generated from the profile."
     )
@@ -21,6 +23,8 @@ class LintSettings(TopicSettings):
 
 
 class LintReport(Record):
+    """The errors and warnings of a prompt page."""
+
     topic: str
     page: str
     findings: list[Finding]

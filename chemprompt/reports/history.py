@@ -48,6 +48,8 @@ _ABSENT = {"", "-", "–", "na", "n/a", "nan", "none", "null"}
 
 @dataclass(frozen=True)
 class History:
+    """A search's measures by iteration, with its result if it has one."""
+
     topic: str
     source: Path
     table: Any

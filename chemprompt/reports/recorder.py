@@ -24,6 +24,8 @@ _SHARE_FOR_FIGURES = 0.07
 
 
 class Recorder(Observer):
+    """The observer that writes a run's log, evidence, trend figure and summary."""
+
     def __init__(self, *, draws: bool = True) -> None:
         self._draws = draws
         self._drawing = threading.Lock()

@@ -11,6 +11,8 @@ from metrics.statistics.intervals import Interval
 
 @dataclass(frozen=True)
 class Table:
+    """Rows of formatted text under a header."""
+
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     text_columns: int = 1
@@ -19,6 +21,8 @@ class Table:
 
 @dataclass(frozen=True)
 class Heading:
+    """The title of the blocks that follow."""
+
     text: str
 
 

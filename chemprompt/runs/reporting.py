@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from chembase.errors import InputError, did_you_mean
 from chemprompt.evaluation.evidence import ensure_evidence
 from chemprompt.reports.outcome import Outcome
-from chemprompt.reports.sources import Source, find_sources
+from chemprompt.reports.sources import StoredSearch, find_sources
 from chemprompt.reports.topic_report import TopicFigures
 from chemprompt.reports.trackers.tracking import Tracked, TrackerSettings, track, track_run
 from chemprompt.suites.folder import SuiteFolder, suites_in
@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
 
 class ReportCommandSettings(TrackerSettings):
+    """The keys of `report`."""
+
     run: UserPath | None = setting(
         None,
         "The folder of a run, a suite, a topic or several topics, or a metrics.csv of the present "
@@ -43,7 +45,9 @@ class ReportCommandSettings(TrackerSettings):
     )
 
 
-class Report(Record):
+class WrittenReport(Record):
+    """Where a report's files are, and its main figures."""
+
     report_dir: str
     html: list[str]
     topics: list[TopicFigures] = []
@@ -52,7 +56,7 @@ class Report(Record):
     warnings: list[str] = []
 
 
-def report(settings: ReportCommandSettings, observer: Observer) -> Outcome[Report]:
+def report(settings: ReportCommandSettings, observer: Observer) -> Outcome[WrittenReport]:
     if folder := _suite_folder(settings):
         return _report_suite(folder, settings, observer)
     from chemprompt.reports.topic_report import (
@@ -90,7 +94,7 @@ def report(settings: ReportCommandSettings, observer: Observer) -> Outcome[Repor
         write_comparison(histories, to)
     for warning in warnings:
         observer.warned(warning)
-    result = Report(
+    result = WrittenReport(
         report_dir=str(to),
         html=pages,
         topics=[topic_figures(history) for history in histories],
@@ -102,7 +106,7 @@ def report(settings: ReportCommandSettings, observer: Observer) -> Outcome[Repor
     return Outcome(result, [*blocks, *ending])
 
 
-def _report_one(source: Source, to: Path, warnings: list[str]) -> "History":
+def _report_one(source: StoredSearch, to: Path, warnings: list[str]) -> "History":
     from chemprompt.reports.history import loop_history
     from chemprompt.reports.run_report import write_run_report
     from chemprompt.reports.topic_report import write_topic_report
@@ -120,7 +124,7 @@ def _report_one(source: Source, to: Path, warnings: list[str]) -> "History":
     return write_run_report(RunFolder(source.path), to)
 
 
-def _sources(root: Path, topic: str | None) -> list[Source]:
+def _sources(root: Path, topic: str | None) -> list[StoredSearch]:
     found = find_sources(root)
     if not found:
         raise InputError(
@@ -128,7 +132,7 @@ def _sources(root: Path, topic: str | None) -> list[Source]:
             fix="Give a run's folder, or first run: chemprompt run topic=Demo_host_guest",
         )
     if topic and root.is_file():
-        return [Source(topic, found[0].path, found[0].to)]
+        return [StoredSearch(topic, found[0].path, found[0].to)]
     chosen = [each for each in found if not topic or loose_name(each.topic) == loose_name(topic)]
     if topic and not chosen:
         names = [each.topic for each in found]
@@ -158,7 +162,7 @@ def _suite_folder(settings: ReportCommandSettings) -> SuiteFolder | None:
 
 def _report_suite(
     folder: SuiteFolder, settings: ReportCommandSettings, observer: Observer
-) -> Outcome[Report]:
+) -> Outcome[WrittenReport]:
     from chemprompt.suites.report.files import write_suite_report
 
     if settings.to:
@@ -167,7 +171,7 @@ def _report_suite(
     manifest, page = folder.read(), folder.path / "report.html"
     tracked = track(folder.path, pack_suite, settings, observer)
     pages = [str(page)] if page.exists() else []  # keep_local=false may remove it.
-    result = Report(
+    result = WrittenReport(
         report_dir=str(folder.path),
         html=pages,
         arms=manifest.arms,

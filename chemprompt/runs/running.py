@@ -28,6 +28,8 @@ _USUAL_WIKI = Path("wikischema")
 
 
 class RunSettings(TrackerSettings, FetchKeys, SearchSettings):
+    """The keys of `run`."""
+
     resume: UserPath | None = setting(
         None, "Take the settings of this run folder, and replay its stored replies into a new one."
     )

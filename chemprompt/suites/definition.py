@@ -67,6 +67,8 @@ class _Strict(BaseModel):
 
 
 class Arm(_Strict):
+    """One of the configurations that a suite compares."""
+
     name: Name
     settings: Values = {}
     seeds: Seeds | None = None
@@ -74,6 +76,8 @@ class Arm(_Strict):
 
 
 class Suite(_Strict):
+    """A suite's file: its arms, their seeds and the settings that they share."""
+
     version: int
     name: Name
     description: str = ""

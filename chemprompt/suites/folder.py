@@ -14,6 +14,8 @@ MANIFEST = "suite.manifest.json"
 
 
 class SuiteFolder:
+    """The files of a suite that was run: its manifest, and a folder for each run."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self.manifest = path / MANIFEST

@@ -11,6 +11,8 @@ from optimizers.runs.plan import Plan
 
 @dataclass(frozen=True)
 class FoldPlan(Plan):
+    """The plan of a run that is tested on one held-out fold."""
+
     fold: str = ""
 
     @property

@@ -5,9 +5,9 @@ from typing import Any
 
 from chembase.errors import InputError
 from chemprompt.reports.tables import Block, Heading, Table, counted, dollars, figure
-from chemprompt.suites.job import Job
+from chemprompt.suites.job import SuiteJob
 from chemprompt.suites.report.summary import duration
-from chemprompt.suites.request import Request
+from chemprompt.suites.request import SuiteRequest
 from optimizers.runs.forecast import forecast
 from optimizers.runs.records import Record
 from optimizers.settings import DEFAULT_SEARCH_CALLS
@@ -15,7 +15,7 @@ from programs.gateway.options import is_hosted
 
 
 class ArmPlan(Record):
-    """Of all of an arm's runs together. A figure is None where it cannot be estimated."""
+    """The forecast for all of an arm's runs. A figure is None where it cannot be estimated."""
 
     name: str
     optimizer: str
@@ -34,12 +34,12 @@ class ArmPlan(Record):
     """Why the arm could not be run now."""
 
 
-def preview(request: Request) -> list[ArmPlan]:
+def forecast_arms(request: SuiteRequest) -> list[ArmPlan]:
     jobs = request.jobs()
     return [_arm([job for job in jobs if job.slot.arm == a.name]) for a in request.suite.arms]
 
 
-def _arm(jobs: Sequence[Job]) -> ArmPlan:
+def _arm(jobs: Sequence[SuiteJob]) -> ArmPlan:
     values, selection = jobs[0].values, jobs[0].measure == "selection"
     seeds = list(dict.fromkeys(job.slot.seed for job in jobs))
     cost: dict[str, Any] = {"tokens": 0, "usd": 0.0}
@@ -66,7 +66,7 @@ def _arm(jobs: Sequence[Job]) -> ArmPlan:
     )
 
 
-def _without_data(jobs: Sequence[Job]) -> dict[str, Any]:
+def _without_data(jobs: Sequence[SuiteJob]) -> dict[str, Any]:
     values = jobs[0].values
     search = (values["search_calls"] or DEFAULT_SEARCH_CALLS) * (values["optimizer"] != "baseline")
     return {
@@ -76,7 +76,7 @@ def _without_data(jobs: Sequence[Job]) -> dict[str, Any]:
     }
 
 
-def preview_summary(request: Request, arms: Sequence[ArmPlan]) -> list[Block]:
+def forecast_summary(request: SuiteRequest, arms: Sequence[ArmPlan]) -> list[Block]:
     suite = request.suite
     rows = [(a.name, a.optimizer, a.model, ",".join(map(str, a.seeds)), *_cost([a])) for a in arms]
     rows.append(("In all", "", "", "", *_cost(arms)))

@@ -27,7 +27,9 @@ from optimizers.workers.cluster import abandonment
 
 
 @dataclass(frozen=True)
-class Job:
+class SuiteJob:
+    """One run of a suite that is still to be done."""
+
     slot: Slot
     values: dict[str, Any]
     """Its settings, with every path absolute."""
@@ -48,7 +50,7 @@ class Job:
         return on_fold(plan, self.slot.fold, self.folds) if self.slot.fold and self.folds else plan
 
 
-def input_fingerprints(plan: Plan, job: Job) -> dict[str, str]:
+def input_fingerprints(plan: Plan, job: SuiteJob) -> dict[str, str]:
     inputs = dict(plan.fingerprints)
     settings = [inputs.pop("settings"), inputs.pop("seed page"), job.measure]
     return {"settings": fingerprint(settings), "data": fingerprint(inputs)}
@@ -66,7 +68,7 @@ class _InAWorker(Observer):
         print("A worker is waiting for its calls in flight.", file=sys.stderr)
 
 
-def run_job(job: Job, observer: Observer | None = None) -> SuiteRun:
+def run_job(job: SuiteJob, observer: Observer | None = None) -> SuiteRun:
     """A failure is a result too, even a strategy's own fault, so that the other arms go on."""
     try:
         return _select(job) if job.measure == "selection" else _run(job, observer or _InAWorker())
@@ -78,7 +80,7 @@ def run_job(job: Job, observer: Observer | None = None) -> SuiteRun:
     return SuiteRun(**asdict(job.slot), **_failure(failure), status="failed")
 
 
-def _run(job: Job, observer: Observer) -> SuiteRun:
+def _run(job: SuiteJob, observer: Observer) -> SuiteRun:
     from chemprompt.reports.recorder import Recorder
     from optimizers.runs.experiment import Experiment
 
@@ -107,7 +109,7 @@ def _run(job: Job, observer: Observer) -> SuiteRun:
     )
 
 
-def _select(job: Job) -> SuiteRun:
+def _select(job: SuiteJob) -> SuiteRun:
     started, plan = time.monotonic(), job.plan()
     settings, rules = plan.settings, build_scorer(plan.settings, plan.gold).rules
     selector = Selector(rules.profile, 1 if settings.context == "whole" else settings.context_share)

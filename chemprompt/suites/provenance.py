@@ -7,21 +7,21 @@ from importlib import metadata
 from pathlib import Path
 
 from chembase.files import fingerprint
-from chemprompt.suites.records import Code
+from chemprompt.suites.records import CodeVersion
 
 _ROOT = Path(__file__).parents[2]
 _LIBRARIES = ("dspy", "gepa", "litellm", "numpy", "optuna", "pint", "pymupdf", "xllamacpp")
 
 
-def this_code() -> Code:
+def this_code() -> CodeVersion:
     version = _version("chemprompt") or "unknown"
     # Without this check, a virtual environment in the user's repository would get its revision.
     revision = _git("rev-parse", "HEAD") if (_ROOT / ".git").exists() else None
     if not revision:
-        return Code(version=version)
+        return CodeVersion(version=version)
     status = _git("status", "--porcelain")
     changes = fingerprint([status, _git("diff", "HEAD")]) if status else None
-    return Code(version=version, revision=revision, dirty=bool(status), changes=changes)
+    return CodeVersion(version=version, revision=revision, dirty=bool(status), changes=changes)
 
 
 def versions() -> dict[str, str]:

@@ -12,10 +12,10 @@ from metrics.statistics.multiple import Contrast
 from optimizers.runs.records import FORMAT_VERSION, Record
 
 Status = Literal["finished", "interrupted", "failed", "waiting"]
-Replies = Literal["bought", "replayed", "mixed", "recorded", "packets"]
+ReplyOrigin = Literal["bought", "replayed", "mixed", "recorded", "packets"]
 
 
-class Code(Record):
+class CodeVersion(Record):
     """The code that ran."""
 
     version: str
@@ -27,6 +27,8 @@ class Code(Record):
 
 
 class Cost(Record):
+    """The calls, tokens, money and time that something took."""
+
     calls: int = 0
     new_calls: int = 0
     tokens: int = 0
@@ -37,6 +39,8 @@ class Cost(Record):
 
 
 class SuiteRun(Cost):
+    """The outcome of one run of a suite."""
+
     arm: str
     seed: int
     fold: int | None = None
@@ -54,7 +58,7 @@ class SuiteRun(Cost):
     stored_f1: float | None = None
     unscored: dict[str, str] = {}
     """The test papers that its F1 leaves out, and why."""
-    code: Code | None = None
+    code: CodeVersion | None = None
     """After `resume`, it may differ from the manifest's."""
     context: ContextFigures | None = None
     routing: dict[Fate, int] = {}
@@ -67,7 +71,7 @@ class SuiteRun(Cost):
 
 
 class ArmResult(Cost):
-    """Measures are pooled over the finished runs, and costs are their sums."""
+    """One arm's result. Measures are pooled over its finished runs, and costs are summed."""
 
     name: str
     runs: int
@@ -87,7 +91,7 @@ class ArmResult(Cost):
     context: ContextFigures | None = None
     routing: dict[Fate, int] = {}
     """How many answers met each fate."""
-    replies: Replies | None = None
+    replies: ReplyOrigin | None = None
     reproducible: bool = False
     compared_with: str | None = None
     """The last suite folder with the same settings, data and revision, if there is one."""
@@ -95,6 +99,8 @@ class ArmResult(Cost):
 
 
 class SuiteManifest(Record):
+    """A suite's record: what was asked for, with which code, and every result so far."""
+
     format_version: int = FORMAT_VERSION
     command: str
     resumed_by: list[str] = []
@@ -106,7 +112,7 @@ class SuiteManifest(Record):
     status: Status
     started: str
     finished: str | None = None
-    code: Code
+    code: CodeVersion
     versions: dict[str, str]
     fingerprints: dict[str, str]
     """Of all settings, data and metrics."""

@@ -20,7 +20,7 @@ from chemprompt.suites.definition import (
     suite_of_optimizers,
 )
 from chemprompt.suites.folder import SuiteFolder
-from chemprompt.suites.job import Job
+from chemprompt.suites.job import SuiteJob
 from optimizers.settings import SearchSettings, UserPath, setting
 from optimizers.workers.cluster import WorkerSettings, divided
 
@@ -29,7 +29,7 @@ _OF_THE_SUITE = {"optimizer", "seed", "out", "folds"}
 
 
 class SuiteSettings(TrackerSettings, WorkerSettings, SearchSettings):
-    """A key of `run` that is given here overrides that of every arm."""
+    """The keys of `ablate`. A key of `run` that is given here overrides that of every arm."""
 
     suite: Annotated[str, BeforeValidator(str)] | None = setting(
         None, f"A JSON or YAML file, or one of: {', '.join(shipped_suites())}."
@@ -74,11 +74,13 @@ class SuiteSettings(TrackerSettings, WorkerSettings, SearchSettings):
 
 
 @dataclass(frozen=True)
-class Request:
+class SuiteRequest:
+    """A suite, with the settings that override those of its arms."""
+
     suite: Suite
     overrides: dict[str, Any]
 
-    def jobs(self) -> list[Job]:
+    def jobs(self) -> list[SuiteJob]:
         """Checks every arm's settings, and reads no data."""
         slots = self.suite.slots
         shares = divided(self.overrides.get("max_usd"), [1] * len(slots))
@@ -96,11 +98,11 @@ class Request:
             except InputError as error:
                 raise InputError(f"The arm {slot.arm}: {error.cause}", fix=error.fix) from None
             values = _absolute(dict(settings) | {"cache": settings.store})
-            jobs.append(Job(slot, values, self.suite.folds, self.suite.measure))
+            jobs.append(SuiteJob(slot, values, self.suite.folds, self.suite.measure))
         return jobs
 
 
-def read_request(settings: SuiteSettings) -> Request:
+def read_request(settings: SuiteSettings) -> SuiteRequest:
     given = settings.model_fields_set & SearchSettings.model_fields.keys()
     overrides = _absolute({key: getattr(settings, key) for key in sorted(given - _OF_THE_SUITE)})
     optimizers = settings.optimizer or []
@@ -134,7 +136,7 @@ def read_request(settings: SuiteSettings) -> Request:
     if settings.seeds or "seed" in given:
         suite = suite.with_seeds(settings.seeds or [settings.seed])
     own = {key: getattr(settings, key) for key in settings.model_fields_set & {"folds", "measure"}}
-    return Request(suite.model_copy(update=own), overrides)
+    return SuiteRequest(suite.model_copy(update=own), overrides)
 
 
 def _absolute(values: dict[str, Any]) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from typing import Any
 from chembase.errors import InputError
 from chembase.files import fingerprint
 from chemprompt.suites.folder import SuiteFolder, suites_in
-from chemprompt.suites.records import ArmResult, Cost, Replies, SuiteManifest, SuiteRun, total
+from chemprompt.suites.records import ArmResult, Cost, ReplyOrigin, SuiteManifest, SuiteRun, total
 from metrics.grounding.context import ContextFigures
 from metrics.matching.tables import Counts
 from metrics.statistics.intervals import MIN_GROUPS, Observation, f1_interval
@@ -166,7 +166,7 @@ def _counts(observed: Sequence[Observation]) -> Counts:
     return sum((each.counts for each in observed), Counts())
 
 
-def _replies(runs: Sequence[SuiteRun]) -> Replies:
+def _replies(runs: Sequence[SuiteRun]) -> ReplyOrigin:
     if (runs[0].model or "").startswith(f"{RECORDED}/"):
         return "recorded"
     if (runs[0].model or "").endswith(VIA_PACKETS):

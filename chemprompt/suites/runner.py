@@ -11,11 +11,11 @@ from chembase.errors import CheckFailed, ChempromptError, InputError, ProviderEr
 from chembase.files import fingerprint
 from chembase.secrets import redacted
 from chemprompt.suites.folder import SuiteFolder, suites_in
-from chemprompt.suites.job import Job, input_fingerprints, run_job
+from chemprompt.suites.job import SuiteJob, input_fingerprints, run_job
 from chemprompt.suites.provenance import this_code, versions
 from chemprompt.suites.records import Status, SuiteManifest, SuiteRun
 from chemprompt.suites.report.summary import run_line
-from chemprompt.suites.request import Request, SuiteSettings
+from chemprompt.suites.request import SuiteRequest, SuiteSettings
 from chemprompt.suites.results import Results
 from optimizers.runs.folder import create_stamped
 from optimizers.runs.observer import Observer
@@ -30,9 +30,9 @@ _SCORING_RULES = ("tolerance", "matching")
 
 
 class SuiteRunner:
-    """Construction checks every run's settings and data, and spends nothing."""
+    """Runs a suite. Construction checks every run's settings and data, and spends nothing."""
 
-    def __init__(self, request: Request, settings: SuiteSettings, observer: Observer) -> None:
+    def __init__(self, request: SuiteRequest, settings: SuiteSettings, observer: Observer) -> None:
         self._settings, self._observer = settings, observer
         self.failure: BaseException | None = None
         jobs, inputs, topics, warnings = request.jobs(), {}, [], list[str]()
@@ -143,7 +143,7 @@ class SuiteRunner:
                 if run.status == "interrupted":
                     raise KeyboardInterrupt
 
-    def _run_here(self, job: Job) -> SuiteRun:
+    def _run_here(self, job: SuiteJob) -> SuiteRun:
         self._observer.noted(f"Running {job.slot}")
         return run_job(job, self._observer)
 
@@ -180,7 +180,7 @@ def _status_after(failure: BaseException | None) -> Status:
     return "failed" if failure else "finished"
 
 
-def _checked(job: Job) -> Plan:
+def _checked(job: SuiteJob) -> Plan:
     try:
         plan = job.plan()
         if job.measure == "extraction":
@@ -190,7 +190,7 @@ def _checked(job: Job) -> Plan:
     return plan
 
 
-def _unlike(jobs: Sequence[Job]) -> list[str]:
+def _unlike(jobs: Sequence[SuiteJob]) -> list[str]:
     return [
         f"The arms differ in {key}, so their F1 is not measured alike."
         for key in _SCORING_RULES
@@ -198,7 +198,7 @@ def _unlike(jobs: Sequence[Job]) -> list[str]:
     ]
 
 
-def _fetch_models(jobs: Sequence[Job]) -> None:
+def _fetch_models(jobs: Sequence[SuiteJob]) -> None:
     """Once, rather than in every process at the same time. A failure is each run's to report."""
     from programs.gateway.local.weights import gguf_file, model_source
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 from chemprompt.reports.outcome import Outcome
 from chemprompt.reports.trackers.tracking import Tracked, track, warn_of_tracker
-from chemprompt.suites.forecast import ArmPlan, cost_sentence, preview, preview_summary
+from chemprompt.suites.forecast import ArmPlan, cost_sentence, forecast_arms, forecast_summary
 from chemprompt.suites.records import ArmResult, Cost, Status, SuiteRun
 from chemprompt.suites.report.summary import suite_summary, suite_warnings, write_suite_summary
 from chemprompt.suites.report.tracking import pack_suite
@@ -15,6 +15,8 @@ from programs.gateway.options import is_hosted
 
 
 class SuiteResult(Cost):
+    """A suite's result for each arm and run, or with `dry_run` its plan."""
+
     suite: str
     status: Status | Literal["planned"]
     suite_dir: str | None = None
@@ -29,14 +31,14 @@ class SuiteResult(Cost):
 def ablate(settings: SuiteSettings, observer: Observer) -> Outcome[SuiteResult]:
     request = read_request(settings)
     if settings.dry_run:
-        plan = preview(request)
+        plan = forecast_arms(request)
         arms = [ArmResult(name=arm.name, runs=0, planned_runs=arm.runs) for arm in plan]
         result = SuiteResult(suite=request.suite.name, status="planned", arms=arms, plan=plan)
-        return Outcome(result, preview_summary(request, plan))
+        return Outcome(result, forecast_summary(request, plan))
     warn_of_tracker(settings, observer)
     runner = SuiteRunner(request, settings, observer)
     if any(is_hosted(name) for job in request.jobs() for name in job.models):
-        observer.noted(cost_sentence(preview(request)))
+        observer.noted(cost_sentence(forecast_arms(request)))
     manifest, folder = runner.run(), runner.folder
     write_suite_summary(folder, manifest)
     tracked = None

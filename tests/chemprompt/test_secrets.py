@@ -87,13 +87,13 @@ def test_a_server_that_repeats_every_secret_leaks_none(study, cli, home, monkeyp
         finished.append(cli("report", folder))
     del settings["optimizer"], settings["topic"]
     doctor = cli("doctor", probe=True, **settings)
-    parcel = pack_run(folder, "project", Path("parcel"), with_text=True)
+    content = pack_run(folder, "project", Path("content"), with_text=True)
 
     assert {each.status for each in finished} == {0}
     assert "***" in doctor.out
     assert leaks(echoes[0].replace(f"{MARK}-for-the-wiki", ""))
     assert "***" in next(folder.glob("replies/*/*.txt")).read_text()
-    assert leaks(repr(parcel), *(each.out + each.err for each in [*finished, doctor])) == []
+    assert leaks(repr(content), *(each.out + each.err for each in [*finished, doctor])) == []
 
 
 def test_an_address_that_fails_is_shown_without_its_secrets(study, cli):

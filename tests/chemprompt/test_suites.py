@@ -7,7 +7,7 @@ import pymupdf
 import pytest
 import yaml
 
-from chemprompt.suites.records import Code
+from chemprompt.suites.records import CodeVersion
 from tests.model_server import Failure
 
 HELPFUL = "Mind the constants."
@@ -205,7 +205,7 @@ def test_resume_takes_the_suite_that_is_given_and_drops_no_run(cli, suite, study
 def test_resuming_keeps_the_command_and_the_code_that_made_each_run(cli, suite, monkeypatch):
     first = ablate(cli, suite=suite()).json
     command = manifest_of(first)["command"]
-    monkeypatch.setattr("chemprompt.suites.runner.this_code", lambda: Code(version="99"))
+    monkeypatch.setattr("chemprompt.suites.runner.this_code", lambda: CodeVersion(version="99"))
     for _ in range(2):
         again = ablate(cli, resume=first["suite_dir"]).json
 

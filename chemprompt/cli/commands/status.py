@@ -5,7 +5,7 @@ from statistics import median
 from chembase.shell import command
 from chemprompt.cli.command import Command
 from chemprompt.curation.status import (
-    Status,
+    GoldStatus,
     StatusSettings,
     gold_status,
 )
@@ -16,12 +16,12 @@ from optimizers.runs.observer import Observer
 _MOST_LISTED = 50
 
 
-def status(settings: StatusSettings, observer: Observer) -> Outcome[Status]:
+def status(settings: StatusSettings, observer: Observer) -> Outcome[GoldStatus]:
     result = gold_status(settings, observer)
     return Outcome(result, _summary(result))
 
 
-def _summary(result: Status) -> list[Block]:
+def _summary(result: GoldStatus) -> list[Block]:
     parts = ", ".join(f"{len(names)} {part}" for part, names in result.splits.items())
     blocks: list[Block] = [
         Heading(f"{result.topic} ({result.folder})"),
@@ -52,7 +52,7 @@ def _summary(result: Status) -> list[Block]:
     return [*blocks, f"--json lists the other {rest}."] if rest else blocks
 
 
-def _best_run(result: Status) -> str:
+def _best_run(result: GoldStatus) -> str:
     if not (run := result.best_run):
         return "No run has been tested yet."
     sentence = (

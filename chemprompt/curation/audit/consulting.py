@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from chembase.errors import CheckFailed, ChempromptError, RepliesPending
 from chembase.files import fingerprint
-from chemprompt.curation.audit.findings import Doubt, PaperAudit
+from chemprompt.curation.audit.findings import AuditFinding, PaperAudit
 from goldsets.goldset import GoldSet, require_papers
 from optimizers.evaluation.lab import Lab
 from optimizers.runs.observer import Observer
@@ -19,9 +19,11 @@ from programs.gateway.calls import Halt
 
 @dataclass
 class Consulted:
+    """What a model found in the papers that it read, and what that cost."""
+
     model: str
     spend: Spend
-    doubts: list[Doubt] = field(default_factory=list)
+    doubts: list[AuditFinding] = field(default_factory=list)
     unread: dict[str, str] = field(default_factory=dict)
     failure: ChempromptError | None = None
 

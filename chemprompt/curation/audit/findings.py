@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from chemprompt.curation.workspace import Shelf, pages_of, quoted
+from chemprompt.curation.workspace import Workspace, pages_of, quoted
 from goldsets.gold import Publication
 from metrics.checks.sanity import sanity
 from metrics.doubts.consensus import dissents
@@ -27,7 +27,9 @@ _WITHOUT_A_UNIT = 0.5
 _ANY_NUMBER = Column(name="", kind="number")
 
 
-class Doubt(BaseModel):
+class AuditFinding(BaseModel):
+    """A gold cell that may be wrong, with a suggested value and the quote for it."""
+
     severity: Literal["warning"] = "warning"
     publication: str
     row: int
@@ -42,10 +44,12 @@ class Doubt(BaseModel):
 
 
 class PaperAudit:
-    def __init__(self, publication: Publication, index: PaperIndex, shelf: Shelf) -> None:
-        self.publication, self._index, self._rules = publication, index, shelf.rules
-        self.rows, self._cells = shelf.rows(publication), shelf.cells(publication)
-        self._columns = shelf.profile.by_name
+    """The audit of one publication: turns claims about its cells into findings."""
+
+    def __init__(self, publication: Publication, index: PaperIndex, workspace: Workspace) -> None:
+        self.publication, self._index, self._rules = publication, index, workspace.rules
+        self.rows, self._cells = workspace.rows(publication), workspace.cells(publication)
+        self._columns = workspace.profile.by_name
         self.cells = [
             (number, name)
             for number, row in enumerate(self._cells)
@@ -55,14 +59,14 @@ class PaperAudit:
         """Those that may be doubted. No paper can speak against `Molecule:<id>`."""
         self.dropped = Counter[str]()
 
-    def from_paper(self) -> Iterator[Doubt]:
+    def from_paper(self) -> Iterator[AuditFinding]:
         for slip in SlipFinder(self._index, self._rules.profile).slips(self._cells):
             if slip.suggestion and slip.passage and (cell := (slip.row, slip.column)) in self.cells:
                 confidence = _SLIP_CONFIDENCE[slip.kind] if slip.firm else _WITHOUT_A_UNIT
                 claim = slip.suggestion, confidence, slip.message
                 yield self._doubt(cell, "paper", claim, slip.passage)
 
-    def from_runs(self, answers: Sequence[Answer]) -> Iterator[Doubt]:
+    def from_runs(self, answers: Sequence[Answer]) -> Iterator[AuditFinding]:
         for each in dissents(self._cells, answers, self._rules):
             cell = each.row, each.column
             places = self._places(each.value, each.column)
@@ -71,7 +75,9 @@ class PaperAudit:
                 passage = self._index.passages[max(places, key=self._company(cell).__getitem__)]
                 yield self._doubt(cell, "runs", (each.value, each.confidence, message), passage)
 
-    def from_model(self, readings: Iterable[tuple[str, float, str] | None]) -> Iterator[Doubt]:
+    def from_model(
+        self, readings: Iterable[tuple[str, float, str] | None]
+    ) -> Iterator[AuditFinding]:
         """A reading is a value, a confidence and a quote. There is one for each of `cells`."""
         quotes = QuoteFinder(pages_of(self.publication.paper, self.publication.supplements))
         for (row, name), reading in zip(self.cells, readings, strict=True):
@@ -119,13 +125,13 @@ class PaperAudit:
 
     def _doubt(
         self, cell: tuple[int, str], source: Source, claim: tuple[str, float, str], passage: Passage
-    ) -> Doubt:
+    ) -> AuditFinding:
         (row, name), (value, confidence, message) = cell, claim
         gold = self.rows[row][name]
         if source != "paper" and self._shows(passage, gold, name):
             # Then the reader may just have taken the neighbouring value.
             confidence, message = confidence / 2, f"{message} The quote has the gold's value too."
-        return Doubt(
+        return AuditFinding(
             publication=self.publication.id,
             row=row,
             column=name,
@@ -139,14 +145,14 @@ class PaperAudit:
         )
 
 
-def merged(doubts: Iterable[Doubt], shelf: Shelf) -> list[Doubt]:
+def merged(doubts: Iterable[AuditFinding], workspace: Workspace) -> list[AuditFinding]:
     """One for each cell: the surest, joined by the others that suggest the same value."""
-    kept: dict[tuple[str, int, str], Doubt] = {}
+    kept: dict[tuple[str, int, str], AuditFinding] = {}
     for doubt in sorted(doubts, key=lambda doubt: -doubt.confidence):
         first = kept.setdefault((doubt.publication, doubt.row, doubt.column), doubt)
-        column = shelf.profile.by_name[doubt.column]
+        column = workspace.profile.by_name[doubt.column]
         a, b = (read_cell(each.value, column) for each in (first, doubt))
-        if first is not doubt and outcome(a, b, column, shelf.rules) == "match":
+        if first is not doubt and outcome(a, b, column, workspace.rules) == "match":
             first.sources += doubt.sources
             first.message += f" {doubt.message}"
     return sorted(kept.values(), key=lambda d: (d.publication, d.row, d.column))

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from chembase.errors import CheckFailed, ChempromptError
 from chembase.files import read_text, write_text
-from chemprompt.curation.audit.findings import Doubt, PaperAudit, merged
+from chemprompt.curation.audit.findings import AuditFinding, PaperAudit, merged
 from chemprompt.curation.replies import ReplyKeys, gather
-from chemprompt.curation.workspace import ReviewFiles, Shelf
+from chemprompt.curation.workspace import ReviewFiles, Workspace
 from chemprompt.evaluation.selection import SelectionSettings, select
 from chemprompt.reports.tables import Block, Heading, counted, markdown
 from goldsets.editing.corrections import CORRECTIONS, TEMPLATE, Correction, address_of
@@ -25,17 +25,21 @@ _NO_TEXT = "its paper is missing or has no text, so no quote can be found"
 
 
 class AuditSettings(ReviewFiles, ReplyKeys, SelectionSettings, ModelSettings):
+    """The keys of `gold audit`."""
+
     threshold: float = setting(0.7, "Leave out findings of lower confidence.", ge=0, le=1)
     paper: str | None = setting(None, "Audit only the gold file with this id or DOI.")
     ask: bool = setting(True, "Ask the model. `--no-ask` uses the papers and stored runs alone.")
 
 
-class Audit(Spend):
+class GoldAudit(Spend):
+    """The findings of an audit, and the files that hold them for review."""
+
     topic: str
     model: str | None
     publications: int
     cells: int
-    findings: list[Doubt]
+    findings: list[AuditFinding]
     dropped: dict[str, int]
     """Claims that are not shown, and cells that the model passed over, by reason."""
     unread: dict[str, str]
@@ -45,22 +49,22 @@ class Audit(Spend):
 
 
 def audit_gold(
-    shelf: Shelf, settings: AuditSettings, observer: Observer
-) -> tuple[Audit, Path | None, ChempromptError | None]:
+    workspace: Workspace, settings: AuditSettings, observer: Observer
+) -> tuple[GoldAudit, Path | None, ChempromptError | None]:
     """The result, where an earlier review was kept, and why the audit is not complete."""
-    gold, replies = shelf.gold, gather(settings, shelf.profile)
+    gold, replies = workspace.gold, gather(settings, workspace.profile)
     for warning in replies.warnings:
         observer.warned(warning)
     chosen = [find_publication(settings.paper, gold)] if settings.paper else select(settings, gold)
     for file in (file for p in chosen for file in p.files(supplements=settings.si)):
         file.require_allowed()
-    audits, doubts, unread = [], list[Doubt](), {}
+    audits, doubts, unread = [], list[AuditFinding](), {}
     for publication in chosen:
-        if index := shelf.index(publication):
-            audits.append(each := PaperAudit(publication, index, shelf))
+        if index := workspace.index(publication):
+            audits.append(each := PaperAudit(publication, index, workspace))
             doubts += [*each.from_paper(), *each.from_runs(replies.of(publication))]
         else:
-            why = shelf.fault(publication) if publication.paper.path.is_file() else None
+            why = workspace.fault(publication) if publication.paper.path.is_file() else None
             unread[publication.id] = why or _NO_TEXT
     model, spend, failure = None, Spend(calls=0, new_calls=0, usd=0), None
     if settings.ask and audits:
@@ -71,13 +75,13 @@ def audit_gold(
         doubts, unread = doubts + asked.doubts, unread | asked.unread
     elif not audits:
         failure = CheckFailed("No paper can be read.", fix="`chemprompt gold check` says why.")
-    doubts = merged(doubts, shelf)
+    doubts = merged(doubts, workspace)
     findings = [doubt for doubt in doubts if doubt.confidence >= settings.threshold]
     dropped = Counter({"below the threshold": len(doubts) - len(findings)})
-    folder = settings.out or shelf.folder
-    result = Audit(
+    folder = settings.out or workspace.folder
+    result = GoldAudit(
         **dict(spend),
-        topic=shelf.profile.topic,
+        topic=workspace.profile.topic,
         model=model,
         publications=len(audits),
         cells=sum(len(each.cells) for each in audits),
@@ -87,10 +91,10 @@ def audit_gold(
         review=str(folder / REVIEW),
         template=str(folder / TEMPLATE),
     )
-    entries = [_correction(doubt, shelf).model_dump() for doubt in findings]
+    entries = [_correction(doubt, workspace).model_dump() for doubt in findings]
     tested = {p.id for p in split(gold.publications, settings.split_seed).test}
     files = {
-        folder / REVIEW: markdown(_review(result, tested, shelf.keys)),
+        folder / REVIEW: markdown(_review(result, tested, workspace.keys)),
         folder / TEMPLATE: json.dumps(entries, indent=1, ensure_ascii=False) + "\n",
     }
     kept = _keep_earlier(files)
@@ -111,15 +115,15 @@ def _keep_earlier(files: dict[Path, str]) -> Path | None:
     return place
 
 
-def _correction(doubt: Doubt, shelf: Shelf) -> Correction:
+def _correction(doubt: AuditFinding, workspace: Workspace) -> Correction:
     return Correction.model_validate(
-        address_of(find_publication(doubt.publication, shelf.gold), shelf.gold)
+        address_of(find_publication(doubt.publication, workspace.gold), workspace.gold)
         | {"row": doubt.row, "field": doubt.column, "value": doubt.value, "_gold": doubt.gold}
         | {"_confidence": doubt.confidence, "_evidence": doubt.quote}
     )
 
 
-def audit_summary(result: Audit) -> list[Block]:
+def audit_summary(result: GoldAudit) -> list[Block]:
     reader = f"The model was {result.model}." if result.model else "No model was asked."
     blocks: list[Block] = [
         f"{counted(len(result.findings), 'finding')} in {counted(result.cells, 'cell')} of "
@@ -142,7 +146,7 @@ def how_to_confirm(keys: str) -> str:
     )
 
 
-def _review(result: Audit, tested: set[str], keys: str) -> list[Block]:
+def _review(result: GoldAudit, tested: set[str], keys: str) -> list[Block]:
     blocks = [Heading(f"Review of {result.topic}"), *audit_summary(result)]
     if result.findings:
         blocks.append(

@@ -17,7 +17,7 @@ from chembase.files import user_cache
 from chembase.secrets import redacted
 from chemprompt.curation.doctor.wiki_faults import wiki_faults
 from chemprompt.curation.reviews import review_state
-from chemprompt.curation.workspace import Shelf, pages_of
+from chemprompt.curation.workspace import Workspace, pages_of
 from chemprompt.reports.tables import counted
 from chemwiki.live.api import PASSWORD_VARIABLE, USER_VARIABLE, Wiki, is_url
 from chemwiki.prompt_page import prompt_title
@@ -47,6 +47,8 @@ Subject = Literal["keys", "model", "profile", "papers", "wiki", "review"]
 
 
 class Diagnosis(BaseModel):
+    """The outcome of one check of a set-up, with its cure."""
+
     check: Subject
     severity: Literal["ok", "warning", "error"]
     message: str
@@ -115,8 +117,8 @@ def _probe(options: ModelOptions, store: Path) -> None:
         gateway.ask(backend, call)
 
 
-def check_profile(shelf: Shelf) -> Iterator[Diagnosis]:
-    gold = shelf.gold
+def check_profile(workspace: Workspace) -> Iterator[Diagnosis]:
+    gold = workspace.gold
     source = gold.resolved.sources["fields"]
     yield fine("profile", f"{counted(len(gold.profile.columns), 'column')} ({source}).")
     for warning in gold.warnings:
@@ -125,8 +127,8 @@ def check_profile(shelf: Shelf) -> Iterator[Diagnosis]:
         )
 
 
-def check_papers(shelf: Shelf, split_seed: int) -> Iterator[Diagnosis]:
-    gold, command = shelf.gold, partial("chemprompt gold {1} {0}".format, shelf.keys)
+def check_papers(workspace: Workspace, split_seed: int) -> Iterator[Diagnosis]:
+    gold, command = workspace.gold, partial("chemprompt gold {1} {0}".format, workspace.keys)
     if not gold.publications:
         cause = f"{gold.folder / 'gold'} has no confirmed gold file."
         yield failed("papers", ChempromptError(cause, fix="See `chemprompt gold --help`."))
@@ -182,9 +184,9 @@ def check_wiki(wiki: str, topic: str | None) -> Iterator[Diagnosis]:
         yield doubtful("wiki", f"It has no {title}.", fix)
 
 
-def check_import(shelf: Shelf, wiki: str | None) -> Iterator[Diagnosis]:
+def check_import(workspace: Workspace, wiki: str | None) -> Iterator[Diagnosis]:
     """What only the wiki's administrator can mend."""
-    gold = shelf.gold
+    gold = workspace.gold
     for fault in wiki_faults(gold):
         yield doubtful("wiki", fault.message, f"For the wiki's administrator: {fault.cure}")
     if not wiki:
@@ -209,12 +211,12 @@ def _login(site: Wiki) -> Diagnosis:
     return fine("wiki", f"The login as {site.user} works.")
 
 
-def check_review(shelf: Shelf, days: int) -> Iterator[Diagnosis]:
-    state = review_state(shelf.journal, days)
-    fix = f"chemprompt gold sample {shelf.keys}"
+def check_review(workspace: Workspace, days: int) -> Iterator[Diagnosis]:
+    state = review_state(workspace.journal, days)
+    fix = f"chemprompt gold sample {workspace.keys}"
     yield (
         doubtful("review", state.sentence, fix) if state.is_due else fine("review", state.sentence)
     )
-    if drafts := shelf.gold.drafts:
+    if drafts := workspace.gold.drafts:
         message = f"{counted(len(drafts), 'draft')} unconfirmed, such as {drafts[0]}."
-        yield doubtful("review", message, f"chemprompt gold candidates {shelf.keys}")
+        yield doubtful("review", message, f"chemprompt gold candidates {workspace.keys}")

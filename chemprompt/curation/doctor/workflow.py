@@ -8,16 +8,20 @@ from chembase.errors import ChempromptError
 from chemprompt.curation.doctor import diagnosis
 from chemprompt.curation.doctor.diagnosis import Diagnosis
 from chemprompt.curation.reviews import ReviewKeys
-from chemprompt.curation.workspace import Shelf
+from chemprompt.curation.workspace import Workspace
 from optimizers.settings import ModelSettings, setting
 
 
 class DoctorSettings(ReviewKeys, ModelSettings):
+    """The keys of `doctor`."""
+
     topic: str = setting("", "The topic to check. Without one, only the model and the wiki are.")
     probe: bool = setting(False, "Also send the model one short call, which may cost money.")
 
 
 class Health(BaseModel):
+    """All that `doctor` found. It is `ok` if none of that is an error."""
+
     ok: bool
     findings: list[Diagnosis]
 
@@ -43,13 +47,13 @@ def _findings(settings: DoctorSettings) -> Iterator[Diagnosis]:
         settings = settings.model_copy(update={"wiki": None})
     subject: diagnosis.Subject = "profile"
     try:
-        shelf = Shelf.open(settings, may_be_empty=True, drafts=False)
-        yield from diagnosis.check_profile(shelf)
+        workspace = Workspace.open(settings, may_be_empty=True, drafts=False)
+        yield from diagnosis.check_profile(workspace)
         subject = "papers"
-        yield from diagnosis.check_papers(shelf, settings.split_seed)
+        yield from diagnosis.check_papers(workspace, settings.split_seed)
         subject = "wiki"
-        yield from diagnosis.check_import(shelf, settings.wiki)
+        yield from diagnosis.check_import(workspace, settings.wiki)
         subject = "review"
-        yield from diagnosis.check_review(shelf, settings.review_days)
+        yield from diagnosis.check_review(workspace, settings.review_days)
     except ChempromptError as error:
         yield diagnosis.failed(subject, error)

@@ -3,7 +3,7 @@
 from pydantic import BaseModel
 
 from chembase.errors import CheckFailed, InputError
-from chemprompt.curation.workspace import Shelf
+from chemprompt.curation.workspace import Workspace
 from chemprompt.reports.tables import counted
 from goldsets.editing.corrections import CORRECTIONS, TEMPLATE, Refusal, plan, read_corrections
 from goldsets.editing.journal import CellChange
@@ -16,6 +16,8 @@ from optimizers.settings import GoldSettings, UserPath, setting
 
 
 class ApplySettings(GoldSettings):
+    """The keys of `gold apply`."""
+
     corrections: UserPath | None = setting(
         None, f"Where {CORRECTIONS} lies. By default in the topic's folder."
     )
@@ -24,6 +26,8 @@ class ApplySettings(GoldSettings):
 
 
 class Applied(BaseModel):
+    """The corrections that were written, and those that were refused."""
+
     dry_run: bool
     change: int | None
     """Its number in the journal. None if nothing was written."""
@@ -33,9 +37,9 @@ class Applied(BaseModel):
 
 
 def apply_corrections(
-    shelf: Shelf, settings: ApplySettings, observer: Observer
+    workspace: Workspace, settings: ApplySettings, observer: Observer
 ) -> tuple[Applied, CheckFailed | None]:
-    path = settings.corrections or shelf.folder
+    path = settings.corrections or workspace.folder
     path = path / CORRECTIONS if path.is_dir() else path
     if path.name != CORRECTIONS or not path.is_file():
         cause = "no such file" if path.name == CORRECTIONS else f"only {CORRECTIONS} is applied"
@@ -44,15 +48,15 @@ def apply_corrections(
             fix=f"Copy the entries of {TEMPLATE} that you have checked against the paper into a "
             f"file named {CORRECTIONS}. That is how you confirm them.",
         )
-    edits, number = plan(read_corrections(path), shelf.gold), None
+    edits, number = plan(read_corrections(path), workspace.gold), None
     cells = counted(len(edits.cells), "cell")
     for cell in edits.cells:
-        row = read_rows([{cell.column: cell.after}], shelf.profile.columns, "saved")
-        checks = unit_correctness(row, shelf.profile), sanity(row, Rules(shelf.profile))
+        row = read_rows([{cell.column: cell.after}], workspace.profile.columns, "saved")
+        checks = unit_correctness(row, workspace.profile), sanity(row, Rules(workspace.profile))
         for failure in (failure for each in checks for failure in each.failures):
             observer.warned(f"{cell.publication}, row {cell.row}: {failure}.")
     if edits.cells and not settings.dry_run:
-        with shelf.journal.recording("apply", settings.reviewer) as pending:
+        with workspace.journal.recording("apply", settings.reviewer) as pending:
             pending.change.cells, pending.change.summary = edits.cells, f"{cells} corrected"
             for document in edits.changed:
                 pending.write(document.path, document.to_bytes())

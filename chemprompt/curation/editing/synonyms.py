@@ -10,7 +10,7 @@ from pydantic import BaseModel, BeforeValidator
 from chembase.errors import InputError
 from chembase.files import fingerprint
 from chemprompt.curation.replies import ReplyKeys, gather
-from chemprompt.curation.workspace import Shelf
+from chemprompt.curation.workspace import Workspace
 from goldsets.editing.aliases import with_pairs
 from goldsets.gold import Publication
 from goldsets.registry import with_aliases
@@ -26,7 +26,9 @@ ALIASES = "aliases.json"
 _LONGEST_NAME = 200
 
 
-class Proposal(BaseModel):
+class AliasProposal(BaseModel):
+    """Two names that may mean one thing, and the F1 that an alias for them would add."""
+
     id: str
     """Stays the same as long as the two names do."""
     gold: str
@@ -44,7 +46,7 @@ def propose(
     rules: Rules,
     synonyms: Sequence[Sequence[str]],
     most: int | None,
-) -> tuple[float, list[Proposal]]:
+) -> tuple[float, list[AliasProposal]]:
     """Today's F1, and the `most` frequent pairs of names with their effect on it."""
     scores = [Scorer(rules)(publication, answer) for publication, answer in answers]
     total = sum((score.counts for score in scores), Counts())
@@ -64,7 +66,7 @@ def propose(
             touched = any(lexicon.same(name, pair[0]) for name in in_gold)
             after += scorer.count(score.publication, score.answer) if touched else score.counts
         proposals.append(
-            Proposal(
+            AliasProposal(
                 id=fingerprint([name.key for name in pair])[:6],
                 gold=cell.expected,
                 extracted=cell.got,
@@ -106,6 +108,8 @@ def _odd_names(row: RowVerdict, rules: Rules) -> Iterator[tuple[tuple[Name, Name
 
 
 class AliasesSettings(ReplyKeys, GoldSettings):
+    """The keys of `gold aliases`."""
+
     accept: Annotated[
         str | None, BeforeValidator(lambda v: ",".join(map(str, v)) if isinstance(v, list) else v)
     ] = setting(None, "The ids of the proposals to add to aliases.json, with commas between them.")
@@ -114,31 +118,35 @@ class AliasesSettings(ReplyKeys, GoldSettings):
 
 
 class Aliases(BaseModel):
+    """The proposed aliases, and those of them that were added."""
+
     f1: float
     """Over all stored replies, before any alias is added."""
     replies: int
-    proposals: list[Proposal]
-    accepted: list[Proposal]
+    proposals: list[AliasProposal]
+    accepted: list[AliasProposal]
 
 
-def review_aliases(shelf: Shelf, settings: AliasesSettings, observer: Observer) -> Aliases:
-    replies = gather(settings, shelf.profile)
+def review_aliases(workspace: Workspace, settings: AliasesSettings, observer: Observer) -> Aliases:
+    replies = gather(settings, workspace.profile)
     for warning in replies.warnings:
         observer.warned(warning)
-    answers = [(p, a) for p in shelf.gold.publications if p.confirmed for a in replies.of(p)]
+    answers = [(p, a) for p in workspace.gold.publications if p.confirmed for a in replies.of(p)]
     if not answers:
         raise InputError(
-            f"There is no stored reply for {shelf.profile.topic} in {settings.runs}.",
+            f"There is no stored reply for {workspace.profile.topic} in {settings.runs}.",
             fix="Make a run first, or name a folder with runs= or extracted=.",
         )
-    f1, proposals = propose(answers, shelf.rules, shelf.gold.synonyms, settings.limit or None)
+    f1, proposals = propose(
+        answers, workspace.rules, workspace.gold.synonyms, settings.limit or None
+    )
     by_id = {proposal.id: proposal for proposal in proposals}
     wanted = dict.fromkeys((settings.accept or "").replace(",", " ").split())
     if unknown := [name for name in wanted if name not in by_id]:
         raise InputError(f"No proposal has the id {unknown[0]}.", fix="List them without accept=.")
     accepted = [by_id[name] for name in wanted]
     if pairs := [(each.gold, each.extracted) for each in accepted]:
-        with shelf.journal.recording("aliases", settings.reviewer) as pending:
-            pending.write(shelf.folder / ALIASES, with_pairs(shelf.folder / ALIASES, pairs))
+        with workspace.journal.recording("aliases", settings.reviewer) as pending:
+            pending.write(workspace.folder / ALIASES, with_pairs(workspace.folder / ALIASES, pairs))
             pending.change.summary = "; ".join(" = ".join(pair) for pair in pairs)
     return Aliases(f1=f1, replies=len(answers), proposals=proposals, accepted=accepted)

@@ -5,7 +5,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from chembase.errors import CheckFailed, InputError
-from chemprompt.curation.workspace import Shelf
+from chemprompt.curation.workspace import Workspace
 from goldsets.editing.corrections import plan, reversal, reversed_cells
 from goldsets.editing.journal import Change, Journal
 from goldsets.goldset import locate
@@ -13,12 +13,16 @@ from optimizers.settings import GoldSettings, setting
 
 
 class UndoSettings(GoldSettings):
+    """The keys of `gold undo`."""
+
     change: int | None = setting(None, "Its number. By default the last one in force.", ge=1)
     list: bool = setting(False, "List the journal, and undo nothing.")
     dry_run: bool = setting(False, "Show what would be taken back, and write nothing.")
 
 
 class Undone(BaseModel):
+    """The change that was taken back, and the journal afterwards."""
+
     dry_run: bool
     undone: Change | None
     journal: list[Change]
@@ -53,7 +57,7 @@ def _restored(change: Change, journal: Journal, settings: UndoSettings) -> dict[
     later = [c for c in journal.in_force() if c.number > change.number and c.action != "apply"]
     replaced = {journal.file(name) for c in later for name in c.files}  # Rows may have moved.
     if edited and change.action == "apply" and not replaced & set(edited):
-        edits = plan(reversed_cells(change, edited), Shelf.open(settings).gold)
+        edits = plan(reversed_cells(change, edited), Workspace.open(settings).gold)
         restored |= {document.path: document.to_bytes() for document in edits.changed}
         reason = edits.refused[0].reason if edits.refused else ""
     if reason:

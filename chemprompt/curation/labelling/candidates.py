@@ -5,49 +5,53 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from chembase.files import write_text
-from chemprompt.curation.labelling.queue import Candidate, review_queue
+from chemprompt.curation.labelling.queue import QueuedPaper, review_queue
 from chemprompt.curation.labelling.unlabelled import unlabelled_papers
 from chemprompt.curation.replies import ReplyKeys, gather
 from chemprompt.curation.reviews import ReviewKeys, ReviewState, recently_confirmed, review_state
-from chemprompt.curation.workspace import ReviewFiles, Shelf
+from chemprompt.curation.workspace import ReviewFiles, Workspace
 from chemprompt.reports.tables import Block, Heading, Table, markdown
 from optimizers.runs.observer import Observer
 from optimizers.settings import GoldSettings, setting
 
 
 class CandidatesSettings(ReviewKeys, ReviewFiles, ReplyKeys, GoldSettings):
+    """The keys of `gold candidates`."""
+
     limit: int = setting(0, "List at most this many papers. 0 lists all.", ge=0)
 
 
-class Queue(BaseModel):
+class ReviewQueue(BaseModel):
+    """The papers to review, most informative first. This is gold_candidates.json."""
+
     format_version: int = 1
     topic: str
-    candidates: list[Candidate]
+    candidates: list[QueuedPaper]
     review: ReviewState
 
 
-def write_queue(settings: CandidatesSettings, observer: Observer) -> tuple[Queue, Path]:
-    shelf = Shelf.open(settings, may_be_empty=True)
-    replies = gather(settings, shelf.profile)
+def write_queue(settings: CandidatesSettings, observer: Observer) -> tuple[ReviewQueue, Path]:
+    workspace = Workspace.open(settings, may_be_empty=True)
+    replies = gather(settings, workspace.profile)
     for warning in replies.warnings:
         observer.warned(warning)
-    unlabelled = unlabelled_papers(shelf, replies.papers.values()) if settings.extracted else []
-    settled = recently_confirmed(shelf.journal, settings.review_days)
-    queue = review_queue(shelf, replies, unlabelled, settled)[: settings.limit or None]
-    review = review_state(shelf.journal, settings.review_days)
-    result = Queue(topic=shelf.profile.topic, candidates=queue, review=review)
-    path = (settings.out or shelf.folder) / "gold_candidates.json"
+    unlabelled = unlabelled_papers(workspace, replies.papers.values()) if settings.extracted else []
+    settled = recently_confirmed(workspace.journal, settings.review_days)
+    queue = review_queue(workspace, replies, unlabelled, settled)[: settings.limit or None]
+    review = review_state(workspace.journal, settings.review_days)
+    result = ReviewQueue(topic=workspace.profile.topic, candidates=queue, review=review)
+    path = (settings.out or workspace.folder) / "gold_candidates.json"
     write_text(path, result.model_dump_json(indent=1) + "\n")
     write_text(path.with_suffix(".md"), markdown(_page(result)))
     return result, path
 
 
-def queue_table(queue: list[Candidate]) -> Table:
+def queue_table(queue: list[QueuedPaper]) -> Table:
     rows = [(c.id, c.state, "; ".join(c.reasons), f"{c.priority:.2f}") for c in queue]
     return Table(("Paper", "State", "Why", "Priority"), rows, text_columns=3)
 
 
-def _page(result: Queue) -> list[Block]:
+def _page(result: ReviewQueue) -> list[Block]:
     blocks: list[Block] = [Heading(f"Review queue of {result.topic}"), result.review.sentence]
     blocks.append(queue_table(result.candidates) if result.candidates else "No paper stands out.")
     for number, each in enumerate(result.candidates, 1):

@@ -8,7 +8,7 @@ from chembase.errors import InputError
 from chembase.files import fingerprint, read_json
 from chembase.limits import check_table
 from chemprompt.curation.reviews import Reviewer
-from chemprompt.curation.workspace import Shelf
+from chemprompt.curation.workspace import Workspace
 from chemprompt.reports.tables import counted
 from goldsets.editing.documents import find_publication
 from goldsets.gold import Publication, bare_doi
@@ -23,6 +23,8 @@ from topics.profile import Row
 
 
 class ConfirmSettings(GoldSettings):
+    """The keys of `gold confirm`."""
+
     paper: str = setting(..., "The gold file's id or DOI.")
     labels: UserPath = setting(
         ..., "The rows that you have checked: JSON, CSV or XLSX, or the gold file after editing it."
@@ -31,6 +33,8 @@ class ConfirmSettings(GoldSettings):
 
 
 class Confirmed(BaseModel):
+    """A person's confirmation of one paper's labels."""
+
     id: str
     reviewer: str
     rows: int
@@ -39,16 +43,18 @@ class Confirmed(BaseModel):
     change: int
 
 
-def confirm_labels(shelf: Shelf, settings: ConfirmSettings, observer: Observer) -> Confirmed:
-    publication = find_publication(settings.paper, shelf.gold)
-    rows = _labels(settings.labels, publication, shelf, observer)
-    columns, document = shelf.profile.columns, shelf.document(publication)
+def confirm_labels(
+    workspace: Workspace, settings: ConfirmSettings, observer: Observer
+) -> Confirmed:
+    publication = find_publication(settings.paper, workspace.gold)
+    rows = _labels(settings.labels, publication, workspace, observer)
+    columns, document = workspace.profile.columns, workspace.document(publication)
     tables = (read_rows(each, columns, "saved") for each in (publication.rows, rows))
     compared = compare_tables(
-        next(tables), next(tables), columns, Rules(shelf.profile, tolerance=0)
+        next(tables), next(tables), columns, Rules(workspace.profile, tolerance=0)
     )
     changed = sum(cell.expected != cell.got for row in compared for cell in row.cells)
-    with shelf.journal.recording("confirm", settings.reviewer) as pending:
+    with workspace.journal.recording("confirm", settings.reviewer) as pending:
         review = {
             "reviewer": settings.reviewer,
             "date": f"{pending.change.time:%Y-%m-%d}",
@@ -73,16 +79,21 @@ def confirm_labels(shelf: Shelf, settings: ConfirmSettings, observer: Observer) 
     )
 
 
-def _labels(path: Path, publication: Publication, shelf: Shelf, observer: Observer) -> list[Row]:
+def _labels(
+    path: Path, publication: Publication, workspace: Workspace, observer: Observer
+) -> list[Row]:
     from goldsets.importing.sheets import SUFFIXES, SheetSource
 
-    target, notes = Target(shelf.profile.topic, shelf.folder, shelf.profile, False), Notes()
+    target, notes = (
+        Target(workspace.profile.topic, workspace.folder, workspace.profile, False),
+        Notes(),
+    )
     if path.suffix.lower() in SUFFIXES:
         found = list(SheetSource(path, {}).incoming(target, notes))
         if len(found) != 1:
             raise InputError(f"{path}: it must hold the rows of one paper, and has {len(found)}.")
         doi, title, rows = found[0].doi, found[0].title, found[0].rows
-        others = {each.id for each in shelf.gold.publications} - {publication.id, path.stem}
+        others = {each.id for each in workspace.gold.publications} - {publication.id, path.stem}
         if title in others:
             raise InputError(f"{path}: these are the labels of {title}, not of {publication.id}.")
     else:
@@ -96,7 +107,7 @@ def _labels(path: Path, publication: Publication, shelf: Shelf, observer: Observ
     if doi and publication.doi and bare_doi(doi).casefold() != publication.doi.casefold():
         raise InputError(f"{path}: these are the labels of {doi}, not of {publication.doi}.")
     for name in notes.unknown_headers:
-        cause = unknown_column_warning(str(path), name, shelf.profile)
+        cause = unknown_column_warning(str(path), name, workspace.profile)
         raise InputError(cause, fix="Rename or remove it, so that no label is lost.")
     if publication.rows and not rows:
         raise InputError(f"{path}: there is no row in it.", fix="To drop a paper, delete its file.")

@@ -14,8 +14,8 @@ from chemprompt.curation.labelling.unlabelled import (
     publication_of,
     unlabelled_papers,
 )
-from chemprompt.curation.replies import Replies, add_saved
-from chemprompt.curation.workspace import Shelf
+from chemprompt.curation.replies import StoredReplies, add_saved
+from chemprompt.curation.workspace import Workspace
 from chemprompt.evaluation.asking import ask
 from chemprompt.reports.tables import counted
 from goldsets.editing.documents import GoldDocument
@@ -30,6 +30,8 @@ from topics.profile import Row
 
 
 class DraftSettings(ModelSettings):
+    """The keys of `gold draft`."""
+
     paper: str | None = setting(None, "One paper: its file, its file's stem or its DOI.")
     min_count: int | None = setting(
         None, "Instead: draft the richest papers until the topic has so many gold files.", ge=1
@@ -43,6 +45,8 @@ class DraftSettings(ModelSettings):
 
 
 class DraftFile(BaseModel):
+    """An unconfirmed gold file that was filled from a model's extraction."""
+
     id: str
     path: str
     rows: int
@@ -52,6 +56,8 @@ class DraftFile(BaseModel):
 
 
 class Drafted(BaseModel):
+    """The drafts that were written, and the papers that were skipped."""
+
     drafts: list[DraftFile]
     skipped: dict[str, str]
     gold_files: int
@@ -68,29 +74,29 @@ class _Draft:
 
 
 def draft_gold(
-    shelf: Shelf, settings: DraftSettings, observer: Observer
+    workspace: Workspace, settings: DraftSettings, observer: Observer
 ) -> tuple[Drafted, ChempromptError | None]:
-    replies = Replies()
+    replies = StoredReplies()
     if settings.extracted:
-        add_saved(replies, settings.extracted, shelf.profile)
-    existing = len(shelf.gold.publications)
+        add_saved(replies, settings.extracted, workspace.profile)
+    existing = len(workspace.gold.publications)
     wanted = 1 if settings.min_count is None else max(settings.min_count - existing, 0)
-    papers = unlabelled_papers(shelf, replies.papers.values()) if wanted else []
-    for path in linked_outside(shelf)[:1]:
+    papers = unlabelled_papers(workspace, replies.papers.values()) if wanted else []
+    for path in linked_outside(workspace)[:1]:
         observer.warned(f"Links such as {path} lead outside data=, and need allow_outside=true.")
     if settings.paper:
-        papers = [_named(settings.paper, papers, shelf)]
+        papers = [_named(settings.paper, papers, workspace)]
     papers, failure = papers[: settings.limit or None], None
-    unread = (paper for paper in papers if not shelf.index(paper))
-    skipped = {p.id: (shelf.fault(p) or "it has no text").rstrip(".") for p in unread}
+    unread = (paper for paper in papers if not workspace.index(paper))
+    skipped = {p.id: (workspace.fault(p) or "it has no text").rstrip(".") for p in unread}
     papers = [paper for paper in papers if paper.id not in skipped]
     if papers and not settings.extracted:
-        failure = _extract(papers, replies, shelf, settings, observer)
+        failure = _extract(papers, replies, workspace, settings, observer)
     for warning in replies.warnings:
         observer.warned(warning)
     drafts = []
     for paper in papers:
-        if made := _draft(paper, replies, shelf):
+        if made := _draft(paper, replies, workspace):
             drafts.append(made)
         else:
             skipped[paper.id] = (
@@ -98,7 +104,7 @@ def draft_gold(
             )
     drafts, number = sorted(drafts, key=lambda each: -each.file.found)[:wanted], None
     if drafts:
-        with shelf.journal.recording("draft") as pending:
+        with workspace.journal.recording("draft") as pending:
             pending.change.summary = counted(len(drafts), "draft")
             for each in drafts:
                 pending.write(each.document.path, each.document.to_bytes())
@@ -110,16 +116,16 @@ def draft_gold(
     if len(drafts) < wanted:
         failure = failure or CheckFailed(
             f"{len(drafts)} of the {counted(wanted, 'wanted draft')} could be made.",
-            fix=f"Put more papers into {shelf.folder / 'pdfs'}, or use a stronger model.",
+            fix=f"Put more papers into {workspace.folder / 'pdfs'}, or use a stronger model.",
         )
     return result, failure
 
 
-def _named(name: str, papers: Sequence[Publication], shelf: Shelf) -> Publication:
+def _named(name: str, papers: Sequence[Publication], workspace: Workspace) -> Publication:
     path = Path(name).expanduser()
     given = publication_of(path) if os.path.isfile(path) else None  # noqa: PTH113 (never raises)
     names = {bare_doi(name).casefold(), *((given.id.casefold(), given.group) if given else ())}
-    for known in shelf.gold.publications:
+    for known in workspace.gold.publications:
         same_file = given and known.paper.path.resolve() == path.resolve()
         if same_file or names & {known.id.casefold(), known.group}:
             raise InputError(
@@ -129,7 +135,7 @@ def _named(name: str, papers: Sequence[Publication], shelf: Shelf) -> Publicatio
     found = given or next((p for p in papers if names & {p.id.casefold(), p.group}), None)
     if not found:
         raise InputError(
-            f"{name} is no file, and no paper in {shelf.folder / 'pdfs'} is called so.",
+            f"{name} is no file, and no paper in {workspace.folder / 'pdfs'} is called so.",
             fix=did_you_mean(name, [paper.id for paper in papers]),
         )
     return found
@@ -137,13 +143,13 @@ def _named(name: str, papers: Sequence[Publication], shelf: Shelf) -> Publicatio
 
 def _extract(
     papers: Sequence[Publication],
-    replies: Replies,
-    shelf: Shelf,
+    replies: StoredReplies,
+    workspace: Workspace,
     settings: DraftSettings,
     observer: Observer,
 ) -> ChempromptError | None:
-    page = load_page(settings.prompt_file, shelf.profile)
-    asked = ask([page], papers, shelf.gold, settings, observer)
+    page = load_page(settings.prompt_file, workspace.profile)
+    asked = ask([page], papers, workspace.gold, settings, observer)
     for score in asked.scores[0]:
         name = score.publication.id
         replies.by_id[name].append(score.answer)
@@ -153,8 +159,8 @@ def _extract(
     return asked.failure
 
 
-def _draft(paper: Publication, replies: Replies, shelf: Shelf) -> _Draft | None:
-    answers, index, columns = replies.of(paper), shelf.index(paper), shelf.profile.by_name
+def _draft(paper: Publication, replies: StoredReplies, workspace: Workspace) -> _Draft | None:
+    answers, index, columns = replies.of(paper), workspace.index(paper), workspace.profile.by_name
     rows: list[Row] = []
     for row in answers[-1].extraction.rows if answers else ():
         cells = {name: as_gold(t, columns[name], answers[-1].origin) for name, t in row.items()}
@@ -162,12 +168,12 @@ def _draft(paper: Publication, replies: Replies, shelf: Shelf) -> _Draft | None:
             rows.append(filled)
     if not rows or not index:
         return None
-    document = GoldDocument(shelf.folder / "gold" / f"{paper.id}.json")
-    place, copy = Path(os.path.relpath(paper.paper.path, shelf.folder)).as_posix(), None
-    if not shelf.gold.bounds.holds(shelf.folder / place):
-        place = _place_for_a_copy(paper, shelf.folder)
-        copy = paper.paper.path, shelf.folder / place
-    document.update(doi=paper.doi, topic=shelf.profile.topic.replace("_", " "))
+    document = GoldDocument(workspace.folder / "gold" / f"{paper.id}.json")
+    place, copy = Path(os.path.relpath(paper.paper.path, workspace.folder)).as_posix(), None
+    if not workspace.gold.bounds.holds(workspace.folder / place):
+        place = _place_for_a_copy(paper, workspace.folder)
+        copy = paper.paper.path, workspace.folder / place
+    document.update(doi=paper.doi, topic=workspace.profile.topic.replace("_", " "))
     document.update(**{"pdf" if paper.paper.is_pdf else "text": place})
     # The model's prose is left out, since confirming the rows would make it gold unread.
     document.update(
@@ -177,7 +183,7 @@ def _draft(paper: Publication, replies: Replies, shelf: Shelf) -> _Draft | None:
         confidence=replies.confidence.get(paper.id),
         experiments=rows,
     )
-    sources = find_sources(rows, "saved", index, shelf.rules)
+    sources = find_sources(rows, "saved", index, workspace.rules)
     found = sum(source.page is not None for source in sources)
     sizes = {"rows": len(rows), "cells": len(sources), "found": found}
     return _Draft(DraftFile(id=paper.id, path=str(document.path), **sizes), document, copy)

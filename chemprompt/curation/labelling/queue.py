@@ -9,8 +9,8 @@ from typing import Literal
 from pydantic import BaseModel
 
 from chemprompt.curation.checks import check_publication
-from chemprompt.curation.replies import Replies
-from chemprompt.curation.workspace import Shelf
+from chemprompt.curation.replies import StoredReplies
+from chemprompt.curation.workspace import Workspace
 from chemprompt.reports.tables import counted
 from chemwiki.importing.reply import Extraction
 from goldsets.gold import Publication
@@ -25,7 +25,9 @@ _LAST_REPLIES = 5
 _MOST_NAMED = 3
 
 
-class Candidate(BaseModel):
+class QueuedPaper(BaseModel):
+    """A paper in the review queue, with the reasons for its place."""
+
     id: str
     doi: str
     paper: str
@@ -62,7 +64,7 @@ class Candidate(BaseModel):
 
 @dataclass(frozen=True)
 class _Entry:
-    candidate: Candidate
+    candidate: QueuedPaper
     group: str
     errors: frozenset[str]
 
@@ -73,15 +75,18 @@ class _Entry:
 
 
 def review_queue(
-    shelf: Shelf, replies: Replies, unlabelled: Sequence[Publication], settled: set[str]
-) -> list[Candidate]:
+    workspace: Workspace,
+    replies: StoredReplies,
+    unlabelled: Sequence[Publication],
+    settled: set[str],
+) -> list[QueuedPaper]:
     """One entry for each DOI. `settled` are the ids that were confirmed recently."""
     entries = [
         *(
-            _entry(p, "gold" if p.confirmed else "draft", replies, shelf)
-            for p in shelf.gold.publications
+            _entry(p, "gold" if p.confirmed else "draft", replies, workspace)
+            for p in workspace.gold.publications
         ),
-        *(_entry(p, "unlabelled", replies, shelf) for p in unlabelled if replies.of(p)),
+        *(_entry(p, "unlabelled", replies, workspace) for p in unlabelled if replies.of(p)),
     ]
     seen = {error for e in entries if e.candidate.id in settled for error in e.errors}
     waiting, queue = [entry for entry in entries if entry.candidate.id not in settled], []
@@ -101,33 +106,33 @@ def review_queue(
 def _entry(
     publication: Publication,
     state: Literal["gold", "draft", "unlabelled"],
-    replies: Replies,
-    shelf: Shelf,
+    replies: StoredReplies,
+    workspace: Workspace,
 ) -> _Entry:
-    answers, rules = replies.of(publication)[-_LAST_REPLIES:], shelf.rules
+    answers, rules = replies.of(publication)[-_LAST_REPLIES:], workspace.rules
     confidence = replies.confidence.get(replies.name_of(publication))
     if state == "unlabelled":
         table = answers[-1]
-        cells = read_rows(table.extraction.rows, shelf.profile.columns, table.origin)
+        cells = read_rows(table.extraction.rows, workspace.profile.columns, table.origin)
         errors = {f"sanity of {each.partition(':')[0]}" for each in sanity(cells, rules).failures}
     else:
         table = Answer(Extraction(publication.rows), "saved")
-        findings = [f for f in check_publication(publication, shelf) if f.kind != "unconfirmed"]
+        findings = [f for f in check_publication(publication, workspace) if f.kind != "unconfirmed"]
         errors = {f"gold: {f.kind}" + (f" in {f.column}" if f.column else "") for f in findings}
         judged = Scorer(rules)(publication, answers[-1]).cells if answers else []
         errors |= {_kind(c.verdict.error, c.column) for c in judged if c.verdict.error}
-        recorded = shelf.document(publication).get("confidence")
+        recorded = workspace.document(publication).get("confidence")
         if state == "draft" and isinstance(recorded, int | float):
             confidence = recorded
     source: Literal["critic", "agreement"] | None = None if confidence is None else "critic"
     if confidence is None and len(answers) > 1:
         confidence = fmean(agreement(a, b, rules) for a, b in pairwise(answers))
         source = "agreement"
-    index = shelf.index(publication)
+    index = workspace.index(publication)
     sources = find_sources(table.extraction.rows, table.origin, index, rules) if index else []
     # A value from a list is a label for what the paper says in its own words.
-    sources = [source for source in sources if not shelf.profile.by_name[source.column].allowed]
-    candidate = Candidate(
+    sources = [source for source in sources if not workspace.profile.by_name[source.column].allowed]
+    candidate = QueuedPaper(
         id=publication.id,
         doi=publication.doi,
         paper=publication.paper.refusal or str(publication.paper.path),

@@ -6,18 +6,18 @@ from pathlib import Path
 from chembase.errors import InputError
 from chembase.files import fingerprint, read_bytes
 from chemprompt.curation.checks import PRINTED_DOI
-from chemprompt.curation.workspace import Shelf
+from chemprompt.curation.workspace import Workspace
 from goldsets.bounds import PAPER_FOLDERS, PAPER_SUFFIXES
 from goldsets.gold import Publication
 from goldsets.papers import Paper
 
 
-def unlabelled_papers(shelf: Shelf, others: Iterable[Path] = ()) -> list[Publication]:
+def unlabelled_papers(workspace: Workspace, others: Iterable[Path] = ()) -> list[Publication]:
     """Those in the topic's pdfs/ and texts/, and among `others`. A second copy is left out."""
-    own = filter(shelf.gold.bounds.holds, _files(shelf))
-    named = [file.path for p in shelf.gold.publications for file in p.files(supplements=True)]
+    own = filter(workspace.gold.bounds.holds, _files(workspace))
+    named = [file.path for p in workspace.gold.publications for file in p.files(supplements=True)]
     contents = {fingerprint(read_bytes(path)) for path in named if path.is_file()}
-    ids, found = {p.id.casefold() for p in shelf.gold.publications}, []
+    ids, found = {p.id.casefold() for p in workspace.gold.publications}, []
     for path in (*sorted(own, key=lambda path: (len(path.name), path)), *others):
         if (
             path.suffix.lower() in PAPER_SUFFIXES
@@ -29,7 +29,7 @@ def unlabelled_papers(shelf: Shelf, others: Iterable[Path] = ()) -> list[Publica
                 contents.add(digest)
                 ids.add(path.stem.casefold())
                 found.append(publication_of(path))
-    dois, kept = {p.group for p in shelf.gold.publications if p.paper.is_pdf}, []
+    dois, kept = {p.group for p in workspace.gold.publications if p.paper.is_pdf}, []
     for publication in found:
         if publication.group not in dois:
             dois.add(publication.group)
@@ -37,13 +37,13 @@ def unlabelled_papers(shelf: Shelf, others: Iterable[Path] = ()) -> list[Publica
     return sorted(kept, key=lambda publication: publication.id)
 
 
-def linked_outside(shelf: Shelf) -> list[Path]:
+def linked_outside(workspace: Workspace) -> list[Path]:
     """The papers that are left out for that reason."""
-    return [path for path in _files(shelf) if not shelf.gold.bounds.holds(path)]
+    return [path for path in _files(workspace) if not workspace.gold.bounds.holds(path)]
 
 
-def _files(shelf: Shelf) -> list[Path]:
-    files = (path for name in PAPER_FOLDERS for path in (shelf.folder / name).glob("[!.]*"))
+def _files(workspace: Workspace) -> list[Path]:
+    files = (path for name in PAPER_FOLDERS for path in (workspace.folder / name).glob("[!.]*"))
     return [path for path in files if path.suffix.lower() in PAPER_SUFFIXES]
 
 

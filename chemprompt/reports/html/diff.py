@@ -12,17 +12,19 @@ _SHORTEST_CLUE = 12
 
 
 @dataclass(frozen=True)
-class Line:
+class DiffLine:
+    """A line of the seed's page beside the winner's."""
+
     seed: str | None
     winner: str | None
     changed: bool
     edits: tuple[EditEffect, ...] = ()
 
 
-def side_by_side(seed: str, winner: str, edits: Sequence[EditEffect]) -> list[Line]:
+def side_by_side(seed: str, winner: str, edits: Sequence[EditEffect]) -> list[DiffLine]:
     left, right = seed.splitlines(), winner.splitlines()
     lines = [
-        Line(old, new, changed=tag != "equal")
+        DiffLine(old, new, changed=tag != "equal")
         for tag, a, b, c, d in SequenceMatcher(None, left, right, autojunk=False).get_opcodes()
         for old, new in zip_longest(left[a:b], right[c:d])
     ]
@@ -32,7 +34,7 @@ def side_by_side(seed: str, winner: str, edits: Sequence[EditEffect]) -> list[Li
     return lines
 
 
-def _place(edit: EditEffect, lines: Sequence[Line]) -> int | None:
+def _place(edit: EditEffect, lines: Sequence[DiffLine]) -> int | None:
     """An added text stands on the winner's side, and a deleted one on the seed's."""
     clues = [" ".join(line.split())[:60] for line in edit.text.splitlines()]
     found = (

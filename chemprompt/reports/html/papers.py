@@ -12,7 +12,9 @@ _Row = Sequence[JudgedCell]
 
 
 @dataclass(frozen=True)
-class Value:
+class CellView:
+    """A cell's text, with its verdict and its passage in the paper."""
+
     text: str
     passage: int | None
     """Its place in `PaperView.passages`."""
@@ -21,10 +23,12 @@ class Value:
 
 @dataclass(frozen=True)
 class CellLine:
+    """One column of one experiment: the gold's, the seed's and the winner's cell."""
+
     column: str
-    gold: Value
-    seed: Value
-    winner: Value
+    gold: CellView
+    seed: CellView
+    winner: CellView
 
     @property
     def error(self) -> str:
@@ -39,6 +43,8 @@ class CellLine:
 
 @dataclass(frozen=True)
 class PaperView:
+    """A test paper as the report shows it."""
+
     seed: JudgedPaper
     winner: JudgedPaper
     experiments: list[tuple[str, list[CellLine]]]
@@ -79,13 +85,13 @@ def _rows(seed: Sequence[_Row], winner: Sequence[_Row]) -> Iterator[tuple[str, _
 def _lines(
     seed: tuple[_Row, list[int]], winner: tuple[_Row, list[int]], order: dict[str, int]
 ) -> list[CellLine]:
-    gold: dict[str, Value] = {}
-    sides: list[dict[str, Value]] = []
+    gold: dict[str, CellView] = {}
+    sides: list[dict[str, CellView]] = []
     for row, places in (seed, winner):
         at = dict[int | None, int](enumerate(places))
-        gold |= {c.column: Value(c.gold, at.get(c.gold_at)) for c in row}
-        sides.append({c.column: Value(c.extracted, at.get(c.extracted_at), c) for c in row})
-    nothing = Value("", None)
+        gold |= {c.column: CellView(c.gold, at.get(c.gold_at)) for c in row}
+        sides.append({c.column: CellView(c.extracted, at.get(c.extracted_at), c) for c in row})
+    nothing = CellView("", None)
     return [
         CellLine(name, gold[name], sides[0].get(name, nothing), sides[1].get(name, nothing))
         for name in sorted(gold, key=lambda name: order.get(name, len(order)))

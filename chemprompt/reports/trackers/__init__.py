@@ -8,7 +8,7 @@ Row = Mapping[str, str]
 
 
 @dataclass(frozen=True)
-class Parcel:
+class Upload:
     """What is uploaded for one run or suite."""
 
     project: str

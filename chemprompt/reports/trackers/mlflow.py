@@ -5,7 +5,7 @@ import posixpath
 import re
 import time
 
-from chemprompt.reports.trackers import Parcel, Receipt
+from chemprompt.reports.trackers import Receipt, Upload
 
 _DEFAULTS = {
     "MLFLOW_TRACKING_URI": "mlruns",
@@ -14,7 +14,7 @@ _DEFAULTS = {
 }
 
 
-def upload(parcel: Parcel) -> Receipt:
+def upload(content: Upload) -> Receipt:
     os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
     for name, value in _DEFAULTS.items():
         os.environ.setdefault(name, value)
@@ -22,28 +22,28 @@ def upload(parcel: Parcel) -> Receipt:
     from mlflow.entities import Metric, Param
 
     client = mlflow.MlflowClient()
-    known = client.get_experiment_by_name(parcel.project)
-    experiment = known.experiment_id if known else client.create_experiment(parcel.project)
-    run = client.create_run(experiment, run_name=parcel.name).info.run_id
+    known = client.get_experiment_by_name(content.project)
+    experiment = known.experiment_id if known else client.create_experiment(content.project)
+    run = client.create_run(experiment, run_name=content.name).info.run_id
     status, now = "FAILED", int(1000 * time.time())
     try:
         client.log_batch(
             run,
             metrics=[
                 Metric(_key(name), value, now, step)
-                for step, values in (*parcel.steps, (0, parcel.summary))
+                for step, values in (*content.steps, (0, content.summary))
                 for name, value in values.items()
             ],
-            params=[Param(name, str(value)) for name, value in parcel.settings.items()],
+            params=[Param(name, str(value)) for name, value in content.settings.items()],
         )
-        for name, path in parcel.files.items():
+        for name, path in content.files.items():
             client.log_artifact(run, str(path), posixpath.dirname(name) or None)
-        folders = {posixpath.dirname(name) or None for name in parcel.files}
+        folders = {posixpath.dirname(name) or None for name in content.files}
         sizes = {f.path: f.file_size for each in folders for f in client.list_artifacts(run, each)}
         status = "FINISHED"
     finally:
         client.set_terminated(run, status)
-    held = (name for name, path in parcel.files.items() if sizes.get(name) == path.stat().st_size)
+    held = (name for name, path in content.files.items() if sizes.get(name) == path.stat().st_size)
     return Receipt(f"run {run} of {client.tracking_uri}", frozenset(held))
 
 

@@ -11,18 +11,20 @@ from chembase.extras import require_extra
 from chembase.secrets import redacted
 from chembase.shell import command
 from chemprompt.reports.tables import counted
-from chemprompt.reports.trackers import Parcel, Receipt
+from chemprompt.reports.trackers import Receipt, Upload
 from chemprompt.reports.trackers.uploads import pack_run
 from optimizers.runs.folder import RunFolder
 from optimizers.runs.observer import Observer
 from optimizers.runs.records import Record
 from optimizers.settings import Settings, setting
 
-Pack = Callable[[Path, str, Path, bool], Parcel]
+Pack = Callable[[Path, str, Path, bool], Upload]
 """Takes the folder, the tracker's project, a scratch folder, and whether text may be uploaded."""
 
 
 class TrackerSettings(Settings):
+    """The keys that choose a tracker, and what it gets."""
+
     tracker: Literal["local", "wandb", "mlflow"] = setting(
         "local", "Where tables, metrics, manifests and figures go at the end."
     )
@@ -34,6 +36,8 @@ class TrackerSettings(Settings):
 
 
 class Tracked(Record):
+    """Where an upload went and which files were confirmed, or why it failed."""
+
     tracker: str
     where: str | None = None
     confirmed: list[str] = []
@@ -53,7 +57,7 @@ def track_run(
     return track(folder, pack_run if has_report else _report_and_pack, settings, observer)
 
 
-def _report_and_pack(folder: Path, project: str, scratch: Path, with_text: bool) -> Parcel:
+def _report_and_pack(folder: Path, project: str, scratch: Path, with_text: bool) -> Upload:
     from chemprompt.reports.run_report import write_run_report
 
     write_run_report(RunFolder(folder), folder)
@@ -80,14 +84,14 @@ def track(
 def _upload(folder: Path, pack: Pack, settings: TrackerSettings, observer: Observer) -> Tracked:
     tracker = importlib.import_module(f"chemprompt.reports.trackers.{settings.tracker}")
     with tempfile.TemporaryDirectory() as scratch:
-        parcel = pack(folder, settings.tracker_project, Path(scratch), settings.upload_text)
-        receipt: Receipt = tracker.upload(parcel)
+        content = pack(folder, settings.tracker_project, Path(scratch), settings.upload_text)
+        receipt: Receipt = tracker.upload(content)
     confirmed, where = sorted(receipt.confirmed), redacted(receipt.where)
-    observer.noted(f"{settings.tracker}: {counted(len(parcel.files), 'file')} in {where}")
-    removed = [] if settings.keep_local else [n for n in confirmed if n in parcel.removable]
+    observer.noted(f"{settings.tracker}: {counted(len(content.files), 'file')} in {where}")
+    removed = [] if settings.keep_local else [n for n in confirmed if n in content.removable]
     for name in removed:
         (folder / name).unlink()
-    if not settings.keep_local and len(confirmed) < len(parcel.files):
+    if not settings.keep_local and len(confirmed) < len(content.files):
         observer.warned("Files whose upload was not confirmed are kept, despite keep_local=false.")
     return Tracked(tracker=settings.tracker, where=where, confirmed=confirmed, removed=removed)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from chembase.files import read_text, write_text
 from chemprompt.reports.tables import csv_text
-from chemprompt.reports.trackers import Parcel
+from chemprompt.reports.trackers import Upload
 from optimizers.runs.folder import RunFolder
 
 _FIGURES = ("*.svg", "figures/*.svg", "trend.png", "trend.pdf", "metrics.tex")
@@ -26,7 +26,7 @@ def metrics_table(folder: Path) -> list[dict[str, str]]:
     return list(csv.DictReader(io.StringIO(read_text(folder / "metrics.csv"))))
 
 
-def pack_run(folder: Path, project: str, scratch: Path, with_text: bool) -> Parcel:
+def pack_run(folder: Path, project: str, scratch: Path, with_text: bool) -> Upload:
     files, table = stored_files(folder, with_text=with_text), metrics_table(folder)
     result = RunFolder(folder).read_result()
     if table and not with_text:  # A note may quote an edit.
@@ -45,7 +45,7 @@ def pack_run(folder: Path, project: str, scratch: Path, with_text: bool) -> Parc
     ]
     settings = RunFolder(folder).read_manifest().settings | {"verdict": result.verdict}
     title, drawn = f"{result.topic} {folder.name}", frozenset(filter(_is_a_report, files))
-    return Parcel(project, title, settings, summary, steps, table, files, drawn)
+    return Upload(project, title, settings, summary, steps, table, files, drawn)
 
 
 def _is_a_report(name: str) -> bool:

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from chemprompt.reports.trackers import Parcel
+from chemprompt.reports.trackers import Upload
 from chemprompt.reports.trackers.uploads import metrics_table, numbers_in, stored_files
 from chemprompt.suites.folder import MANIFEST, SuiteFolder
 
 
-def pack_suite(folder: Path, project: str, scratch: Path, with_text: bool) -> Parcel:
+def pack_suite(folder: Path, project: str, scratch: Path, with_text: bool) -> Upload:
     manifest, table = SuiteFolder(folder).read(), metrics_table(folder)
     files = stored_files(folder, with_text=with_text) | {"summary.md": folder / "summary.md"}
     summary = {
@@ -17,6 +17,6 @@ def pack_suite(folder: Path, project: str, scratch: Path, with_text: bool) -> Pa
     }
     settings = manifest.suite.settings | manifest.overrides
     title = f"{manifest.suite.name} {folder.name}"
-    return Parcel(
+    return Upload(
         project, title, settings, summary, (), table, files, frozenset(files) - {MANIFEST}
     )

@@ -7,19 +7,19 @@ from chemprompt.curation.editing.synonyms import (
     AliasesSettings,
     review_aliases,
 )
-from chemprompt.curation.workspace import Shelf
+from chemprompt.curation.workspace import Workspace
 from chemprompt.reports.outcome import Outcome
 from chemprompt.reports.tables import Block, Table, counted
 from optimizers.runs.observer import Observer
 
 
 def aliases(settings: AliasesSettings, observer: Observer) -> Outcome[Aliases]:
-    shelf = Shelf.open(settings)
-    result = review_aliases(shelf, settings, observer)
+    workspace = Workspace.open(settings)
+    result = review_aliases(workspace, settings, observer)
     if not result.accepted:
-        return Outcome(result, _listed(result, shelf.keys))
+        return Outcome(result, _listed(result, workspace.keys))
     pairs = "; ".join(f"{each.gold} = {each.extracted}" for each in result.accepted)
-    return Outcome(result, [f"Added to {shelf.folder / ALIASES}: {pairs}."])
+    return Outcome(result, [f"Added to {workspace.folder / ALIASES}: {pairs}."])
 
 
 def _listed(result: Aliases, keys: str) -> list[Block]:

@@ -3,7 +3,7 @@
 from chemprompt.cli.command import Command
 from chemprompt.curation.labelling.candidates import (
     CandidatesSettings,
-    Queue,
+    ReviewQueue,
     queue_table,
     write_queue,
 )
@@ -14,7 +14,7 @@ from optimizers.runs.observer import Observer
 _ON_SCREEN = 10
 
 
-def candidates(settings: CandidatesSettings, observer: Observer) -> Outcome[Queue]:
+def candidates(settings: CandidatesSettings, observer: Observer) -> Outcome[ReviewQueue]:
     result, path = write_queue(settings, observer)
     queue, review = result.candidates, result.review
     blocks: list[Block] = [queue_table(queue[:_ON_SCREEN])] if queue else []

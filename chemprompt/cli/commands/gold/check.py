@@ -2,16 +2,16 @@
 
 from chembase.errors import CheckFailed
 from chemprompt.cli.command import Command
-from chemprompt.curation.checks import CheckSettings, Finding, GoldCheck, check_all
-from chemprompt.curation.workspace import Shelf
+from chemprompt.curation.checks import CheckSettings, GoldCheck, GoldFinding, check_all
+from chemprompt.curation.workspace import Workspace
 from chemprompt.reports.outcome import Outcome
 from chemprompt.reports.tables import Block, Table, counted
 from optimizers.runs.observer import Observer
 
 
 def check(settings: CheckSettings, observer: Observer) -> Outcome[GoldCheck]:
-    shelf = Shelf.open(settings)
-    result = check_all(shelf, observer)
+    workspace = Workspace.open(settings)
+    result = check_all(workspace, observer)
     tally = f"{counted(result.errors, 'error')} and {counted(result.warnings, 'warning')}"
     blocks: list[Block] = [f"{counted(result.publications, 'gold file')}: {tally}."]
     if result.findings:
@@ -20,13 +20,13 @@ def check(settings: CheckSettings, observer: Observer) -> Outcome[GoldCheck]:
     if any(finding.suggestion for finding in result.findings):
         blocks.append(
             "Rows count from 0. To get the suggested values with their quotes, as corrections to "
-            f"confirm: chemprompt gold audit {shelf.keys} --no-ask"
+            f"confirm: chemprompt gold audit {workspace.keys} --no-ask"
         )
     failed = result.errors or (settings.strict and result.warnings)
     return Outcome(result, blocks, CheckFailed(f"The gold set has {tally}.") if failed else None)
 
 
-def _line(finding: Finding) -> list[str]:
+def _line(finding: GoldFinding) -> list[str]:
     row = "" if finding.row is None else str(finding.row)
     return [finding.severity, finding.publication, row, finding.column or "", finding.message]
 

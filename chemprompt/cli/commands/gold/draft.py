@@ -4,7 +4,7 @@ from chembase.errors import InputError
 from chembase.shell import shell_words
 from chemprompt.cli.command import Command
 from chemprompt.curation.labelling.drafting import Drafted, DraftSettings, draft_gold
-from chemprompt.curation.workspace import Shelf
+from chemprompt.curation.workspace import Workspace
 from chemprompt.reports.outcome import Outcome
 from chemprompt.reports.tables import Block, Table, counted
 from optimizers.runs.observer import Observer
@@ -13,9 +13,9 @@ from optimizers.runs.observer import Observer
 def draft(settings: DraftSettings, observer: Observer) -> Outcome[Drafted]:
     if (settings.paper is None) == (settings.min_count is None):
         raise InputError("Either paper= or min_count= is required.", fix=f"As in: {_EXAMPLE}")
-    shelf = Shelf.open(settings, may_be_empty=True)
-    result, failure = draft_gold(shelf, settings, observer)
-    return Outcome(result, _summary(result, shelf.keys), failure)
+    workspace = Workspace.open(settings, may_be_empty=True)
+    result, failure = draft_gold(workspace, settings, observer)
+    return Outcome(result, _summary(result, workspace.keys), failure)
 
 
 def _summary(result: Drafted, keys: str) -> list[Block]:

@@ -8,7 +8,7 @@ from chemprompt.curation.sampling import (
     how_to_record,
     record_check,
 )
-from chemprompt.curation.workspace import Shelf
+from chemprompt.curation.workspace import Workspace
 from chemprompt.reports.outcome import Outcome
 from chemprompt.reports.tables import Block, counted, span
 from goldsets.editing.corrections import CORRECTIONS
@@ -16,15 +16,15 @@ from optimizers.runs.observer import Observer
 
 
 def sample(settings: SampleSettings, observer: Observer) -> Outcome[SpotCheck]:
-    shelf = Shelf.open(settings)
-    path = (settings.out or shelf.folder) / "gold_sample.json"
+    workspace = Workspace.open(settings)
+    path = (settings.out or workspace.folder) / "gold_sample.json"
     if settings.record:
-        result = record_check(path, shelf, settings)
+        result = record_check(path, workspace, settings)
         return Outcome(result, _recorded(result))
-    result = draw_check(path, shelf, settings)
+    result = draw_check(path, workspace, settings)
     drawn = f"{len(result.cells)} of {counted(result.population, 'cell')} drawn."
     excerpts = f"{path.with_suffix('.md')} has the excerpts."
-    return Outcome(result, [f"{drawn} {excerpts}", how_to_record(path, shelf, settings)])
+    return Outcome(result, [f"{drawn} {excerpts}", how_to_record(path, workspace, settings)])
 
 
 def _recorded(result: SpotCheck) -> list[Block]:
