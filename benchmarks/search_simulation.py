@@ -62,12 +62,12 @@ def simulate(name: str, seed: int, *, trusting: bool) -> Outcome:
         settings = world.search_settings(
             Path(folder), optimizer=optimizer, search_calls=budget, seed=seed
         )
-        with patch("optimizers.evaluation.lab.open_backend", return_value=model):
+        with patch("optimizers.evaluation.models.open_backend", return_value=model):
             experiment = Experiment(make_plan(settings), Observer())
             result = experiment.run()
     assert result.status == "finished", result.error
     assert result.search.calls <= budget
-    page = experiment.search.best_page.render()
+    page = experiment.winner.render()
     before, after = (on_new_papers(text, seed) for text in (world.SEED_PAGE, page))
     gains = (new - old for old, new in zip(before, after, strict=True))
     lessons = sorted(behaviour(page, seed).lessons)

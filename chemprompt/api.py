@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from chemprompt.runs.reporting import WrittenReport
     from chemprompt.suites.workflow import SuiteResult
     from metrics.scoring.report import ScoreReport
-    from optimizers.runs.records import Forecast, RunResult
+    from optimizers.records import Forecast, RunResult
 
 StrPath = str | PathLike[str]
 

@@ -1,7 +1,7 @@
 """What DSPy's own optimizers need in order to run inside a search."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import dspy
@@ -9,12 +9,12 @@ from dspy.utils.callback import BaseCallback
 
 from goldsets.gold import Publication
 from optimizers.search import Search
-from programs.extractor import Extractor
 from programs.gateway.budget import BudgetSpent
 from programs.gateway.calls import Halt
 from programs.gateway.deferred import one_wave
 from programs.page import Page
 from programs.proposer import ProposerAdapter
+from programs.signature import build_schema
 
 
 def devset(publications: Sequence[Publication]) -> list[Any]:
@@ -27,23 +27,24 @@ def trainset(search: Search, limit: int) -> list[Any]:
     if not examples:
         return devset(search.train[:limit])
     chosen = search.random.sample(examples, min(limit, len(examples)))
-    return [search.bench.demo(example).with_inputs("paper") for example in chosen]
+    schema = build_schema(search.start.profile)
+    return [schema.demo(example).with_inputs("paper") for example in chosen]
 
 
 @contextmanager
-def watched(search: Search) -> Iterator[None]:
+def watched(search: Search, *, proposes: bool = True) -> Iterator[None]:
     """Records each evaluation as it ends, since an optimizer that is stopped returns nothing."""
     with (
-        search.folder.log_file.open("a", encoding="utf-8", buffering=1) as log,
-        redirect_stdout(log),
-        redirect_stderr(log),
+        search.logging(),
         dspy.context(
-            adapter=_ProposalsInOneWave(search.count_unreadable),
-            lm=search.bench.model.lm,
+            adapter=_ProposalsInOneWave(search.proposer.adapter.on_unreadable)
+            if proposes
+            else None,
+            lm=search.lm,
             callbacks=[_Recorder(search)],
-            num_threads=search.bench.model.concurrency,
+            num_threads=search.options.concurrency,
         ),
-        _parallel_in_waves() if search.bench.model.is_deferred else nullcontext(),
+        _parallel_in_waves() if search.options.deferred else nullcontext(),
     ):
         yield
 
@@ -93,8 +94,8 @@ class _Recorder(BaseCallback):
         is_new = page.id not in search.tried and search.admits(page)
         if is_new and len(papers) > search.calls_left:
             raise Halt(BudgetSpent("max_calls"))
-        if search.bench.model.is_deferred:  # DSPy would stop at the first reply that is pending.
-            program = Extractor(search.bench, page)
+        if search.options.deferred:  # DSPy would stop at the first reply that is pending.
+            program = search.program(page)
             with one_wave() as attempt:
                 for paper in sorted(papers):
                     attempt(program, paper=paper)

@@ -1,33 +1,35 @@
-"""All that a strategy is given. It holds no test paper, so no strategy can see one."""
+"""The interface between a strategy and a run. docs/extending.md describes it."""
 
-import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from functools import cache, cached_property
-from itertools import count, zip_longest
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from functools import cache, cached_property, partial
+from itertools import zip_longest
 from math import sqrt
 from random import Random
 from statistics import fmean, median_low
+from typing import Protocol
 
 from goldsets.gold import Publication
 from metrics.doubts.triage import Triage
 from metrics.grounding.indexes import PaperIndexes
 from metrics.matching.headroom import headrooms
-from metrics.scoring.scorer import Answer, PaperScore
+from metrics.scoring.scorer import Answer, PaperScore, Scorer
 from metrics.scoring.summary import summarize
-from optimizers.evaluation.lab import Lab
-from optimizers.proposing.guards import GoldValues, copied_examples
-from optimizers.runs.folder import RunFolder
-from optimizers.runs.records import EditEffect, Trial
-from programs.adapter import Bench
+from optimizers.evaluation.evaluator import Evaluator
+from optimizers.guards import GoldValues, copied_examples
+from optimizers.history import History, memory
+from optimizers.records import EditEffect, Trial
+from programs.adapter import Hooks
 from programs.examples import cut_example
+from programs.extractor import Extractor
 from programs.gateway.calls import Halt
 from programs.gateway.engine import Model
 from programs.gateway.gateway import Closed
 from programs.metric import ExtractionMetric
 from programs.page import Page, WorkedExample
+from programs.proposer import Proposer
 
 # The panel shrinks so that this many candidates can be measured in full, but not below the least.
 _FULL_TRIALS = 7
@@ -42,93 +44,197 @@ _CLEAR_LEAD = 0.4
 _PAPERS_FOR_A_LEAD = 2
 
 
+class Strategy(Protocol):
+    """A way to search for a better page."""
+
+    needs_proposer: bool
+    searches: bool
+    """Whether it makes any call."""
+
+    def run(self, search: "Search") -> str:
+        """Records what it tries in `search`, and says why it stopped.
+
+        It may be stopped at any call, by the budget or by Ctrl+C. The best recorded page then wins.
+        """
+
+
 @dataclass(frozen=True)
-class Brief:
-    """What the user asked of the search."""
+class SearchOptions:
+    """What the user asked of a search, and what kind of model answers it. All are plain values."""
+
+    random_seed: int
+    iterations: int | None
+    candidates: int
+    variants: Sequence[str]
+    with_examples: bool
+    supplements: bool
+    spare_tokens: int
+    """How much longer than the seed a candidate may be."""
+    seed_is_measured: bool
+    """Whether the seed has read every paper already, so that asking again uses no call."""
+    api: str
+    """`responses`, `chat` or `embedded`."""
+    concurrency: int
+    deferred: bool
+    """Whether replies come later, so that it pays to ask for many at once."""
+
+
+@dataclass(frozen=True)
+class SearchInputs:
+    """What a run gives a search to work on."""
 
     seed: Page
     start: Page
-    """What candidates grow from: the seed, with any fault that lint finds mended."""
     train: Sequence[Publication]
     validation: Sequence[Publication]
-    spare_tokens: int
-    """How much longer than the seed a candidate may be."""
     index: PaperIndexes
-    random_seed: int = 0
-    variants: Sequence[str] = ()
-    proposer: Model | None = None
-    iterations: int | None = None
-    lines: int = 1
-    with_examples: bool = True
-    is_sound: Callable[[Page], bool] = lambda page: True
-    """Whether the wiki would store the replies to a page as they are meant."""
-    seed_is_measured: bool = False
-    """Whether the seed has read every paper already, so that asking again uses no call."""
+    is_sound: Callable[[Page], bool]
+    options: SearchOptions
+    proposer: Model | None
 
 
 class Search:
-    def __init__(
-        self, brief: Brief, lab: Lab, folder: RunFolder, on_trial: Callable[[Page, Trial], None]
-    ) -> None:
-        self.brief, self.lab, self.folder, self._on_trial = brief, lab, folder, on_trial
-        self.start = brief.start
-        self.random = Random(brief.random_seed)
+    """All that a strategy is given: pages, papers, and the means to score and record a candidate.
+
+    It holds no test paper, so no strategy can see one. The shortest strategy is:
+
+        search.measure_start()
+        page = search.start.edited(rules=("Give one row for each catalyst.",))
+        search.record(page, search.measure(page, search.panel), "a rule")
+    """
+
+    def __init__(self, inputs: SearchInputs, evaluator: Evaluator, history: History) -> None:
+        self._evaluator, self._history, self._proposer = evaluator, history, inputs.proposer
+        self.options, self.seed = inputs.options, inputs.seed
+        self.start = inputs.start
+        """What candidates grow from: the seed, with any fault that lint finds mended."""
+        self.random = Random(self.options.random_seed)
         # A page from an earlier run may quote papers, which then cannot judge it or its offspring.
-        self.train = [p for p in brief.train if not self.start.quotes(p.paper)]
-        unquoted = [p for p in brief.validation if not self.start.quotes(p.paper)]
+        self.train = [p for p in inputs.train if not self.start.quotes(p.paper)]
+        unquoted = [p for p in inputs.validation if not self.start.quotes(p.paper)]
         self.validation = spread(unquoted, self.random)
         size = max(_SMALLEST_PANEL, self.calls_left // _FULL_TRIALS)
         self.panel = self.validation[: min(size, self.calls_left // 2)]
         """The validation papers on which candidates are ranked."""
         visible = [*self.train, *self.validation]
-        self.bench: Bench = replace(
-            lab.bench(visible, structured=lab.settings.structured),
-            example_for=lambda paper: self.examples.get(paper),
-            vetted=lambda page: self.gold_values.removed_from(page),
-            admits=self._sends,
-            on_send=self._keep,
-            on_answer=self._note,
-        )
-        self.metric = ExtractionMetric(lab.scorer, visible)
-        self.index = brief.index
-        self.triage = Triage(visible, lab.scorer.rules, self.index)
-        self.best_page = self.start
-        self.best: Trial | None = None
-        self.trials: list[Trial] = []
-        self.tried: set[str] = set()
-        self.skipped: set[str] = set()
-        self.unreadable = 0
-        """Proposals that could not be read."""
-        self.edits: list[EditEffect] = []
-        self.gold_doubts: list[str] = []
+        self.index, self.rules = inputs.index, evaluator.scorer.rules
+        self.triage = Triage(visible, self.rules, self.index)
+        self.metric = ExtractionMetric(evaluator.scorer, visible, self.index)
+        self.lm = evaluator.model.lm
+        self.is_sound = inputs.is_sound
+        """Whether the wiki would store the replies to a page as they are meant."""
+        structured = evaluator.settings.structured
+        self._environment = evaluator.environment(visible, structured=structured)
         self._sizes: dict[str, int] = {}
         self._sound: dict[str, bool] = {}
-        self._kept: set[str] = set()
-        self._answers: dict[str, tuple[Page, dict[str, Answer]]] = {}
-        """By page, and then by publication."""
-        self._closed = False
-        self._lock = threading.Lock()
+
+    # Scoring and recording
 
     @property
     def calls_left(self) -> int:
-        return self.lab.budget.calls_left
+        return self._evaluator.models.budget.calls_left
+
+    def measure(self, page: Page, publications: Sequence[Publication]) -> list[PaperScore]:
+        """Scores a page on some papers. Asking again for the same page and paper is free."""
+        return self.measure_pages([page], publications)[0]
+
+    def measure_pages(
+        self, pages: Sequence[Page], publications: Sequence[Publication]
+    ) -> list[list[PaperScore]]:
+        """Scores several pages on the same papers, in one wave of calls."""
+        return self._evaluator.measure([self.program(p) for p in pages], publications).scores
+
+    def measure_each(self, jobs: Sequence[tuple[Page, Publication]]) -> list[PaperScore]:
+        """Scores each page on its own paper. It is for pages that cannot win, and lints none."""
+        self._history.tried |= {page.id for page, _ in jobs}
+        hooks = _SearchHooks(self, self._history, self.fits)
+        program = partial(Extractor, self._environment, hooks=hooks)
+        return self._evaluator.measure_each(program, jobs)
+
+    def measure_start(self) -> list[PaperScore]:
+        """Scores the start on the panel, and records it as the page to beat."""
+        scores = self.measure(self.start, self.panel)
+        self.record(self.start, scores, self.changes(self.start))
+        return scores
+
+    def record(
+        self, page: Page, scores: Sequence[PaperScore], note: str, *, wins: bool | None = None
+    ) -> None:
+        """Enters a trial. Unless `wins` says so, the best is the highest on the whole panel."""
+        history = self._history
+        known = any(t.candidate == page.id and t.complete for t in history.trials)
+        if page.id in history.skipped or (known and wins is None):
+            return
+        summary = summarize(self._evaluator.reviewed(scores, page))
+        complete = {score.publication.id for score in scores} >= {p.id for p in self.panel}
+        if wins is None:
+            wins = complete and (not history.best or summary.score > history.best.summary.score)
+        trial = Trial(
+            iteration=len(history.trials),
+            candidate=page.id,
+            note=note,
+            complete=complete or wins,
+            best=wins,
+            publications=len(scores),
+            summary=summary,
+            spend=self._evaluator.models.spend,
+            weakness=_weakness(page, scores),
+        )
+        history.add_trial(page, trial)
+
+    def changes(self, page: Page) -> str:
+        """How a page differs from the start, in a few words."""
+        changes = ["new instructions"] if page.instructions != self.start.instructions else []
+        if page.examples != self.start.examples:
+            count = len(page.examples)
+            changes.append("1 example" if count == 1 else f"{count} examples")
+        unchanged = "the seed" if self.start.id == self.seed.id else "the seed, mended"
+        return " and ".join(changes) or unchanged
+
+    # What has happened so far
 
     @property
-    def proposer(self) -> Model:
-        assert self.brief.proposer, "a strategy that asks one says so in `needs_proposer`"
-        return self.brief.proposer
+    def best_page(self) -> Page:
+        return self._history.best_page
+
+    @property
+    def trials(self) -> Sequence[Trial]:
+        return self._history.trials
+
+    @property
+    def tried(self) -> frozenset[str]:
+        """The ids of the pages that were sent."""
+        return frozenset(self._history.tried)
+
+    @property
+    def skipped(self) -> frozenset[str]:
+        """The ids of the pages that were not admitted."""
+        return frozenset(self._history.skipped)
+
+    @property
+    def memory(self) -> str:
+        """The trials in words, for a proposer."""
+        return memory(self.trials)
+
+    # Making candidates
+
+    @cached_property
+    def proposer(self) -> Proposer:
+        assert self._proposer, "a strategy that asks a proposer says so in `needs_proposer`"
+        return Proposer(self._proposer, self._history.count_unreadable)
 
     @cached_property
     def examples(self) -> dict[str, WorkedExample]:
-        """Cut from the training papers, by publication id."""
-        sample = spread(self.train, Random(self.brief.random_seed))[:_PAPERS_FOR_EXAMPLES]
-        chosen = {paper.id for paper in sample if self.brief.with_examples}
+        """Worked examples, cut from the training papers, by publication id."""
+        sample = spread(self.train, Random(self.options.random_seed))[:_PAPERS_FOR_EXAMPLES]
+        chosen = {paper.id for paper in sample if self.options.with_examples}
         papers = [paper for paper in self.train if paper.id in chosen]
-        cut = (cut_example(p, self.lab.scorer.rules, self.metric.index(p)) for p in papers)
+        cut = (cut_example(p, self.rules, self.index.of_paper(p)) for p in papers)
         return {example.source: example for example in cut if example}
 
     @cached_property
     def gold_values(self) -> GoldValues:
+        """The numbers and names that no proposed text may hold."""
         known = self.start.edited(examples=()).render()
         return GoldValues([*self.train, *self.validation], self.start.profile, known)
 
@@ -139,137 +245,104 @@ class Search:
             aside.submit(lambda: (self.examples, self.gold_values))
             yield
 
-    def rounds(self) -> Iterable[int]:
-        iterations = self.brief.iterations
-        return range(1, iterations + 1) if iterations else count(1)
+    def program(self, page: Page) -> Extractor:
+        """The page as a DSPy module, whose calls are part of this search."""
+        return Extractor(self._environment, page, _SearchHooks(self, self._history, self.admits))
+
+    # The limits on a candidate
 
     def admits(self, page: Page) -> bool:
         """Whether the page is sound, and within the length limit. If not, it counts as skipped."""
         if page.id not in self._sound:
-            self._sound[page.id] = page == self.start or self.brief.is_sound(page)
+            self._sound[page.id] = page == self.start or self.is_sound(page)
         if not self._sound[page.id]:
-            self.skipped.add(page.id)
+            self._history.skipped.add(page.id)
         return self._sound[page.id] and self.fits(page)
 
     def fits(self, page: Page) -> bool:
+        """Whether the page is within the length limit. If not, it counts as skipped."""
         if self.is_too_long(page) and page != self.start:
-            self.skipped.add(page.id)
+            self._history.skipped.add(page.id)
             return False
         return True
 
     def is_too_long(self, page: Page) -> bool:
-        """Unlike `fits`, this does not count the page as skipped."""
-        return self.tokens(page) - self.tokens(self.brief.seed) > self.brief.spare_tokens
+        """Whether the page passes the length limit. This does not count it as skipped."""
+        return self.tokens(page) - self.tokens(self.seed) > self.options.spare_tokens
 
     def tokens(self, page: Page) -> int:
-        """Of a call with the page. Only differences between pages mean anything."""
+        """The size of a call with the page. Only differences between pages mean anything."""
         if page.id not in self._sizes:
-            call = self.bench.call(page, self.validation[0].id)
-            self._sizes[page.id] = self.lab.model.backend.count_tokens(call)
+            call = self._environment.call(page, self.validation[0].id)
+            self._sizes[page.id] = self._environment.model.backend.count_tokens(call)
         return self._sizes[page.id]
 
     def price(self, tokens: int) -> float:
         """The score that so many more tokens must bring. Fewer earn only the user's penalty."""
-        penalty = self.lab.settings.token_penalty
+        penalty = self._evaluator.settings.token_penalty
         return tokens / 1000 * (max(penalty, _PRICE_OF_TOKENS) if tokens > 0 else penalty)
 
-    def measure(self, page: Page, publications: Sequence[Publication]) -> list[PaperScore]:
-        """Scores a page on some papers. Asking again for the same page and paper is free."""
-        return self.measure_pages([page], publications)[0]
+    # Telling the user
 
-    def measure_pages(
-        self, pages: Sequence[Page], publications: Sequence[Publication]
-    ) -> list[list[PaperScore]]:
-        """Scores several pages on the same papers, in one wave of calls."""
-        return self.lab.measure(self.bench, pages, publications).scores
+    def report(self, edits: Iterable[EditEffect], gold_doubts: Iterable[str] = ()) -> None:
+        """Puts the fate of each edit, and any doubts about the gold, into the run's result."""
+        self._history.edits, self._history.gold_doubts = list(edits), list(gold_doubts)
 
-    def measure_each(self, jobs: Sequence[tuple[Page, Publication]]) -> list[PaperScore]:
-        """For pages that cannot become the best, and so need not be linted."""
-        self.tried |= {page.id for page, _ in jobs}
-        return self.lab.measure_each(replace(self.bench, admits=self.fits), jobs)
+    def save(self, name: str, text: str) -> None:
+        """Leaves a file in the run's folder."""
+        self._history.save(name, text)
 
-    def measure_start(self) -> list[PaperScore]:
-        scores = self.measure(self.start, self.panel)
-        self.record(self.start, scores, self.changes(self.start))
-        return scores
+    def logging(self) -> AbstractContextManager[None]:
+        """Sends what is printed in this block to the run's log."""
+        return self._history.logging()
 
-    def changes(self, page: Page) -> str:
-        """How a page differs from the start, in a few words."""
-        changes = ["new instructions"] if page.instructions != self.start.instructions else []
-        if page.examples != self.start.examples:
-            changes.append(f"{len(page.examples)} example{'s' * (len(page.examples) != 1)}")
-        unchanged = "the seed" if self.start.id == self.brief.seed.id else "the seed, mended"
-        return " and ".join(changes) or unchanged
 
-    def record(
-        self, page: Page, scores: Sequence[PaperScore], note: str, *, wins: bool | None = None
-    ) -> None:
-        """Unless a race says who `wins`, the best is the highest score on the whole panel."""
-        known = any(t.candidate == page.id and t.complete for t in self.trials)
-        if page.id in self.skipped or (known and wins is None):
-            return
-        summary = summarize(self.lab.reviewed(scores, page))
-        complete = {score.publication.id for score in scores} >= {p.id for p in self.panel}
-        if wins is None:
-            wins = complete and (self.best is None or summary.score > self.best.summary.score)
-        trial = Trial(
-            iteration=len(self.trials),
-            candidate=page.id,
-            note=note,
-            complete=complete or wins,
-            best=wins,
-            publications=len(scores),
-            summary=summary,
-            spend=self.lab.spend,
-            weakness=_weakness(page, scores),
-        )
-        self.trials.append(trial)
-        if trial.best:
-            self.best, self.best_page = trial, page
-        self._on_trial(page, trial)
+class _SearchHooks(Hooks):
+    """Holds a program to the rules of its search, and enters its calls in the history."""
 
-    def close(self) -> None:
-        """Ends the search. A page that clearly led when the budget cut it off still wins."""
-        with self._lock:
-            self._closed = True  # A stopped optimizer's threads may run on.
-        papers = {paper.id: paper for paper in (*self.train, *self.validation)}
+    def __init__(self, search: Search, history: History, admits: Callable[[Page], bool]) -> None:
+        self._search, self._history, self._admits = search, history, admits
 
-        @cache
-        def score(page_id: str, paper: str) -> PaperScore:
-            return self.lab.scorer(papers[paper], self._answers[page_id][1][paper])
+    def example_for(self, paper: str) -> WorkedExample | None:
+        return self._search.examples.get(paper)
 
-        judged = {trial.candidate for trial in self.trials if trial.complete}
-        for page_id in sorted(self._answers.keys() - judged):
-            page, own = self._answers[page_id]
-            _, rival = self._answers.get(self.best_page.id, (None, {}))
-            shared = sorted(own.keys() & rival.keys())
-            if not shared or len(shared) < min(_PAPERS_FOR_A_LEAD, len(rival)):
-                continue
-            leads = [score(page_id, p).score - score(self.best_page.id, p).score for p in shared]
-            if is_clear_lead(leads) and self.admits(page):
-                note = f"{self.changes(page)}, clearly ahead when the search ended"
-                self.record(page, [score(page_id, p) for p in shared], note, wins=True)
+    def vetted(self, page: Page) -> Page:
+        return self._search.gold_values.removed_from(page)
 
-    def count_unreadable(self) -> None:
-        with self._lock:
-            self.unreadable += 1
-
-    def _sends(self, page: Page) -> bool:
-        if admitted := self.admits(page):
-            self.tried.add(page.id)
+    def admits(self, page: Page) -> bool:
+        if admitted := self._admits(page):
+            self._history.tried.add(page.id)
         return admitted
 
-    def _note(self, page: Page, paper: str, answer: Answer) -> None:
-        with self._lock:
-            if not answer.sample and not self._closed:
-                self._answers.setdefault(page.id, (page, {}))[1][paper] = answer
-
-    def _keep(self, page: Page) -> None:
-        if self._closed:
+    def on_send(self, page: Page) -> None:
+        if self._history.is_closed:
             raise Halt(Closed())
-        if page.id not in self._kept:
-            self._kept.add(page.id)
-            self.folder.keep_page(page, structured=self.bench.structured)
+        self._history.keep_page(page)
+
+    def on_answer(self, page: Page, paper: str, answer: Answer) -> None:
+        self._history.add_answer(page, paper, answer)
+
+
+def conclude(search: Search, history: History, scorer: Scorer) -> None:
+    """Ends a search. A page that clearly led when the budget cut it off still wins."""
+    history.close()
+    papers, answers = {p.id: p for p in (*search.train, *search.validation)}, history.answers
+
+    @cache
+    def score(page_id: str, paper: str) -> PaperScore:
+        return scorer(papers[paper], answers[page_id][1][paper])
+
+    judged = {trial.candidate for trial in history.trials if trial.complete}
+    for page_id in sorted(answers.keys() - judged):
+        (page, own), best = answers[page_id], history.best_page.id
+        _, rival = answers.get(best, (None, {}))
+        shared = sorted(own.keys() & rival.keys())
+        if not shared or len(shared) < min(_PAPERS_FOR_A_LEAD, len(rival)):
+            continue
+        leads = [score(page_id, p).score - score(best, p).score for p in shared]
+        if is_clear_lead(leads) and search.admits(page):
+            note = f"{search.changes(page)}, clearly ahead when the search ended"
+            search.record(page, [score(page_id, p) for p in shared], note, wins=True)
 
 
 def is_clear_lead(leads: Sequence[float]) -> bool:

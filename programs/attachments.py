@@ -12,7 +12,7 @@ from programs.gateway.calls import Delivery, PageImage, Part, Pdf
 
 
 @dataclass(frozen=True)
-class Reading:
+class Attachments:
     """How a publication is sent. The wiki does it as by default, but with its supplements."""
 
     supplements: bool = False

@@ -7,8 +7,8 @@ import dspy
 from pydantic import BaseModel, BeforeValidator, Field, WithJsonSchema
 
 from goldsets.rows import cell_text
-from programs.adapter import Bench
 from programs.critic import Opinion
+from programs.environment import Environment
 from programs.gateway.deferred import one_wave
 from programs.questions import Questioner, row_text
 from topics.profile import Row
@@ -31,18 +31,18 @@ class _Value(BaseModel):
     ] = Field("", description="the value as the paper gives it; empty if it gives none")
 
 
-class Reading(Opinion, _Value):
-    """In the order that a model should think in: quote, value, confidence."""
+class CellReading(Opinion, _Value):
+    """What the paper says of a cell, in the order to think in: quote, value, confidence."""
 
 
 class Auditor(dspy.Module):
-    """Its `readings` are what the paper says of each cell, or None where the model was silent."""
+    """Asks what a paper says of some gold cells. Its `readings` are None where it is silent."""
 
-    def __init__(self, bench: Bench) -> None:
+    def __init__(self, environment: Environment) -> None:
         super().__init__()
-        self.read = Questioner(bench, _INSTRUCTIONS, Reading, label="audit")
-        self._profile = bench.profile
-        self._size = _CELLS_A_CALL[bench.model.backend.delivery.api]
+        self.read = Questioner(environment, _INSTRUCTIONS, CellReading, label="audit")
+        self._profile = environment.profile
+        self._size = _CELLS_A_CALL[environment.model.backend.delivery.api]
 
     def calls_for(self, cells: int) -> int:
         return -(-cells // self._size)

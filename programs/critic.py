@@ -10,7 +10,7 @@ from goldsets.rows import cell_text
 from metrics.checks.review import Review, Reviewer
 from metrics.matching.cells import Rules
 from metrics.scoring.scorer import Answer
-from programs.adapter import Bench
+from programs.environment import Environment
 from programs.questions import Questioner, row_text
 
 _INSTRUCTIONS = (
@@ -42,17 +42,19 @@ class Opinion(BaseModel):
 class Critic(dspy.Module):
     """Returns the answer with its reviews. Its values are never changed."""
 
-    def __init__(self, bench: Bench, rules: Rules, threshold: float, *, label: str) -> None:
+    def __init__(
+        self, environment: Environment, rules: Rules, threshold: float, *, label: str
+    ) -> None:
         super().__init__()
-        self.judge = Questioner(bench, _INSTRUCTIONS, Opinion, label=label)
-        self._bench, self._rules, self._threshold = bench, rules, threshold
+        self.judge = Questioner(environment, _INSTRUCTIONS, Opinion, label=label)
+        self._environment, self._rules, self._threshold = environment, rules, threshold
 
     def forward(self, paper: str, answer: Answer) -> Any:
         rows = answer.extraction.rows
         texts = {n: row_text(row, self._rules.profile) for n, row in enumerate(rows)}
         items = {n: text for n, text in texts.items() if text}
         asked = self.judge(paper=paper, items=list(items.values()), sample=answer.sample)
-        pages = [page for file in self._bench.papers[paper] for page in file.pages]
+        pages = [page for file in self._environment.papers[paper] for page in file.pages]
         reviewer = Reviewer(pages, self._rules, self._threshold)
         silence = "the critic gave no answer" if asked.fits else "too long for the critic's model"
         reviews = tuple(

@@ -7,7 +7,7 @@ from typing import Any
 import dspy
 
 from goldsets.gold import Publication
-from metrics.grounding.index import PaperIndex
+from metrics.grounding.indexes import PaperIndexes
 from metrics.grounding.sources import RowLocation, locate_rows
 from metrics.scoring.feedback import feedback
 from metrics.scoring.scorer import PaperScore, Scorer
@@ -25,11 +25,16 @@ _LONGEST_QUOTE = 700
 class ExtractionMetric:
     """Fits MIPROv2, GEPA, COPRO and SIMBA. It has no side effects, since they may call it twice."""
 
-    def __init__(self, scorer: Scorer, publications: Iterable[Publication]) -> None:
+    def __init__(
+        self,
+        scorer: Scorer,
+        publications: Iterable[Publication],
+        indexes: PaperIndexes | None = None,
+    ) -> None:
         self._scorer = scorer
         # Gold is looked up by id, so that the examples which proposers read need not carry it.
         self._publications = {publication.id: publication for publication in publications}
-        self._indexes: dict[str, PaperIndex] = {}
+        self._indexes = indexes or PaperIndexes(scorer.rules.lexicon)
 
     def __call__(
         self, gold: Any, pred: Any, trace: Any = None, pred_name: Any = None, pred_trace: Any = None
@@ -54,7 +59,8 @@ class ExtractionMetric:
         """Each passage once: by turns one behind the gold, and one behind the reply."""
         if not any(cell.verdict.error for cell in score.cells):
             return
-        index, rules, answer = self.index(score.publication), self._scorer.rules, score.answer
+        index = self._indexes.of_paper(score.publication)
+        rules, answer = self._scorer.rules, score.answer
         gold = locate_rows(score.publication.rows, "saved", index, rules)
         extracted = locate_rows(answer.extraction.rows, answer.origin, index, rules)
         missed: list[int] = []
@@ -75,12 +81,6 @@ class ExtractionMetric:
                 if place is not None and place not in seen:
                     seen.add(place)
                     yield f"{lead}: {index.quote(place)}"
-
-    def index(self, publication: Publication) -> PaperIndex:
-        if publication.id not in self._indexes:
-            lexicon = self._scorer.rules.lexicon
-            self._indexes[publication.id] = PaperIndex(publication.paper.pages, lexicon)
-        return self._indexes[publication.id]
 
 
 def _behind(location: RowLocation, columns: Sequence[str], *, whole: bool) -> list[int]:

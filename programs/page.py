@@ -45,6 +45,8 @@ _EXAMPLES_BLOCK = re.compile(
 
 @dataclass(frozen=True)
 class WorkedExample:
+    """A short excerpt of a paper, with the rows that it supports."""
+
     excerpt: str
     rows: tuple[Row, ...]
     """As a model should write them."""
@@ -54,6 +56,8 @@ class WorkedExample:
 
 @dataclass(frozen=True)
 class Page:
+    """A prompt page, in the parts that a search may change."""
+
     profile: Profile = field(repr=False, compare=False)
     role: str
     task: str = DEFAULT_TASK

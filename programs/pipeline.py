@@ -9,32 +9,34 @@ from metrics.checks.routing import Decision, Fate, RoutingPolicy, Stance, Usage
 from metrics.matching.cells import Rules
 from metrics.scoring.agreement import agreement, doubts_about
 from metrics.scoring.scorer import Answer
-from programs.adapter import Bench
 from programs.critic import Critic
+from programs.environment import Environment
 from programs.extractor import Extractor
-from programs.gateway.calls import Call, Halt, Rejected, TransientFailure
+from programs.gateway.calls import Halt, Rejected, TransientFailure
 from programs.gateway.deferred import one_wave
 from programs.gateway.engine import Model
 from programs.page import Page
-from programs.replies import CHEAP, read_as_meant
+from programs.replies import CHEAP, CRITIC, read_as_meant
 
 
-class Reviewed(dspy.Module):
+class ReviewedExtractor(dspy.Module):
     """The extractor, and then the critic if there is one."""
 
-    def __init__(self, bench: Bench, page: Page, critic: Critic | None, *, as_meant: bool) -> None:
+    def __init__(
+        self, environment: Environment, page: Page, critic: Critic | None, *, as_meant: bool
+    ) -> None:
         """`as_meant` keeps the commas in cells, at which the wiki's import would split."""
         super().__init__()
-        self.extractor, self.critic = Extractor(bench, page), critic
-        self.bench, self.page = bench, page
-        self._as_meant = as_meant and not bench.structured
+        self.extractor, self.critic = Extractor(environment, page), critic
+        self.environment, self.page = environment, page
+        self._as_meant = as_meant and not environment.structured
 
     def forward(self, paper: str, sample: int = 0) -> Any:
         return dspy.Prediction(answer=self.review(paper, self.extract(paper, sample)))
 
     def extract(self, paper: str, sample: int) -> Answer:
         answer: Answer = self.extractor(paper=paper, sample=sample).answer
-        return read_as_meant(answer, self.bench.profile) if self._as_meant else answer
+        return read_as_meant(answer, self.environment.profile) if self._as_meant else answer
 
     def review(self, paper: str, answer: Answer) -> Answer:
         return self.critic(paper=paper, answer=answer).answer if self.critic else answer
@@ -44,7 +46,12 @@ class Cascade(dspy.Module):
     """Tries the cheap model, and asks the strong one unless the answer passes every check."""
 
     def __init__(
-        self, cheap: Reviewed, strong: Reviewed, rules: Rules, policy: RoutingPolicy, stance: Stance
+        self,
+        cheap: ReviewedExtractor,
+        strong: ReviewedExtractor,
+        rules: Rules,
+        policy: RoutingPolicy,
+        stance: Stance,
     ) -> None:
         super().__init__()
         self.cheap, self.strong = cheap, strong
@@ -52,7 +59,7 @@ class Cascade(dspy.Module):
 
     def forward(self, paper: str, sample: int = 0) -> Any:
         cheap, reasons = None, ["the cheap model failed its audit"]
-        if self._stance == "audit" and self.cheap.bench.model.is_deferred:
+        if self._stance == "audit" and self.cheap.environment.model.is_deferred:
             with one_wave() as attempt:  # An audit needs both answers, whatever the first says.
                 attempt(self._try_cheap, paper, sample)
                 attempt(self.strong, paper=paper, sample=sample)
@@ -80,9 +87,9 @@ class Cascade(dspy.Module):
         return dspy.Prediction(answer=kept.routed(decision))
 
     def _try_cheap(self, paper: str, sample: int) -> tuple[Answer | None, list[str]]:
-        bench = self.cheap.bench
-        backend, files = bench.model.backend, bench.papers[paper]
-        limit, call = backend.input_limit, bench.call(self.cheap.page, paper)
+        environment = self.cheap.environment
+        backend, files = environment.model.backend, environment.papers[paper]
+        limit, call = backend.input_limit, environment.call(self.cheap.page, paper)
         if limit is not None and backend.count_tokens(call) > limit:
             return None, ["the paper is too long for the cheap model"]
         try:
@@ -101,20 +108,41 @@ class Cascade(dspy.Module):
 
 
 @dataclass(frozen=True)
-class _CheapBench(Bench):
-    def call(self, page: Page, paper_id: str, sample: int = 0) -> Call:
-        """Under a label of its own, so that a run's folder keeps both models' replies."""
-        call = super().call(page, paper_id, sample)
-        return replace(call, label=replace(call.label, candidate=call.label.candidate + CHEAP))
+class Pipeline:
+    """Builds the whole program around a page: the extractor, with any critic and any routing."""
+
+    rules: Rules
+    critic_model: Model
+    critic_threshold: float | None = None
+    cheap_model: Model | None = None
+    routing: RoutingPolicy | None = None
+
+    def program(
+        self,
+        environment: Environment,
+        page: Page,
+        stance: Stance = "audit",
+        *,
+        as_meant: bool = False,
+    ) -> ReviewedExtractor | Cascade:
+        def reviewed(own: Environment) -> ReviewedExtractor:
+            return ReviewedExtractor(own, page, self.critic(own, page), as_meant=as_meant)
+
+        if self.cheap_model is None or self.routing is None:
+            return reviewed(environment)
+        cheap = replace(environment, model=self.cheap_model, label_suffix=CHEAP)
+        return Cascade(reviewed(cheap), reviewed(environment), self.rules, self.routing, stance)
+
+    def critic(self, environment: Environment, page: Page) -> Critic | None:
+        if self.critic_threshold is None:
+            return None
+        own, label = replace(environment, model=self.critic_model), environment.label(page) + CRITIC
+        return Critic(own, self.rules, self.critic_threshold, label=label)
 
 
-def cheap_bench(bench: Bench, model: Model) -> Bench:
-    return _CheapBench(**vars(replace(bench, model=model)))
-
-
-def _usage(program: Reviewed, answer: Answer) -> Usage:
+def _usage(program: ReviewedExtractor, answer: Answer) -> Usage:
     return Usage(
-        model=program.bench.model.backend.name,
+        model=program.environment.model.backend.name,
         input_tokens=answer.input_tokens or 0,
         output_tokens=answer.output_tokens or 0,
         usd=answer.usd,

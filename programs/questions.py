@@ -11,7 +11,7 @@ import dspy
 import json_repair
 from pydantic import BaseModel
 
-from programs.adapter import Bench
+from programs.environment import Environment
 from programs.gateway.calls import Call, Label, Message
 from topics.amounts import Amount
 from topics.cells import Origin, read_cell
@@ -27,14 +27,14 @@ _LONGEST_REPAIRED = 5_000
 
 
 class Questioner(dspy.Module):
-    """Its `answers` are an `answer` for each item, or None where the model gave none."""
+    """Asks about some items of a paper. Each of its `answers` is None if the model gave none."""
 
     def __init__(
-        self, bench: Bench, instructions: str, answer: type[BaseModel], *, label: str
+        self, environment: Environment, instructions: str, answer: type[BaseModel], *, label: str
     ) -> None:
         """`label` names the calls in the ledger."""
         super().__init__()
-        self.adapter = _QuestionAdapter(bench, answer, label)
+        self.adapter = _QuestionAdapter(environment, answer, label)
         fields = {
             "paper": (str, dspy.InputField(desc="the id of the paper, which is attached")),
             "items": (list[str], dspy.InputField(desc="what is asked about")),
@@ -46,14 +46,14 @@ class Questioner(dspy.Module):
         self.ask = dspy.Predict(dspy.make_signature(fields, instructions, "Question"))
 
     def forward(self, paper: str, items: Sequence[str], sample: int = 0) -> Any:
-        with dspy.context(adapter=self.adapter, lm=self.adapter.bench.model.lm):
+        with dspy.context(adapter=self.adapter, lm=self.adapter.environment.model.lm):
             return self.ask(paper=paper, items=list(items), config={"sample": sample})
 
 
 class _QuestionAdapter(dspy.Adapter):
-    def __init__(self, bench: Bench, answer: type[BaseModel], label: str) -> None:
+    def __init__(self, environment: Environment, answer: type[BaseModel], label: str) -> None:
         super().__init__()
-        self.bench, self._answer, self._label = bench, answer, label
+        self.environment, self._answer, self._label = environment, answer, label
         self._schema = answer.model_json_schema()
 
     def __deepcopy__(self, memo: object) -> "_QuestionAdapter":
@@ -67,7 +67,7 @@ class _QuestionAdapter(dspy.Adapter):
         demos: list[Any],
         inputs: dict[str, Any],
     ) -> list[dict[str, Any]]:
-        items, model = inputs["items"], self.bench.model
+        items, model = inputs["items"], self.environment.model
         call = self._call(signature.instructions, inputs["paper"], items)
         call = replace(call, sample=lm_kwargs.get("sample", 0))
         limit = model.backend.input_limit
@@ -76,8 +76,8 @@ class _QuestionAdapter(dspy.Adapter):
         return [{"answers": [found.get(n) for n in range(1, len(items) + 1)], "fits": fits}]
 
     def _call(self, instructions: str, paper: str, items: Sequence[str]) -> Call:
-        bench, fields = self.bench, self._schema["properties"]
-        delivery, numbers = bench.model.backend.delivery, range(1, len(items) + 1)
+        environment, fields = self.environment, self._schema["properties"]
+        delivery, numbers = environment.model.backend.delivery, range(1, len(items) + 1)
         example = ", ".join(f'"{name}": ...' for name in fields)
         system = [
             instructions,
@@ -86,7 +86,7 @@ class _QuestionAdapter(dspy.Adapter):
             *(f"- {n}: {f['description']}" for n, f in fields.items() if "description" in f),
         ]
         listed = [f"{n}. {' '.join(item.split())}" for n, item in enumerate(items, 1)]
-        paper_parts = bench.reading.parts(bench.papers[paper], delivery)
+        paper_parts = environment.attachments.parts(environment.papers[paper], delivery)
         user = Message("user", (*paper_parts, "\n".join(["Items:", *listed])))
         # In the extractor's order, so that a provider can reuse the paper from its cache.
         role = "developer" if delivery.api == "responses" else "system"
@@ -101,7 +101,7 @@ class _QuestionAdapter(dspy.Adapter):
         }
         return Call(
             (user, told) if role == "developer" else (told, user),
-            series=bench.series,
+            series=environment.series,
             # Only the embedded model needs the constraint, and not every server takes one.
             schema=whole if delivery.api == "embedded" else None,
             label=Label(self._label, paper),

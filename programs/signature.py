@@ -9,6 +9,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, create_model
 
 from goldsets.rows import cell_text
 from programs.contract import describe
+from programs.page import WorkedExample
 from topics.profile import Profile, Row
 
 # A cell stays text. A value of the wrong type is for the scorer to judge, not for pydantic to drop.
@@ -16,7 +17,9 @@ _Text = Annotated[str, BeforeValidator(cell_text)]
 
 
 @dataclass(frozen=True)
-class Schema:
+class ReplySchema:
+    """The types of a topic's reply."""
+
     row: type[BaseModel]
     sections: type[BaseModel]
     signature: Any
@@ -27,12 +30,16 @@ class Schema:
     def typed(self, rows: Iterable[Row]) -> list[BaseModel]:
         return [self.row.model_validate(row) for row in rows]
 
+    def demo(self, example: WorkedExample) -> Any:
+        rows = self.typed(example.rows)
+        return dspy.Example(paper=example.source, excerpt=example.excerpt, experiments=rows)
+
 
 def untyped(rows: Iterable[BaseModel]) -> tuple[Row, ...]:
     return tuple(row.model_dump(exclude_defaults=True) for row in rows)
 
 
-def build_schema(profile: Profile) -> Schema:
+def build_schema(profile: Profile) -> ReplySchema:
     columns = {column.name: describe(column) for column in profile.columns}
     notes = {name: profile.section_notes.get(name, name) for name in profile.prose_sections}
     row, sections = _model("Experiment", columns), _model("Sections", notes)
@@ -51,7 +58,7 @@ def build_schema(profile: Profile) -> Schema:
     }
     reply = {"sections": _closed({name: {"type": "string"} for name in notes})} if notes else {}
     reply["experiments"] = {"type": "array", "items": _closed(cells)}
-    return Schema(
+    return ReplySchema(
         row, sections, dspy.make_signature(fields, signature_name="Extract"), _closed(reply)
     )
 

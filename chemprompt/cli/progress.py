@@ -10,9 +10,9 @@ from chembase.secrets import redacted
 from chemprompt.reports.summaries.run import trial_line
 from chemprompt.reports.tables import dollars
 from chemprompt.reports.terminal import console_on
+from optimizers.records import Spend, Trial
 from optimizers.runs.folder import RunFolder
 from optimizers.runs.observer import Observer
-from optimizers.runs.records import Spend, Trial
 
 
 class _Dispensable:

@@ -10,8 +10,8 @@ from goldsets.goldset import GoldSet, require_papers
 from metrics.checks.routing import RoutingReport
 from metrics.grounding.context import ContextReport
 from metrics.scoring.scorer import PaperScore, Scorer
+from optimizers.records import Spend
 from optimizers.runs.observer import Observer
-from optimizers.runs.records import Spend
 from optimizers.settings import ModelSettings
 from programs.gateway.budget import BudgetSpent
 from programs.gateway.calls import TransientFailure
@@ -57,16 +57,19 @@ def ask(
             fix="Raise it, or use fewer papers with limit= or split=.",
         )
     observer.preparing()
-    from optimizers.evaluation.examination import examine, routing_of
-    from optimizers.evaluation.lab import Lab
+    from optimizers.evaluation.evaluator import Evaluator
     from optimizers.evaluation.paper_checks import reading_warnings, require_readable
     from programs.attachments import unsent_supplements
 
     account = fingerprint([settings.model_dump(), [page.id for page in pages]])
-    with Lab(settings, gold, account) as lab:
+    with Evaluator(settings, gold, account) as evaluator:
         for page in pages:
-            require_readable(lab, page, publications)
-        warnings = [*gold.warnings, *lab.warnings, *reading_warnings(lab, publications)]
+            require_readable(evaluator, page, publications)
+        warnings = [
+            *gold.warnings,
+            *evaluator.models.warnings,
+            *reading_warnings(evaluator, publications),
+        ]
         warnings += unsent_supplements(publications, si=settings.si)
         if quoted:
             warnings.append(
@@ -74,14 +77,13 @@ def ask(
             )
         for warning in warnings:
             observer.warned(warning)
-        lab.on_entry = lambda entry: observer.called(lab.spend)
+        evaluator.models.on_entry = lambda entry: observer.called(evaluator.models.spend)
         observer.began("Evaluating", calls)
         try:
-            measured = examine(
-                lab,
-                lab.bench(publications, structured=settings.structured),
+            measured = evaluator.evaluate(
                 pages,
                 publications,
+                structured=settings.structured,
                 tolerated=(TransientFailure, BudgetSpent),
             )
         except KeyboardInterrupt:
@@ -93,8 +95,15 @@ def ask(
         causes = measured.unscored.values()
         cut_short = CheckFailed(f"max_usd ran out, so {len(causes)} publications were not scored.")
         failure = next((e for e in causes if isinstance(e, TransientFailure)), cut_short)
-    unscored, model = measured.reasons, lab.model.backend.name
-    programs = lab.context_report(publications), routing_of(measured.scores[-1], lab)
+    unscored, model = measured.reasons, evaluator.model.backend.name
+    programs = evaluator.context_report(publications), evaluator.routing_report(measured.scores[-1])
     return Asked(
-        measured.scores, unscored, warnings, lab.scorer, model, lab.spend, failure, *programs
+        measured.scores,
+        unscored,
+        warnings,
+        evaluator.scorer,
+        model,
+        evaluator.models.spend,
+        failure,
+        *programs,
     )

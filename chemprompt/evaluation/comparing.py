@@ -15,9 +15,9 @@ from goldsets.gold import Publication
 from goldsets.goldset import GoldSet
 from metrics.scoring.changes import Changes, changes
 from optimizers.evaluation.setup import build_scorer, load_gold, load_page, with_embeddings
+from optimizers.records import Spend
 from optimizers.runs.folder import RunFolder
 from optimizers.runs.observer import Observer
-from optimizers.runs.records import Spend
 from optimizers.settings import ModelSettings, UserPath, setting
 from topics.profile import profile_name
 

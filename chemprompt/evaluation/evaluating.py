@@ -8,8 +8,8 @@ from metrics.checks.routing import RoutingReport
 from metrics.grounding.context import ContextReport
 from metrics.scoring.report import ScoreReport
 from optimizers.evaluation.setup import load_gold, load_seed
+from optimizers.records import Spend
 from optimizers.runs.observer import Observer
-from optimizers.runs.records import Spend
 from optimizers.settings import ModelSettings, UserPath, setting
 
 

@@ -10,8 +10,8 @@ from chemwiki.importing.importer import ImportedRow, ImportedTable, Importer
 from chemwiki.importing.reply import read_reply
 from chemwiki.importing.storage import Cause, Loss, StoredValue
 from goldsets.goldset import GoldSet, load_gold_set
+from optimizers.records import Record
 from optimizers.runs.observer import Observer
-from optimizers.runs.records import Record
 from optimizers.settings import GoldSettings, UserPath, setting
 from topics.names import Lexicon, read_name
 from topics.profile import Row

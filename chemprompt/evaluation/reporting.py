@@ -14,8 +14,8 @@ from metrics.scoring.gate import Thresholds, gate_failures
 from metrics.scoring.report import PublicationReport, ScoreReport, build_report
 from metrics.scoring.scorer import PaperScore, Scorer
 from optimizers.evaluation.setup import build_scorer
+from optimizers.records import Record
 from optimizers.runs.observer import Observer
-from optimizers.runs.records import Record
 from optimizers.settings import UserPath, setting
 
 

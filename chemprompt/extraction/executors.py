@@ -10,9 +10,9 @@ from chemprompt.extraction.inputs import InputPaper
 from chemprompt.extraction.job import Batch, ExtractionJob, Failures
 from chemprompt.extraction.worker import Worker, extract_batch
 from metrics.checks.routing import Stance
-from optimizers.evaluation.lab import Lab
+from optimizers.evaluation.evaluator import Evaluator
+from optimizers.records import Spend
 from optimizers.runs.observer import Observer
-from optimizers.runs.records import Spend
 from optimizers.workers.cluster import WorkerSettings, divided, spread
 from programs.gateway.store import ReplyStore
 
@@ -26,20 +26,20 @@ class InProcessExecutor:
 
     def __init__(self, job: ExtractionJob, account: str, observer: Observer) -> None:
         self.failed: Failures = {}
-        self._lab = Lab(job.settings, job.gold, account)
-        self._lab.on_entry = lambda entry: observer.called(self.spend)
-        self.warnings = self._lab.warnings
-        self._worker = Worker(job, self._lab, self.failed)
+        self._evaluator = Evaluator(job.settings, job.gold, account)
+        self._evaluator.models.on_entry = lambda entry: observer.called(self.spend)
+        self.warnings = self._evaluator.models.warnings
+        self._worker = Worker(job, self._evaluator, self.failed)
 
     @property
     def spend(self) -> Spend:
-        return self._lab.spend
+        return self._evaluator.models.spend
 
     def extract(self, inputs: Sequence[InputPaper], stance: Stance) -> None:
         self._worker.extract(inputs, stance)
 
     def close(self) -> None:
-        self._lab.close()
+        self._evaluator.models.close()
 
 
 class PoolExecutor:
@@ -69,7 +69,7 @@ class PoolExecutor:
                 self._store.charge(self._account, paid)
 
     def close(self) -> None:
-        """Each batch closes its own lab."""
+        """Each batch closes its own evaluator."""
 
     def _batches(self, inputs: Sequence[InputPaper], stance: Stance) -> list[Batch]:
         settings = self._job.settings

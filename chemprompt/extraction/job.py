@@ -11,7 +11,7 @@ from chemprompt.extraction.inputs import InputPaper
 from chemprompt.extraction.records import ExtractedPaper
 from goldsets.goldset import GoldSet
 from metrics.checks.routing import Stance
-from optimizers.runs.records import Spend
+from optimizers.records import Spend
 from optimizers.settings import ModelSettings, ScoringSettings
 from programs.page import Page
 

@@ -1,8 +1,8 @@
 """A paper's text, as a model would read it."""
 
 from goldsets.papers import Paper
+from optimizers.records import Record
 from optimizers.runs.observer import Observer
-from optimizers.runs.records import Record
 from optimizers.settings import Settings, UserPath, setting
 
 

@@ -7,7 +7,7 @@ from metrics.checks.review import Review
 from metrics.checks.routing import Decision, RoutingReport
 from metrics.grounding.context import ContextFigures
 from metrics.scoring.values import CheckedValue
-from optimizers.runs.records import Record, Spend
+from optimizers.records import Record, Spend
 
 FORMAT_VERSION = 1
 

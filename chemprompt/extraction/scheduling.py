@@ -10,8 +10,8 @@ from chembase.files import fingerprint
 from chemprompt.extraction.inputs import InputPaper
 from chemprompt.extraction.job import ExtractionJob, Failures
 from metrics.checks.routing import Audit, RoutingPolicy, Stance
+from optimizers.records import Spend
 from optimizers.runs.observer import Observer
-from optimizers.runs.records import Spend
 from optimizers.workers.cluster import WorkerSettings
 
 if TYPE_CHECKING:

@@ -1,4 +1,4 @@
-"""Extracts papers with one lab. Each record is written as soon as its paper is done."""
+"""Extracts papers with one evaluator. Each record is written as soon as its paper is done."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -15,7 +15,7 @@ from metrics.grounding.context import ContextFigures
 from metrics.measures import layout
 from metrics.scoring.scorer import Answer
 from metrics.scoring.values import check_values
-from optimizers.evaluation.lab import Lab
+from optimizers.evaluation.evaluator import Evaluator
 from optimizers.evaluation.paper_checks import require_readable
 from optimizers.workers.cluster import abandonment
 from optimizers.workers.threads import together
@@ -30,24 +30,26 @@ class Worker:
     """Has the model extract papers, checks each reply, and writes its record."""
 
     job: ExtractionJob
-    lab: Lab
+    evaluator: Evaluator
     failed: Failures
     """Is filled as the work goes on, so that an interruption loses none."""
     stopped: Callable[[], bool] = field(default=lambda: False)
 
     def extract(self, inputs: Sequence[InputPaper], stance: Stance) -> None:
-        together(self._one, [(paper, stance) for paper in inputs], self.lab.model.concurrency)
+        together(self._one, [(paper, stance) for paper in inputs], self.evaluator.model.concurrency)
 
     def _one(self, source: InputPaper, stance: Stance) -> None:
         if self.stopped():
             return
-        job, lab, publication = self.job, self.lab, source.publication()
+        job, evaluator, publication = self.job, self.evaluator, source.publication()
         try:
             # Read first, so that nothing is paid for a file that only looks like a PDF.
             pages = [page for file in publication.files(supplements=True) for page in file.pages]
-            require_readable(lab, job.page, [publication])
-            bench = lab.bench([publication], structured=job.settings.structured)
-            answer = lab.program(bench, job.page, stance, as_meant=True)(paper=source.id).answer
+            require_readable(evaluator, job.page, [publication])
+            environment = evaluator.environment([publication], structured=job.settings.structured)
+            answer = evaluator.pipeline.program(environment, job.page, stance, as_meant=True)(
+                paper=source.id
+            ).answer
             record = self._record(source, publication, pages, answer)
         except InputError as error:
             self.failed[str(source.files[0])] = error
@@ -62,7 +64,7 @@ class Worker:
     def _record(
         self, source: InputPaper, publication: Publication, pages: list[str], answer: Answer
     ) -> ExtractedPaper:
-        job, rules, extraction = self.job, self.lab.scorer.rules, answer.extraction
+        job, rules, extraction = self.job, self.evaluator.scorer.rules, answer.extraction
         reviews = {review.row: review for review in answer.reviews or ()}
         filled = [(n, v) for n, v in enumerate(check_values(extraction.rows, pages, rules)) if v]
         rows = [
@@ -80,7 +82,7 @@ class Worker:
             sections = (extraction.sections or {}).items()
             prose = "\n\n".join(f"== {name} ==\n{text}" for name, text in sections)
         table = tuple({n: f"{v.value} {v.unit or ''}" for n, v in r.values.items()} for r in rows)
-        selection = self.lab.context_report([replace(publication, rows=table)])
+        selection = self.evaluator.context_report([replace(publication, rows=table)])
         return ExtractedPaper(
             id=source.id,
             file=str(source.files[0]),
@@ -90,7 +92,7 @@ class Worker:
             title=find_title(publication.paper) or source.id,
             doi=find_doi(publication.paper),
             prompt=job.page.id,
-            model=answer.route.model if answer.route else self.lab.model.backend.name,
+            model=answer.route.model if answer.route else self.evaluator.model.backend.name,
             prose=prose,
             rows=rows,
             problems=[*unread, *(f"{each[0].upper()}{each[1:]}." for each in missing)],
@@ -107,6 +109,6 @@ def extract_batch(batch: Batch) -> BatchResult:
     """The work of another process. If that dies, the batch is run again under the same account."""
     failed: Failures = {}
     stopped = abandonment()
-    with Lab(batch.job.settings, batch.job.gold, batch.account) as lab:
-        Worker(batch.job, lab, failed, stopped).extract(batch.inputs, batch.stance)
-    return BatchResult(failed, lab.spend)
+    with Evaluator(batch.job.settings, batch.job.gold, batch.account) as evaluator:
+        Worker(batch.job, evaluator, failed, stopped).extract(batch.inputs, batch.stance)
+    return BatchResult(failed, evaluator.models.spend)

@@ -19,7 +19,7 @@ from metrics.checks.routing import RoutingReport, report_routing
 from optimizers.runs.observer import Observer
 from optimizers.settings import ModelSettings, UserPath, setting
 from optimizers.workers.cluster import WorkerSettings
-from programs.gateway.options import name_in_results
+from programs.gateway.backends import name_in_results
 
 _MOST_LISTED = 20
 

@@ -15,8 +15,8 @@ from chemwiki.lint import Finding, asked_columns, lint_errors
 from chemwiki.live.api import as_saved
 from chemwiki.prompt_page import split_page
 from chemwiki.schema.derive import Schema
+from optimizers.records import Manifest, RunResult
 from optimizers.runs.folder import RunFolder
-from optimizers.runs.records import Manifest, RunResult
 from optimizers.settings import beyond_the_wiki
 from programs.page import page_id
 from topics.profile import Profile

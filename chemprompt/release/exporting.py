@@ -12,8 +12,8 @@ from chemwiki.lint import Finding
 from chemwiki.prompt_page import page_file
 from chemwiki.schema.derive import Schema
 from metrics.statistics.intervals import Verdict
+from optimizers.records import Record
 from optimizers.runs.observer import Observer
-from optimizers.runs.records import Record
 from optimizers.settings import Settings, UserPath, setting
 
 

@@ -5,8 +5,8 @@ from chemwiki.lint import Finding, lint, mend
 from chemwiki.prompt_page import page_name
 from goldsets.goldset import load_gold_set
 from optimizers.evaluation.setup import load_seed, unknown_template_warnings
+from optimizers.records import Record
 from optimizers.runs.observer import Observer
-from optimizers.runs.records import Record
 from optimizers.settings import TopicSettings, UserPath, setting
 
 

@@ -14,8 +14,8 @@ from chemwiki.live.api import EditConflict, Revision, Wiki, as_saved, is_url
 from chemwiki.prompt_page import page_name, prompt_title
 from chemwiki.schema.derive import Schema
 from metrics.statistics.intervals import Verdict
+from optimizers.records import Record
 from optimizers.runs.observer import Observer
-from optimizers.runs.records import Record
 from optimizers.settings import Settings, UserPath, WikiSource, setting
 from topics.profile import profile_name
 

@@ -13,9 +13,9 @@ from chembase.errors import InputError
 from chemprompt.reports.summaries.folds import tested_on
 from goldsets.sheets.spreadsheet import read_sheet
 from metrics import measures
+from optimizers.records import Comparison, RunResult
 from optimizers.runs.evidence import Evidence
 from optimizers.runs.folder import RunFolder
-from optimizers.runs.records import Comparison, RunResult
 
 TOKENS = {"input_tokens": "Input", "output_tokens": "Output", "tokens": "Input and output"}
 _TEXT_COLUMNS = ("split", "candidate", "status", "note")

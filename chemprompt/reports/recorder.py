@@ -13,10 +13,10 @@ from chemprompt.reports.drawing.trend import draw_trend
 from chemprompt.reports.summaries.run import run_summary, trial_line
 from chemprompt.reports.tables import markdown
 from chemprompt.reports.terminal import show
+from optimizers.records import RunResult, Trial
 from optimizers.runs.evidence import gather
 from optimizers.runs.folder import RunFolder
 from optimizers.runs.observer import Observer, Tested
-from optimizers.runs.records import RunResult, Trial
 
 # Drawing takes longer than a replayed trial, so it is done aside, and no more often than this.
 _SECONDS_BETWEEN_FIGURES = 3.0

@@ -23,7 +23,7 @@ from chemprompt.reports.tables import (
     span,
 )
 from metrics.statistics.intervals import MIN_GROUPS, Interval, Verdict
-from optimizers.runs.records import EditEffect, Record
+from optimizers.records import EditEffect, Record
 
 # So many iterations without a new best count as settled.
 _QUIET_ITERATIONS = 3

@@ -13,9 +13,9 @@ from chemprompt.suites.folder import SuiteFolder, suites_in
 from chemprompt.suites.records import ArmResult
 from chemprompt.suites.report.summary import suite_summary, suite_warnings
 from chemprompt.suites.report.tracking import pack_suite
+from optimizers.records import Record
 from optimizers.runs.folder import RunFolder
 from optimizers.runs.observer import Observer
-from optimizers.runs.records import Record
 from optimizers.settings import UserPath, setting
 from topics.profile import loose_name
 from topics.resolve import check_topic_name

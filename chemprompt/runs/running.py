@@ -15,12 +15,12 @@ from chemprompt.reports.trackers.tracking import TrackerSettings, track_run, war
 from chemprompt.runs.resuming import inherited_account, with_the_seed_of
 from chemwiki.prompt_page import prompt_title
 from optimizers.evaluation.setup import load_gold
+from optimizers.records import Forecast, RunResult
 from optimizers.runs.alternatives import require_a_verdict
 from optimizers.runs.folder import RunFolder
 from optimizers.runs.forecast import forecast, is_free, may_cost_money
 from optimizers.runs.observer import Observer, Observers
 from optimizers.runs.plan import Plan, make_plan
-from optimizers.runs.records import Forecast, RunResult
 from optimizers.settings import SearchSettings, UserPath, setting
 from programs.gateway.options import is_embedded
 

@@ -8,8 +8,8 @@ from chemprompt.reports.tables import Block, Heading, Table, counted, dollars, f
 from chemprompt.suites.job import SuiteJob
 from chemprompt.suites.report.summary import duration
 from chemprompt.suites.request import SuiteRequest
+from optimizers.records import Record
 from optimizers.runs.forecast import forecast
-from optimizers.runs.records import Record
 from optimizers.settings import DEFAULT_SEARCH_CALLS
 from programs.gateway.options import is_hosted
 

@@ -19,9 +19,9 @@ from chemprompt.suites.results import cost_of, metrics_fingerprint
 from metrics.grounding.context import ContextFigures, ContextReport, report_context
 from metrics.grounding.selection import Selector
 from optimizers.evaluation.setup import build_scorer
+from optimizers.records import Spend
 from optimizers.runs.observer import Observer, Observers
 from optimizers.runs.plan import Plan, make_plan
-from optimizers.runs.records import Spend
 from optimizers.settings import SearchSettings
 from optimizers.workers.cluster import abandonment
 

@@ -9,7 +9,7 @@ from metrics.checks.routing import Fate
 from metrics.grounding.context import ContextFigures
 from metrics.statistics.intervals import Interval
 from metrics.statistics.multiple import Contrast
-from optimizers.runs.records import FORMAT_VERSION, Record
+from optimizers.records import FORMAT_VERSION, Record
 
 Status = Literal["finished", "interrupted", "failed", "waiting"]
 ReplyOrigin = Literal["bought", "replayed", "mixed", "recorded", "packets"]

@@ -20,7 +20,6 @@ from chemprompt.suites.results import Results
 from optimizers.runs.folder import create_stamped
 from optimizers.runs.observer import Observer
 from optimizers.runs.plan import Plan
-from optimizers.strategies import load_strategy
 from optimizers.workers.cluster import spread
 from programs.gateway.options import is_local
 from programs.gateway.packets.backend import waiting_for
@@ -184,7 +183,7 @@ def _checked(job: SuiteJob) -> Plan:
     try:
         plan = job.plan()
         if job.measure == "extraction":
-            plan.max_calls(searches=load_strategy(plan.settings.optimizer).searches)
+            plan.max_calls(searches=plan.strategy.searches)
     except InputError as error:
         raise InputError(f"The arm {job.slot.arm}: {error.cause}", fix=error.fix) from None
     return plan

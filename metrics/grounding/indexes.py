@@ -23,3 +23,7 @@ class PaperIndexes:
 
     def __call__(self, publication: Publication) -> PaperIndex:
         return self._of_files(publication.files(supplements=self._supplements))
+
+    def of_paper(self, publication: Publication) -> PaperIndex:
+        """The index of the paper alone, whether or not its supplements are sent."""
+        return self._of_files((publication.paper,))

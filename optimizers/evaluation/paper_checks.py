@@ -5,24 +5,29 @@ from collections.abc import Sequence
 from chembase.errors import InputError
 from chembase.shell import command
 from goldsets.gold import Publication
-from optimizers.evaluation.lab import Lab
+from optimizers.evaluation.evaluator import Evaluator
 from programs.page import Page
 
 
-def require_readable(lab: Lab, page: Page, publications: Sequence[Publication]) -> int | None:
+def require_readable(
+    evaluator: Evaluator, page: Page, publications: Sequence[Publication]
+) -> int | None:
     """Returns the tokens that `page` may grow by, if the model has a known limit."""
-    backend, bench = lab.model.backend, lab.bench(publications, structured=lab.settings.structured)
-    if lab.settings.vision and not backend.delivery.images:
+    backend, environment = (
+        evaluator.model.backend,
+        evaluator.environment(publications, structured=evaluator.settings.structured),
+    )
+    if evaluator.settings.vision and not backend.delivery.images:
         raise InputError(f"{backend.name} takes no images.", fix="Leave out vision=.")
-    for paper in (file for files in bench.papers.values() for file in files):
-        if not bench.reading.parts([paper], backend.delivery):
+    for paper in (file for files in environment.papers.values() for file in files):
+        if not environment.attachments.parts([paper], backend.delivery):
             raise InputError(
                 f"{paper.path}: there is no text in it for {backend.name} to read.",
                 fix="For a scanned PDF, install Tesseract or use a model that takes PDFs.",
             )
     if backend.input_limit is None:
         return None
-    sizes = {p.id: backend.count_tokens(bench.call(page, p.id)) for p in publications}
+    sizes = {p.id: backend.count_tokens(environment.call(page, p.id)) for p in publications}
     longest = max(publications, key=lambda publication: sizes[publication.id])
     if too_long := sum(size > backend.input_limit for size in sizes.values()):
         papers = f"{too_long} of the papers are" if publications[1:] else "The paper is"
@@ -35,9 +40,12 @@ def require_readable(lab: Lab, page: Page, publications: Sequence[Publication]) 
     return backend.input_limit - sizes[longest.id]
 
 
-def reading_warnings(lab: Lab, publications: Sequence[Publication]) -> list[str]:
+def reading_warnings(evaluator: Evaluator, publications: Sequence[Publication]) -> list[str]:
     """Where the model reads something else than what is printed."""
-    delivery, papers = lab.model.backend.delivery, lab.bench(publications, structured=False).papers
+    delivery, papers = (
+        evaluator.model.backend.delivery,
+        evaluator.environment(publications, structured=False).papers,
+    )
     as_text = [] if delivery.pdf else [file for files in papers.values() for file in files]
     damaged = [file for file in as_text if file.warnings]
     fate = "sent as images" if delivery.images else "not read"

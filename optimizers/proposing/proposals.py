@@ -11,7 +11,7 @@ from optimizers.proposing.edits import Edit, columns_named, rule, sentence_edit
 from optimizers.proposing.sentences import editable_sentences
 from optimizers.search import Search
 from programs.page import Page
-from programs.proposer import UNREADABLE, ProposerAdapter
+from programs.proposer import UNREADABLE
 
 _POINT = re.compile(r"(?:[-*•–]|\d+[.)])\s+")
 _CHANGE = re.compile(r"\W*(?P<verb>REWORD|REMOVE)\W*?:\**\s*(?P<old>.+?)(?:\s*=>\s*(?P<new>.+))?")
@@ -75,8 +75,7 @@ def propose(
         emphasis += f"\nThese were tried, on pages that did not win:\n{tried}"
     given = {"page": page.render(), "figures": dossier.figures(), "emphasis": emphasis}
     papers = dossier.papers(_room(search, sum(map(len, given.values()))))
-    with dspy.context(adapter=ProposerAdapter(search.count_unreadable), lm=search.proposer.lm):
-        text = dspy.Predict(WriteGuideline)(**given, papers=papers or "None fits.").guideline
+    text = search.proposer.ask(WriteGuideline, **given, papers=papers or "None fits.").guideline
     proposal = Proposal()
     for line, is_point in () if text == UNREADABLE else _lines(text):
         _read(line, is_point, search, page, proposal)
@@ -84,11 +83,11 @@ def propose(
 
 
 def _room(search: Search, taken: int) -> int:
-    backend = search.proposer.backend
-    most = _MOST_CHARACTERS_EMBEDDED if backend.delivery.api == "embedded" else MOST_CHARACTERS
-    if backend.input_limit is None:
+    proposer = search.proposer
+    most = _MOST_CHARACTERS_EMBEDDED if proposer.is_embedded else MOST_CHARACTERS
+    if proposer.input_limit is None:
         return most
-    return min(most, backend.input_limit * _CHARACTERS_A_TOKEN - taken - _INSTRUCTION_CHARACTERS)
+    return min(most, proposer.input_limit * _CHARACTERS_A_TOKEN - taken - _INSTRUCTION_CHARACTERS)
 
 
 def _lines(text: str) -> Iterator[tuple[str, bool]]:
@@ -104,7 +103,7 @@ def _lines(text: str) -> Iterator[tuple[str, bool]]:
 
 
 def _read(line: str, is_point: bool, search: Search, page: Page, proposal: Proposal) -> None:
-    reason, values = f"written by {search.proposer.backend.name}", search.gold_values
+    reason, values = f"written by {search.proposer.name}", search.gold_values
     leak = "it holds a number or name from a gold paper"
     if change := _CHANGE.fullmatch(line):
         old, new = _on_page(change["old"], page), (change["new"] or "").strip(_QUOTES)

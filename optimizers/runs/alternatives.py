@@ -7,10 +7,9 @@ from chembase.errors import InputError
 from goldsets.splits import split
 from metrics.statistics.intervals import MIN_GROUPS
 from metrics.statistics.power import FRONTIER_VARIATION, O3_VARIATION
+from optimizers.records import Aim, Alternative
 from optimizers.runs.plan import DEFAULT_CALLS_A_SEARCH, Plan, with_folds
-from optimizers.runs.records import Aim, Alternative
 from optimizers.settings.search import WIDEST_WAVE
-from optimizers.strategies import load_strategy
 from optimizers.strategies.guideline.sizes import MOST_PAGES
 from programs.gateway.options import is_embedded
 
@@ -31,7 +30,7 @@ def detectable_gains(plan: Plan) -> tuple[float, float] | None:
 
 def usable_search_calls(plan: Plan) -> int:
     """The budget of all searches, less what `guideline` has no papers or rounds to spend on."""
-    share = plan.calls_a_search(searches=_searches(plan)) if _searches(plan) else 0
+    share = plan.calls_a_search(searches=plan.strategy.searches) if plan.strategy.searches else 0
     if plan.settings.optimizer != "guideline":
         return share * (len(plan.folds) + 1)
     rounds, total = plan.settings.iterations or _GUIDELINE_ROUNDS, 0
@@ -44,7 +43,7 @@ def usable_search_calls(plan: Plan) -> int:
 
 def alternatives(plan: Plan, affordable_calls: int = 0) -> list[Alternative]:
     """Those that apply. `affordable_calls` is what `max_usd` would pay for."""
-    settings, searches = plan.settings, _searches(plan)
+    settings, searches = plan.settings, plan.strategy.searches
     budget = plan.max_calls(searches=searches) - plan.test_calls(searches=searches)
     changes: dict[Aim, dict[str, int]] = {}
     if not plan.folds:
@@ -72,7 +71,7 @@ def alternatives(plan: Plan, affordable_calls: int = 0) -> list[Alternative]:
 
 def _alternative(plan: Plan, aim: Aim, keys: dict[str, int]) -> Alternative:
     """Its keys are those that differ, with a `max_calls` that leaves room if one was set."""
-    settings, searches = plan.settings, _searches(plan)
+    settings, searches = plan.settings, plan.strategy.searches
     lifted = {"max_calls": None} if "search_calls" in keys or not searches else {}
     other = replace(plan, settings=settings.model_copy(update=keys | lifted))
     other = with_folds(other, keys["folds"]) if "folds" in keys else other
@@ -113,10 +112,6 @@ def _larger_split(plan: Plan) -> int | None:
         if len({p.group for p in splits.test}) >= MIN_GROUPS and not splits.warnings:
             return seed
     return None
-
-
-def _searches(plan: Plan) -> bool:
-    return load_strategy(plan.settings.optimizer).searches
 
 
 def _samples(plan: Plan) -> bool:

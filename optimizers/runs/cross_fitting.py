@@ -1,27 +1,25 @@
 """The test of a run with folds: every paper once, with a page that was made without it."""
 
 from collections.abc import Sequence
-from functools import partial
 from statistics import fmean
 from typing import Any
 
 from goldsets.gold import Publication
 from metrics.scoring.scorer import PaperScore
-from optimizers.evaluation.examination import examine
-from optimizers.evaluation.measured import Measured, TooLittleMoney
-from optimizers.evaluation.waves import in_one_wave
+from optimizers.evaluation.scores import PageScores, TooLittleMoney
+from optimizers.records import Comparison, Fold, HarmCheck
 from optimizers.runs.final_test import FinalTest
 from optimizers.runs.metering import Meter
-from optimizers.runs.records import Comparison, Fold, HarmCheck
-from optimizers.runs.searches import Searches, SearchState
+from optimizers.runs.search_runner import SearchRunner, SearchState
 from programs.gateway.budget import BudgetSpent
+from programs.gateway.deferred import one_wave
 from programs.page import Page
 
 
 class CrossFitting:
     """Measures the seed before the searches, and their pages against it afterwards."""
 
-    def __init__(self, test: FinalTest, searches: Searches) -> None:
+    def __init__(self, test: FinalTest, searches: SearchRunner) -> None:
         self._test, self._searches, self._plan = test, searches, test.plan
         self._formats = [False, True] if self._plan.settings.structured else [False]
         self._seed: dict[bool, list[PaperScore]] = {}
@@ -29,35 +27,36 @@ class CrossFitting:
 
     def measure_seed(self) -> None:
         """In the searches' series, so that they find these replies when they ask for them."""
-        plan, meter = self._plan, Meter(self._test.lab)
-        papers, lab = plan.splits.test, meter.lab
-
-        def measure(structured: bool) -> list[PaperScore]:
-            bench = lab.bench(papers, structured=structured)
-            return examine(lab, bench, [plan.seed], papers, tolerated=()).scores[0]
-
-        lab.budget.held_calls = self._searches.test_calls
-        most_calls = plan.max_calls(searches=self._searches.strategy.searches)
+        plan, evaluator = self._plan, self._test.evaluator
+        meter = Meter(evaluator.models.budget)
+        evaluate = evaluator.with_model(meter.metered(evaluator.model)).evaluate
+        evaluator.models.budget.held_calls = self._searches.test_calls
+        most_calls = plan.max_calls(searches=plan.strategy.searches)
         self._test.observer.began("Measuring the seed", most_calls)
         try:
-            scores = in_one_wave(partial(measure, structured) for structured in self._formats)
+            with one_wave() as attempt:
+                measured = {
+                    form: attempt(evaluate, [plan.seed], plan.splits.test, structured=form)
+                    for form in self._formats
+                }
         except BudgetSpent as limit:
             raise TooLittleMoney(
                 f"{limit} is too low for the seed and the folds' pages to read every paper.",
                 fix="Raise it. Replies that were already bought are not paid for again.",
             ) from None
-        self._seed = dict(zip(self._formats, scores, strict=True))
+        self._seed = {form: each.scores[0] for form, each in measured.items()}
         self._searches.free = meter.answered
 
     def test(self) -> dict[str, Any]:
         """By their names in a run's result."""
         plan, folds, winner = self._plan, self._searches.of_folds, self._searches.winner
-        jobs = [(f.page, f.splits.test, form) for form in self._formats for f in folds]
+        jobs = [(f.best_page, f.splits.test, form) for form in self._formats for f in folds]
         jobs.append((winner, tuple(plan.harm_papers), False))
         replies = sum(len(papers) for page, papers, _ in jobs if page.id != plan.seed.id)
         calls = replies * plan.settings.repeats * plan.settings.calls_a_paper
-        self._test.observer.began("Testing", self._test.lab.budget.calls + calls)
-        *measured, harm = in_one_wave(partial(self._against_seed, *job) for job in jobs)
+        self._test.observer.began("Testing", self._test.evaluator.models.budget.calls + calls)
+        with one_wave() as attempt:
+            *measured, harm = [attempt(self._against_seed, *job) for job in jobs]
         as_csv, as_json = measured[: len(folds)], measured[len(folds) :]
         found: dict[str, Any] = {
             "test": self._compare(as_csv, structured=False),
@@ -71,27 +70,27 @@ class CrossFitting:
 
     def _against_seed(
         self, page: Page, papers: Sequence[Publication], structured: bool
-    ) -> Measured:
+    ) -> PageScores:
         """The seed's scores and the page's. A page that is the seed needs no replies of its own."""
         names = {publication.id for publication in papers}
         seed = [score for score in self._seed[structured] if score.publication.id in names]
         if page.id == self._plan.seed.id:
-            return Measured([seed, seed], {})
+            return PageScores([seed, seed], {})
         own = self._test.sample([page], papers, structured=structured)
         seed = [score for score in seed if score.publication.id not in own.unscored]
-        return Measured([seed, own.scores[0]], own.unscored)
+        return PageScores([seed, own.scores[0]], own.unscored)
 
-    def _compare(self, folds: Sequence[Measured], *, structured: bool) -> Comparison:
+    def _compare(self, folds: Sequence[PageScores], *, structured: bool) -> Comparison:
         places = {publication.id: n for n, publication in enumerate(self._plan.splits.test)}
         sides = [[score for fold in folds for score in fold.scores[side]] for side in (0, 1)]
-        pooled = Measured(
+        pooled = PageScores(
             [sorted(side, key=lambda score: places[score.publication.id]) for side in sides],
             {name: cause for fold in folds for name, cause in fold.unscored.items()},
         )
-        pages = {p.id: fold.page for fold in self._searches.of_folds for p in fold.splits.test}
+        pages = {p.id: fold.best_page for fold in self._searches.of_folds for p in fold.splits.test}
         return self._test.compare(pooled, pages, structured=structured)
 
-    def _harm_check(self, measured: Measured) -> HarmCheck | None:
+    def _harm_check(self, measured: PageScores) -> HarmCheck | None:
         if measured.unscored:  # The papers that are left might just be the easy ones.
             reason = next(iter(measured.reasons.values()))
             self._test.warn(f"The winner could not be checked for harm: {reason}")
@@ -105,10 +104,10 @@ class CrossFitting:
         )
 
 
-def _fold(state: SearchState, measured: Measured) -> Fold:
+def _fold(state: SearchState, measured: PageScores) -> Fold:
     seed, own = measured.scores
     return Fold(
-        page=state.page.id,
+        page=state.best_page.id,
         publications=[publication.id for publication in state.splits.test],
         difference=_mean(own) - _mean(seed) if own else None,
         train=[publication.id for publication in state.splits.train],

@@ -12,7 +12,7 @@ from metrics.matching.tables import Counts
 from metrics.scoring.report import ColumnReport, column_reports
 from metrics.scoring.scorer import PaperScore, Scorer
 from metrics.statistics.intervals import Observation
-from optimizers.runs.records import FORMAT_VERSION, Record
+from optimizers.records import FORMAT_VERSION, Record
 
 _LONGEST_QUOTE = 600
 

@@ -8,19 +8,18 @@ from typing import Any
 
 from chembase.errors import ChempromptError, RepliesPending
 from chembase.files import fingerprint, write_text
-from optimizers.evaluation.lab import Lab
-from optimizers.evaluation.paper_checks import reading_warnings, require_readable
+from optimizers.evaluation.evaluator import Evaluator
+from optimizers.evaluation.paper_checks import reading_warnings
+from optimizers.records import Manifest, RunResult
 from optimizers.runs.alternatives import alternatives
 from optimizers.runs.cross_fitting import CrossFitting
 from optimizers.runs.final_test import FinalTest
 from optimizers.runs.folder import RunFolder
 from optimizers.runs.observer import Observer
 from optimizers.runs.plan import Plan
-from optimizers.runs.records import Manifest, RunResult
-from optimizers.runs.searches import Searches
-from optimizers.search import Brief, Search
-from optimizers.strategies import load_strategy
+from optimizers.runs.search_runner import SearchRunner, search_inputs
 from programs.gateway.gateway import Entry
+from programs.page import Page
 
 _VERSIONED = ("chemprompt", "dspy", "litellm", "optuna", "pint", "pymupdf", "xllamacpp")
 _CUT_SHORT = {
@@ -32,56 +31,38 @@ _CUT_SHORT = {
 
 
 class Experiment:
-    """Construction checks all that can be checked, spends nothing and leaves no folder."""
+    """Carries out a plan: its searches, its test and its folder.
+
+    Construction checks all that can be checked, spends nothing and leaves no folder.
+    """
 
     def __init__(self, plan: Plan, observer: Observer, account: str | None = None) -> None:
         self.plan, self.observer = plan, observer
-        settings = plan.settings
-        self.strategy = load_strategy(settings.optimizer)
-        max_calls = plan.max_calls(searches=self.strategy.searches)
+        settings, strategy = plan.settings, plan.strategy
+        max_calls = plan.max_calls(searches=strategy.searches)
         self._config_hash = fingerprint(plan.fingerprints)
         self._account = account or self._config_hash
-        self.lab = Lab(settings, plan.gold, self._account)
-        self.lab.budget.max_calls = max_calls
+        self.evaluator = Evaluator(settings, plan.gold, self._account)
+        self.evaluator.models.budget.max_calls = max_calls
         try:
-            proposer_name = settings.proposer_model or settings.model
-            room = require_readable(self.lab, plan.seed, plan.splits.publications)
-            self._brief = Brief(
-                seed=plan.seed,
-                start=plan.start if self.strategy.searches else plan.seed,
-                is_sound=plan.is_sound,
-                index=plan.index,
-                train=plan.splits.train,
-                validation=plan.splits.validation,
-                random_seed=settings.seed,
-                variants=plan.variants,
-                proposer=self.lab.open_model(proposer_name)
-                if self.strategy.needs_proposer
-                else None,
-                spare_tokens=min(
-                    settings.max_growth, settings.max_growth if room is None else room
-                ),
-                iterations=settings.iterations,
-                with_examples=settings.examples,
-                lines=settings.candidates,
-                # With routing, the seed's replies may all be the cheap model's.
-                seed_is_measured=bool(plan.folds) and settings.routing is None,
+            self._inputs = search_inputs(
+                plan, self.evaluator, searches=strategy.searches, proposes=strategy.needs_proposer
             )
         except BaseException:
-            self.lab.close()
+            self.evaluator.models.close()
             raise
         self._warnings: list[str] = []
         self.failure: BaseException | None = None
 
     @property
-    def search(self) -> Search | None:
-        """The one that makes the winner, once it has begun."""
-        return self._searches.last.search
+    def winner(self) -> Page:
+        """The best page so far, once the run has begun."""
+        return self._searches.winner
 
     def run(self) -> RunResult:
         """After Ctrl+C or a failure, too, the result is written and returned. See its `status`."""
         ending: dict[str, Any] = {"status": "finished", "test": None}
-        with self.lab:
+        with self.evaluator:
             manifest = self._begin()
             try:
                 ending |= self._search_and_test()
@@ -104,7 +85,7 @@ class Experiment:
         return result
 
     def _begin(self) -> Manifest:
-        plan, backend = self.plan, self.lab.model.backend
+        plan, backend = self.plan, self.evaluator.model.backend
         place = plan.settings.out / plan.gold.profile.topic, self._config_hash
         self.folder = RunFolder.take_over(*place) or RunFolder.create(*place)
         manifest = Manifest(
@@ -119,21 +100,21 @@ class Experiment:
         )
         self.folder.write_manifest(manifest)
         self.observer.opened(self.folder)
-        for page in (plan.seed, plan.mended_seed or self._brief.start):
+        for page in (plan.seed, plan.mended_seed or self._inputs.start):
             self.folder.keep_page(page, structured=plan.settings.structured)
-        self.lab.on_entry = self._on_entry
-        self._searches = Searches(
-            plan, self.strategy, self._brief, self.lab, self.folder, self.observer, self._warn
+        self.evaluator.models.on_entry = self._on_entry
+        self._searches = SearchRunner(
+            plan, self._inputs, self.evaluator, self.folder, self.observer, self._warn
         )
-        of_papers = reading_warnings(self.lab, plan.splits.publications)
-        for warning in [*plan.warnings, *self.lab.warnings, *of_papers]:
+        of_papers = reading_warnings(self.evaluator, plan.splits.publications)
+        for warning in [*plan.warnings, *self.evaluator.models.warnings, *of_papers]:
             self._warn(warning)
         return manifest
 
     def _search_and_test(self) -> dict[str, Any]:
         """What the test found, by its names in the result."""
         plan, searches = self.plan, self._searches
-        test = FinalTest(plan, self.lab, self.folder, self.observer, self._warn)
+        test = FinalTest(plan, self.evaluator, self.folder, self.observer, self._warn)
         if not plan.folds:
             searches.run()
             return test.run(searches.winner)
@@ -149,12 +130,12 @@ class Experiment:
             update={"calls": searches.calls} | ({} if has_winner else {"winner": None})
         )
         return RunResult(
-            **dict(self.lab.spend),
+            **dict(self.evaluator.models.spend),
             **ending,
             run_dir=str(self.folder.path),
             topic=plan.gold.profile.topic,
             optimizer=plan.settings.optimizer,
-            model=self.lab.model.backend.name,
+            model=self.evaluator.model.backend.name,
             verdict=ending["test"] and ending["test"].verdict,
             seed=plan.seed.id,
             winner=searches.winner.id if has_winner else None,
@@ -169,7 +150,7 @@ class Experiment:
 
     def _on_entry(self, entry: Entry) -> None:
         self.folder.add_entry(entry)
-        self.observer.called(self.lab.spend)
+        self.observer.called(self.evaluator.models.spend)
 
     def _warn(self, warning: str) -> None:
         self._warnings.append(warning)

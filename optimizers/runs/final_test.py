@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from goldsets.gold import Publication
@@ -10,14 +10,13 @@ from metrics.doubts.withheld import withheld
 from metrics.scoring.scorer import PaperScore
 from metrics.scoring.summary import observations, summarize
 from metrics.statistics.intervals import compare
-from optimizers.evaluation.examination import examine, routing_of
-from optimizers.evaluation.lab import Lab
-from optimizers.evaluation.measured import Measured, TooLittleMoney
-from optimizers.proposing.guards import copied_examples
+from optimizers.evaluation.evaluator import Evaluator
+from optimizers.evaluation.scores import PageScores, TooLittleMoney
+from optimizers.guards import copied_examples
+from optimizers.records import Comparison
 from optimizers.runs.folder import RunFolder
 from optimizers.runs.observer import Observer, Tested
 from optimizers.runs.plan import Plan
-from optimizers.runs.records import Comparison
 from programs.gateway.budget import BudgetSpent
 from programs.gateway.calls import TransientFailure
 from programs.page import Page
@@ -28,15 +27,17 @@ TEST_SERIES = "test"
 
 @dataclass(frozen=True)
 class FinalTest:
+    """Compares pages on the test papers, with replies that are drawn afresh."""
+
     plan: Plan
-    lab: Lab
+    evaluator: Evaluator
     folder: RunFolder
     observer: Observer
     warn: Callable[[str], None]
 
     def run(self, winner: Page) -> dict[str, Any]:
         """By their names in a run's result."""
-        plan, budget = self.plan, self.lab.budget
+        plan, budget = self.plan, self.evaluator.models.budget
         # A winner that is the seed needs no replies of its own.
         pages = list({page.id: page for page in (plan.seed, winner)}.values())
         self.observer.began("Testing", budget.calls + len(pages) * plan.test_calls_a_page)
@@ -54,9 +55,11 @@ class FinalTest:
 
     def sample(
         self, pages: Sequence[Page], papers: Sequence[Publication], *, structured: bool
-    ) -> Measured:
-        bench = replace(self.lab.bench(papers, structured=structured), series=TEST_SERIES)
-        return examine(self.lab, bench, pages, papers, tolerated=(TransientFailure, BudgetSpent))
+    ) -> PageScores:
+        tolerated = (TransientFailure, BudgetSpent)
+        return self.evaluator.evaluate(
+            pages, papers, structured=structured, series=TEST_SERIES, tolerated=tolerated
+        )
 
     @contextmanager
     def tolerating_failure(self) -> Iterator[None]:
@@ -67,13 +70,13 @@ class FinalTest:
             self.warn(f"The test with JSON replies did not take place: {error.cause}")
 
     def compare(
-        self, measured: Measured, pages: Mapping[str, Page], *, structured: bool
+        self, measured: PageScores, pages: Mapping[str, Page], *, structured: bool
     ) -> Comparison:
         """Holds the last scores against the first. `pages` has the page behind each of the last."""
-        lab, test = self.lab, self.plan.splits.test
+        evaluator, test = self.evaluator, self.plan.splits.test
         measured.require_a_score()
         seed, winner, unscored = measured.scores[0], measured.scores[-1], measured.reasons
-        self.observer.tested(Tested(seed, winner, lab.scorer, structured), self.folder)
+        self.observer.tested(Tested(seed, winner, evaluator.scorer, structured), self.folder)
         if unscored:
             self.warn(
                 f"{len(unscored)} of the {len(test)} test papers are left out for both prompts: "
@@ -93,11 +96,11 @@ class FinalTest:
                 for score in winner
                 if score.answer.reviews and not score.answer.sample
             },
-            context=lab.context_report(test),
-            routing=routing_of(winner, lab),
-            seed_routing=routing_of(seed, lab),
+            context=evaluator.context_report(test),
+            routing=evaluator.routing_report(winner),
+            seed_routing=evaluator.routing_report(seed),
             reachable_f1=(self.plan.triage.f1(seed), self.plan.triage.f1(winner)),
-            withheld=withheld(seed, winner, self.plan.index, lab.scorer.rules),
+            withheld=withheld(seed, winner, self.plan.index, evaluator.scorer.rules),
         )
 
     def _flag_copies(self, pages: Mapping[str, Page], scores: Sequence[PaperScore]) -> list[str]:

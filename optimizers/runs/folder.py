@@ -4,7 +4,7 @@ import csv
 import io
 import json
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -25,8 +25,9 @@ from chembase.files import (
 )
 from chembase.secrets import redacted
 from metrics.scoring.summary import Summary
+from optimizers.history import memory
+from optimizers.records import Comparison, Manifest, RunResult, Spend, Trial
 from optimizers.runs.evidence import Evidence
-from optimizers.runs.records import Comparison, Manifest, RunResult, Spend, Trial
 from programs.gateway.calls import EMBEDDING
 from programs.gateway.gateway import Entry
 from programs.page import Page
@@ -60,6 +61,8 @@ def read_stored(path: Path, model: type[Stored]) -> Stored:
 
 
 class RunFolder:
+    """The files of one run."""
+
     def __init__(self, path: Path, run: Path | None = None) -> None:
         """`run` is the folder that keeps the pages and the log, if this is only a fold's."""
         self.path = path
@@ -145,7 +148,7 @@ class RunFolder:
         writer.writerows(rows)
         is_final = result is not None
         write_text(self.metrics, table.getvalue(), durable=is_final)
-        write_text(self.memory, "\n".join(_memory(trials)) + "\n", durable=is_final)
+        write_text(self.memory, memory(trials), durable=is_final)
 
     def write_evidence(self, evidence: Evidence) -> None:
         write_text(self.evidence, evidence.model_dump_json() + "\n")
@@ -237,14 +240,3 @@ def _test_rows(test: Comparison, pages: dict[str, str], spend: Spend) -> list[di
         | {"publications": len(test.publications)}
         for role, summary in (("seed", test.seed), ("winner", test.winner))
     ]
-
-
-def _memory(trials: Sequence[Trial]) -> Iterator[str]:
-    yield "# What the search tried\n\nScores are on validation papers."
-    for trial in trials:
-        fate = "best so far" if trial.best else "no better" if trial.complete else "dropped early"
-        yield (
-            f"\n## {trial.iteration}: {trial.note}\n\n"
-            f"candidates/{trial.candidate}.wiki, {fate}. Score {trial.summary.score:.3f} and "
-            f"F1 {trial.summary.f1:.3f} on {trial.publications} papers. {trial.weakness}"
-        ).rstrip()

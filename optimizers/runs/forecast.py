@@ -6,11 +6,10 @@ from statistics import fmean
 
 from chembase.secrets import redacted
 from goldsets.gold import Publication
+from optimizers.records import Forecast
 from optimizers.runs.alternatives import alternatives, detectable_gains, usable_search_calls
 from optimizers.runs.plan import Plan
-from optimizers.runs.records import Forecast
 from optimizers.settings import ModelSettings, SearchSettings
-from optimizers.strategies import load_strategy
 from programs.contract import header
 from programs.gateway.options import is_embedded, is_hosted
 from topics.profile import Profile
@@ -31,7 +30,7 @@ _FEWEST_GUIDELINES, _MOST_GUIDELINES, _TOKENS_FOR_A_GUIDELINE, _GUIDELINE_WAVES 
 
 def forecast(plan: Plan) -> Forecast:
     settings, splits, profile = plan.settings, plan.splits, plan.gold.profile
-    searches = load_strategy(settings.optimizer).searches
+    searches = plan.strategy.searches
     test_calls = plan.test_calls(searches=searches)
     search_calls = plan.max_calls(searches=searches) - test_calls if searches else 0
     page = len(plan.seed.render()) // _CHARS_A_TOKEN + _TOKENS_GROWN * searches
@@ -87,7 +86,7 @@ def _fewest_waves(plan: Plan) -> int:
 
 def _proposer_tokens(plan: Plan, search_calls: int) -> tuple[float, float]:
     """Those that it reads, and those that it writes."""
-    if not load_strategy(plan.settings.optimizer).needs_proposer:
+    if not plan.strategy.needs_proposer:
         return 0, 0
     proposals, (read, written) = search_calls * _SHARE_OF_PROPOSALS, _TOKENS_OF_A_PROPOSAL
     if plan.settings.optimizer == "guideline":

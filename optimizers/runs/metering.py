@@ -3,11 +3,9 @@
 import threading
 from collections.abc import Iterator, Set
 from contextlib import contextmanager
-from copy import copy
 
 from chembase.errors import RepliesPending
-from optimizers.evaluation.lab import Lab
-from programs.gateway.budget import BudgetSpent
+from programs.gateway.budget import Budget, BudgetSpent
 from programs.gateway.calls import Call, Halt, Reply
 from programs.gateway.engine import Model
 from programs.gateway.gateway import Closed
@@ -20,9 +18,8 @@ class Meter:
     search made it first, or its path would depend on how far that one has got.
     """
 
-    def __init__(self, lab: Lab, made_by_others: Set[str] = frozenset()) -> None:
-        self.lab = copy(lab)
-        self.lab.model = self.metered(lab.model)
+    def __init__(self, budget: Budget, made_by_others: Set[str] = frozenset()) -> None:
+        self._budget = budget
         self.answered: set[str] = set()
         """The keys of the calls that got a reply."""
         self.waiting: set[str] = set()
@@ -64,13 +61,15 @@ class Meter:
 
     def _use_a_call(self) -> None:
         try:
-            with self.lab.budget.admit():
+            with self._budget.admit():
                 pass
         except BudgetSpent as limit:
             raise Halt(limit) from None
 
 
 class _MeteredModel(Model):
+    """The same model, with each call passing a meter."""
+
     def __init__(self, model: Model, meter: Meter) -> None:
         super().__init__(model.gateway, model.backend)
         self._meter = meter

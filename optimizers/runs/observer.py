@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from metrics.scoring.scorer import PaperScore, Scorer
+from optimizers.records import Spend, Trial
 from optimizers.runs.folder import RunFolder
-from optimizers.runs.records import Spend, Trial
 
 
 @dataclass(frozen=True)

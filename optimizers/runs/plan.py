@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from random import Random
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from chembase.errors import InputError
 from chembase.files import fingerprint, read_bytes
@@ -26,9 +26,13 @@ from optimizers.evaluation.setup import (
     unknown_template_warnings,
 )
 from optimizers.settings import DEFAULT_SEARCH_CALLS, SearchSettings
+from optimizers.strategies import load_strategy
 from programs.attachments import unsent_supplements
 from programs.page import Page
 from topics.names import Lexicon
+
+if TYPE_CHECKING:
+    from optimizers.search import Strategy
 
 # The seed and one candidate, on two papers.
 _FEWEST_SEARCH_CALLS = 4
@@ -55,6 +59,8 @@ _ALWAYS_FINGERPRINTED = {
 
 @dataclass(frozen=True)
 class Plan:
+    """A run before it begins: its settings, papers, seed and budget."""
+
     settings: SearchSettings
     gold: GoldSet
     splits: Splits
@@ -65,6 +71,10 @@ class Plan:
     folds: tuple[Splits, ...] = ()
     tested_without_folds: int = 0
     """The test papers that the same run would have without its folds."""
+
+    @cached_property
+    def strategy(self) -> "Strategy":
+        return load_strategy(self.settings.optimizer)
 
     @cached_property
     def start(self) -> Page:

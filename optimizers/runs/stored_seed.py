@@ -5,17 +5,17 @@ from dataclasses import replace
 from metrics.grounding.selection import Selector
 from metrics.matching.tables import Counts
 from optimizers.evaluation.setup import build_scorer
+from optimizers.records import StoredSeed
 from optimizers.runs.final_test import TEST_SERIES
 from optimizers.runs.plan import Plan
-from optimizers.runs.records import StoredSeed
-from programs.adapter import Bench
-from programs.attachments import Reading, excerpts_by
+from programs.attachments import Attachments, excerpts_by
+from programs.environment import Environment
+from programs.gateway.backends import open_backend
 from programs.gateway.budget import Budget
 from programs.gateway.calls import Call, Reply
 from programs.gateway.deferred import DeferredBackend
 from programs.gateway.engine import Model
 from programs.gateway.gateway import Gateway, Policy
-from programs.gateway.options import open_backend
 from programs.gateway.store import ReplyStore
 from programs.replies import read_answer
 from programs.signature import build_schema
@@ -29,10 +29,10 @@ def stored_seed(plan: Plan) -> StoredSeed | None:
     backend = open_backend(replace(settings.model_options(settings.model), needs_key=False))
     store, selector = ReplyStore(settings.store), Selector(profile, settings.context_share)
     excerpt = excerpts_by(selector) if settings.context == "selected" else None
-    reading = Reading(settings.si, settings.vision, settings.drop_references, excerpt)
+    attachments = Attachments(settings.si, settings.vision, settings.drop_references, excerpt)
     model = Model(Gateway(store, Budget(0, 0), Policy()), backend)
-    files = {paper.id: reading.files(paper) for paper in papers}
-    bench = Bench(profile, build_schema(profile), model, files, reading=reading)
+    files = {paper.id: attachments.files(paper) for paper in papers}
+    environment = Environment(profile, build_schema(profile), model, files, attachments=attachments)
 
     def find(call: Call) -> object:
         if isinstance(backend, DeferredBackend):
@@ -41,7 +41,7 @@ def stored_seed(plan: Plan) -> StoredSeed | None:
 
     scorer, scores = build_scorer(settings, plan.gold), []
     for paper in papers:
-        call = bench.call(plan.seed, paper.id)
+        call = environment.call(plan.seed, paper.id)
         found = (find(replace(call, series=series)) for series in ("", TEST_SERIES))
         if reply := next((each for each in found if isinstance(each, Reply)), None):
             scores.append(scorer(paper, read_answer(reply, profile)))

@@ -6,9 +6,9 @@ from typing import Self
 from pydantic import field_validator, model_validator
 
 from chembase.errors import did_you_mean
+from optimizers.extensions import strategy_names
 from optimizers.settings.base import UserPath, setting
 from optimizers.settings.models import DEFAULT_SEARCH_CALLS, ModelSettings
-from optimizers.strategies import strategy_names
 from programs.gateway.options import is_embedded
 
 AUTO = "auto"

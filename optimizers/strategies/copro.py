@@ -4,7 +4,6 @@ import dspy
 
 from optimizers.dspy_bridge import devset, watched
 from optimizers.search import Search
-from programs.extractor import Extractor
 
 _MOST_BREADTH = 10
 _MOST_DEPTH = 3
@@ -18,7 +17,7 @@ class Copro:
         search.measure_start()
         # A candidate costs a proposal and the panel. The start is one of the first round's.
         candidates = search.calls_left // (len(search.panel) + 1) + 1
-        depth = search.brief.iterations or min(max(candidates // 3, 1), _MOST_DEPTH)
+        depth = search.options.iterations or min(max(candidates // 3, 1), _MOST_DEPTH)
         optimizer = dspy.COPRO(
             prompt_model=search.proposer.lm,
             metric=search.metric,
@@ -26,7 +25,7 @@ class Copro:
             depth=depth,
         )
         with watched(search):
-            optimizer.compile(Extractor(search.bench, search.start), trainset=devset(search.panel))
+            optimizer.compile(search.program(search.start), trainset=devset(search.panel))
         return "COPRO had run all its rounds"
 
 

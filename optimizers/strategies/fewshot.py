@@ -6,7 +6,6 @@ import dspy
 
 from optimizers.dspy_bridge import devset, trainset, watched
 from optimizers.search import Search
-from programs.extractor import Extractor
 
 _MOST_DEMOS = 8
 _BOOTSTRAPPED_DEMOS = 2
@@ -26,24 +25,24 @@ class FewShot:
             return "there was no worked example to choose"
         sets = search.calls_left // (len(search.panel) + 2 * _BOOTSTRAPPED_DEMOS) + 1
         demos = _demos_that_fit(search)
-        with watched(search):
+        with watched(search, proposes=False):
             optimizer = dspy.BootstrapFewShotWithRandomSearch(
                 metric=search.metric,
                 max_bootstrapped_demos=min(demos, _BOOTSTRAPPED_DEMOS),
                 max_labeled_demos=demos,
                 num_candidate_programs=min(
-                    max(sets - _FIXED_SETS, 0), search.brief.iterations or _MOST_SETS
+                    max(sets - _FIXED_SETS, 0), search.options.iterations or _MOST_SETS
                 ),
-                num_threads=search.bench.model.concurrency,
+                num_threads=search.options.concurrency,
                 # Without a threshold, any score at all would count as a success.
                 metric_threshold=max(fmean(score.score for score in scores), 0.01),
             )
             optimizer.compile(
-                Extractor(search.bench, search.start),
+                search.program(search.start),
                 trainset=trainset(search, _TRAINING_PAPERS),
                 valset=devset(search.panel),
             )
-        too_long = ", or was longer than max_growth allows" * bool(search.skipped)
+        too_long = ", or was longer than max_growth allows" if search.skipped else ""
         return f"every set of examples had been tried{too_long}"
 
 

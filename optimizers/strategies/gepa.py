@@ -8,9 +8,7 @@ from dspy.teleprompt.gepa import InstructionProposer
 
 from optimizers.dspy_bridge import devset, watched
 from optimizers.search import Search, spread
-from programs.extractor import Extractor
 from programs.gateway.budget import BudgetSpent
-from programs.proposer import ProposerAdapter
 
 _MINIBATCH = 3
 # GEPA counts repeated calls, which are free. Its limit only ends a search that is stuck.
@@ -43,7 +41,7 @@ class Gepa:
 
     def run(self, search: Search) -> str:
         search.measure_start()
-        iterations = search.brief.iterations
+        iterations = search.options.iterations
 
         def out_of_calls() -> bool:
             """For another proposal to be tried on a minibatch, and then on the panel."""
@@ -58,16 +56,16 @@ class Gepa:
             reflection_minibatch_size=_MINIBATCH,
             reflection_lm=search.proposer.lm,
             instruction_proposer=_FromFeedback(
-                additional_instructions=_ADVICE, adapter=ProposerAdapter(search.count_unreadable)
+                additional_instructions=_ADVICE, adapter=search.proposer.adapter
             ),
             use_merge=False,  # It joins the instructions of several modules, and there is one.
-            num_threads=search.bench.model.concurrency,
-            seed=search.brief.random_seed,
+            num_threads=search.options.concurrency,
+            seed=search.options.random_seed,
             gepa_kwargs={"stop_callbacks": [stops]},
         )
         with watched(search):
             optimizer.compile(
-                Extractor(search.bench, search.start),
+                search.program(search.start),
                 trainset=devset(spread(search.train, search.random)),
                 valset=devset(search.panel),
             )

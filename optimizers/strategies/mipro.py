@@ -6,7 +6,6 @@ import dspy
 
 from optimizers.dspy_bridge import devset, trainset, watched
 from optimizers.search import Search
-from programs.extractor import Extractor
 
 _DEMOS = 4
 _BOOTSTRAPPED_DEMOS = 2
@@ -26,23 +25,23 @@ class Mipro:
         optimizer = dspy.MIPROv2(
             metric=search.metric,
             prompt_model=search.proposer.lm,
-            task_model=search.bench.model.lm,
+            task_model=search.lm,
             max_bootstrapped_demos=_BOOTSTRAPPED_DEMOS,
             max_labeled_demos=_DEMOS,
             auto=None,
             num_candidates=candidates,
-            num_threads=search.bench.model.concurrency,
+            num_threads=search.options.concurrency,
             # Without a threshold, any score at all would count as a success.
             metric_threshold=max(fmean(score.score for score in scores), 0.01),
-            seed=search.brief.random_seed,
+            seed=search.options.random_seed,
         )
         with watched(search):
             optimizer.compile(
-                Extractor(search.bench, search.start),
+                search.program(search.start),
                 trainset=train,
                 valset=devset(panel),
                 # A repeated trial is free, so the budget and not this number usually ends it.
-                num_trials=search.brief.iterations or min(candidates**2, _MOST_TRIALS),
+                num_trials=search.options.iterations or min(candidates**2, _MOST_TRIALS),
                 minibatch=False,
                 program_aware_proposer=False,  # The module's source says nothing about the task.
                 view_data_batch_size=_EXAMPLES_A_SUMMARY,

@@ -37,7 +37,7 @@ class Space:
     def __init__(self, search: Search) -> None:
         seed = search.start
         self._unchanged = search.changes(seed)
-        self._variants = list(instruction_variants(seed, search.brief.variants).items())
+        self._variants = list(instruction_variants(seed, search.options.variants).items())
         pool = [example for example in search.examples.values() if example not in seed.examples]
         self._draws = [
             draw_examples(pool, seed.profile, max(_EXAMPLE_COUNTS), search.random)
@@ -73,13 +73,13 @@ class Optuna:
     searches = True
 
     def run(self, search: Search) -> str:
-        space, study = Space(search), _new_study(search.brief.random_seed)
-        openings = _openings(len(search.brief.variants))
+        space, study = Space(search), _new_study(search.options.random_seed)
+        openings = _openings(len(search.options.variants))
         best, tried = Point(), set[str]()
         while search.calls_left >= len(search.panel):
-            if len(search.trials) > _MOST_CANDIDATES + len(search.brief.variants):
+            if len(search.trials) > _MOST_CANDIDATES + len(search.options.variants):
                 return "more candidates would only fit the validation papers"
-            if search.brief.iterations and len(search.trials) > search.brief.iterations:
+            if search.options.iterations and len(search.trials) > search.options.iterations:
                 return "it had run all its iterations"
             wanted = replace(best, **openings.pop(0)) if openings else _suggestion(study, space)
             # The sampler likes to repeat itself, and many points give the same page.
@@ -139,7 +139,7 @@ def _race(study: optuna.Study, space: Space, page: Page, search: Search) -> list
     scores: list[PaperScore] = []
     while len(scores) < len(panel):
         # The first page has no rival, so it need not be looked at on the way.
-        step = max(_PAPERS_A_LOOK, len(scores) // 2) if search.best else len(panel)
+        step = max(_PAPERS_A_LOOK, len(scores) // 2) if search.trials else len(panel)
         for score in search.measure(page, panel[len(scores) : len(scores) + step]):
             trial.report(score.score, step=len(scores))
             scores.append(score)

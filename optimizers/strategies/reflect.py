@@ -4,11 +4,10 @@ from statistics import fmean
 
 import dspy
 
-from chembase.files import read_text, write_text
 from optimizers.search import Search, spread
 from programs.gateway.budget import BudgetSpent
 from programs.page import Page
-from programs.proposer import UNREADABLE, ProposerAdapter
+from programs.proposer import UNREADABLE
 
 _ROUNDS = 5
 _PAPERS_A_ROUND = 4
@@ -34,9 +33,9 @@ class Reflect:
         papers = spread(search.train, search.random)[:_PAPERS_A_ROUND]
         start = fmean(score.score for score in search.measure_start())
         _leave_best(search)
-        for line in range(1, search.brief.lines + 1):
+        for line in range(1, search.options.candidates + 1):
             best, best_score = search.start, start
-            for number in range(1, (search.brief.iterations or _ROUNDS) + 1):
+            for number in range(1, (search.options.iterations or _ROUNDS) + 1):
                 errors = [search.metric.feedback(s) for s in search.measure(best, papers)]
                 if search.calls_left <= len(search.panel):
                     raise BudgetSpent("max_calls")
@@ -44,7 +43,7 @@ class Reflect:
                 if page is None or not search.admits(page):
                     continue
                 scores = search.measure(page, search.panel)
-                of_line = f" of line {line}" if search.brief.lines > 1 else ""
+                of_line = f" of line {line}" if search.options.candidates > 1 else ""
                 search.record(page, scores, f"rewrite {number}{of_line}: {_new_words(page, best)}")
                 _leave_best(search)
                 if (score := fmean(each.score for each in scores)) > best_score:
@@ -53,13 +52,17 @@ class Reflect:
 
 
 def _rewritten(page: Page, errors: list[str], search: Search) -> Page | None:
-    with dspy.context(adapter=ProposerAdapter(search.count_unreadable), lm=search.proposer.lm):
-        text = dspy.Predict(Rewrite)(
-            instructions_now=page.instructions,
-            errors="\n\n".join(errors),
-            memory=read_text(search.folder.memory)[-_MEMORY_CHARS:],
-        ).new_instructions
-    return None if text == UNREADABLE else search.bench.vetted(page.with_instructions(text))
+    text = search.proposer.ask(
+        Rewrite,
+        instructions_now=page.instructions,
+        errors="\n\n".join(errors),
+        memory=search.memory[-_MEMORY_CHARS:],
+    ).new_instructions
+    return (
+        None
+        if text == UNREADABLE
+        else search.gold_values.removed_from(page.with_instructions(text))
+    )
 
 
 def _new_words(page: Page, before: Page) -> str:
@@ -70,7 +73,7 @@ def _new_words(page: Page, before: Page) -> str:
 
 
 def _leave_best(search: Search) -> None:
-    write_text(search.folder.path / "best_prompt.txt", search.best_page.render())
+    search.save("best_prompt.txt", search.best_page.render())
 
 
 STRATEGY = Reflect()

@@ -4,7 +4,6 @@ import dspy
 
 from optimizers.dspy_bridge import trainset, watched
 from optimizers.search import Search
-from programs.extractor import Extractor
 from programs.gateway.budget import BudgetSpent
 
 _SAMPLES = 2
@@ -31,13 +30,13 @@ class Simba:
             metric=search.metric,
             bsize=batch,
             num_candidates=_SAMPLES,
-            max_steps=min(steps, search.brief.iterations or _MOST_STEPS),
+            max_steps=min(steps, search.options.iterations or _MOST_STEPS),
             prompt_model=search.proposer.lm,
-            num_threads=search.bench.model.concurrency,
+            num_threads=search.options.concurrency,
         )
         with watched(search):
             found = optimizer.compile(
-                Extractor(search.bench, search.start), trainset=train, seed=search.brief.random_seed
+                search.program(search.start), trainset=train, seed=search.options.random_seed
             )
         for ranked in found.candidate_programs:
             if search.calls_left >= len(search.panel):

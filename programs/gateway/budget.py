@@ -17,6 +17,8 @@ class BudgetSpent(Exception):
 
 
 class Budget:
+    """Counts calls and money, and refuses the call that would pass a limit."""
+
     def __init__(
         self, max_calls: int | None, max_usd: float | None, carried_usd: float = 0
     ) -> None:

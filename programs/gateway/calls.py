@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, Protocol, runtime_checkable
 
 from pydantic import Field
 
@@ -56,6 +56,8 @@ class Label:
 
 @dataclass(frozen=True)
 class Call:
+    """One request to a model."""
+
     messages: tuple[Message, ...]
     sample: int = 0
     series: str = ""
@@ -100,6 +102,8 @@ def estimated_tokens(call: Call) -> int:
 
 
 class Reply(Frozen):
+    """What a model answered, and what that took."""
+
     text: str
     ending: Literal["stop", "length", "refusal"] = "stop"
     input_tokens: int
@@ -170,6 +174,8 @@ def cause_of(error: BaseException) -> BaseException:
 
 
 class Backend(Protocol):
+    """One way to reach a model. It is a `DirectBackend` or a `DeferredBackend` too."""
+
     name: str
     delivery: Delivery
     input_limit: int | None
@@ -184,7 +190,12 @@ class Backend(Protocol):
     def quote(self, call: Call) -> Quote | None:
         """None if the price is not known."""
 
+    def close(self) -> None: ...
+
+
+@runtime_checkable
+class DirectBackend(Protocol):
+    """A backend that gives its reply while the caller waits."""
+
     def answer(self, call: Call, output_cap: int | None = None, pause: Pause = time.sleep) -> Reply:
         """One attempt. Raises `TransientFailure` or another `ProviderError`."""
-
-    def close(self) -> None: ...

@@ -15,7 +15,10 @@ _SHORTEST_END = 100
 
 
 class Model:
-    """A DSPy engine. DSPy's own cache and retries are off, since the gateway has both."""
+    """A backend behind the gateway. It is the engine of `lm`, for DSPy's own modules.
+
+    DSPy's cache and retries are off, since the gateway has both.
+    """
 
     def __init__(self, gateway: Gateway, backend: Backend) -> None:
         self.gateway, self.backend = gateway, backend

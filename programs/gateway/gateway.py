@@ -13,6 +13,7 @@ from programs.gateway.budget import Budget, BudgetSpent
 from programs.gateway.calls import (
     Backend,
     Call,
+    DirectBackend,
     FailedCall,
     Label,
     Message,
@@ -41,6 +42,8 @@ class Entry(Frozen):
 
 @dataclass(frozen=True)
 class Policy:
+    """How a gateway makes its calls."""
+
     concurrency: int = 4
     retries: int = 4
     account: str = ""
@@ -52,6 +55,8 @@ class Closed(Exception):
 
 
 class Gateway:
+    """Answers a call from the reply store, or buys it within the budget, and tells the ledger."""
+
     def __init__(
         self,
         store: ReplyStore,
@@ -155,6 +160,7 @@ class Gateway:
 
     def _buy(self, backend: Backend, call: Call, key: str) -> Reply:
         """One attempt."""
+        assert isinstance(backend, DirectBackend)
         quote = None
         if self.budget.max_usd is not None:
             quote = backend.quote(call)

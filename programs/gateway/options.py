@@ -1,4 +1,4 @@
-"""Which model to call and how, and the backend that follows from that."""
+"""Which model to call, and how."""
 
 import os
 from dataclasses import dataclass
@@ -6,15 +6,16 @@ from pathlib import Path
 from typing import Literal
 
 from chembase.errors import InputError
-from programs.gateway.calls import Backend
 
 LOCAL = "local"
 _PACKETS = "packets"
-_RECORDED = "recorded/"
+RECORDED = "recorded/"
 
 
 @dataclass(frozen=True)
 class ModelOptions:
+    """A model's name, and how it is to be reached and asked."""
+
     name: str = LOCAL
     api_base: str | None = None
     model_list: Path | None = None
@@ -46,7 +47,7 @@ def is_packets(name: str) -> bool:
 
 def is_embedded(name: str) -> bool:
     """Whether this is the small model that ships with chemprompt, or a recording of it."""
-    return is_local(name) or name.startswith(_RECORDED)
+    return is_local(name) or name.startswith(RECORDED)
 
 
 def with_absolute_folder(name: str) -> str:
@@ -57,29 +58,6 @@ def with_absolute_folder(name: str) -> str:
     return f"{_PACKETS}/{Path(os.path.expanduser(folder)).absolute()}"  # noqa: PTH111 (never raises)
 
 
-def name_in_results(options: ModelOptions) -> str:
-    """What results call the model, as far as that is known without loading it."""
-    return open_backend(options).name if is_packets(options.name) else options.name
-
-
 def is_hosted(name: str) -> bool:
     """Whether a call may cost money."""
-    return not (is_local(name) or is_packets(name) or name.startswith(_RECORDED))
-
-
-def open_backend(options: ModelOptions) -> Backend:
-    if options.name.startswith(_RECORDED):
-        from programs.gateway.recorded import RecordedBackend
-
-        return RecordedBackend(options.name)
-    if is_packets(options.name):
-        from programs.gateway.packets.backend import PacketBackend
-
-        return PacketBackend(options)
-    if is_local(options.name):
-        from programs.gateway.local.backend import LocalBackend
-
-        return LocalBackend(options)
-    from programs.gateway.hosted.backend import HostedBackend
-
-    return HostedBackend(options)
+    return not (is_local(name) or is_packets(name) or name.startswith(RECORDED))

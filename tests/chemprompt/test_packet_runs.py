@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import chemprompt
-from optimizers.evaluation.lab import Lab
+from optimizers.evaluation.evaluator import Evaluator
 from optimizers.evaluation.setup import load_gold
 from optimizers.runs.folder import RunFolder
 from optimizers.settings import ModelSettings
@@ -46,34 +46,34 @@ def test_a_search_asks_what_it_would_ask_a_hosted_model(study, optimizer):
 
 
 @pytest.fixture
-def lab(study):
+def evaluator(study):
     settings = ModelSettings(topic=study.topic, data=study.data, model=MODEL, max_calls=5)
-    return Lab(settings, load_gold(settings), "account")
+    return Evaluator(settings, load_gold(settings), "account")
 
 
-def ask_together(lab, texts):
+def ask_together(evaluator, texts):
     calls = [(Call((Message("user", (text,)),)),) for text in texts]
     with pytest.raises(Halt) as raised:
-        together(lab.model.ask, calls, threads=3)
+        together(evaluator.model.ask, calls, threads=3)
     return raised.value.cause
 
 
-def test_each_proposer_gets_a_folder_and_any_wait_knows_of_all(lab):
-    with lab:
-        first = ask_together(lab, "abc")
-        ask_together(lab, "cd")
+def test_each_proposer_gets_a_folder_and_any_wait_knows_of_all(evaluator):
+    with evaluator:
+        first = ask_together(evaluator, "abc")
+        ask_together(evaluator, "cd")
 
     assert len(first.requests) == len({path.parent for path in open_requests()}) == 4
-    assert lab.budget.calls_left == 1
+    assert evaluator.models.budget.calls_left == 1
 
 
-def test_a_wave_that_the_budget_cannot_finish_is_not_written(lab):
-    with lab:
-        ask_together(lab, "ab")
-        assert isinstance(ask_together(lab, "bcdefg"), BudgetSpent)
+def test_a_wave_that_the_budget_cannot_finish_is_not_written(evaluator):
+    with evaluator:
+        ask_together(evaluator, "ab")
+        assert isinstance(ask_together(evaluator, "bcdefg"), BudgetSpent)
 
     assert sorted(packets.received(path).text for path in open_requests()) == ["a", "b"]
-    assert lab.budget.calls_left == 3
+    assert evaluator.models.budget.calls_left == 3
 
 
 def test_a_proposer_alone_can_answer_by_packets(study):

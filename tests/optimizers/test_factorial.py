@@ -11,8 +11,8 @@ import pytest
 
 from goldsets.goldset import load_gold_set
 from metrics.grounding.index import PaperIndex
+from optimizers.guards import GoldValues
 from optimizers.proposing.edits import columns_named, rule
-from optimizers.proposing.guards import GoldValues
 from optimizers.strategies.factorial.design import halves
 from optimizers.strategies.factorial.diagnosis import Diagnosis, gold_doubts
 from optimizers.strategies.factorial.effects import Effects, Pair

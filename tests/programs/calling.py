@@ -3,10 +3,11 @@
 import json
 from pathlib import Path
 
+from programs.gateway.backends import open_backend
 from programs.gateway.budget import Budget
 from programs.gateway.calls import Call, Label, Message
 from programs.gateway.gateway import Gateway, Policy
-from programs.gateway.options import ModelOptions, open_backend
+from programs.gateway.options import ModelOptions
 from programs.gateway.store import ReplyStore
 
 AT_ONCE = {"retry-after-ms": "1"}

@@ -10,12 +10,13 @@ import pytest
 
 from chembase.errors import InputError
 from goldsets.papers import Paper
+from programs.gateway.backends import open_backend
 from programs.gateway.budget import BudgetSpent
 from programs.gateway.calls import Pdf
 from programs.gateway.gateway import Closed
 from programs.gateway.hosted.deployment import find_deployments
 from programs.gateway.hosted.pacing import Pacer
-from programs.gateway.options import ModelOptions, open_backend
+from programs.gateway.options import ModelOptions
 from tests.model_server import Answer, Failure, ModelServer
 from tests.programs.calling import AT_ONCE, backend, call, gateway, in_turn
 

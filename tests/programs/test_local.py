@@ -8,7 +8,8 @@ import pytest
 
 import chemprompt
 from goldsets.goldset import DEMO_TOPIC
-from programs.gateway.options import ModelOptions, open_backend
+from programs.gateway.backends import open_backend
+from programs.gateway.options import ModelOptions
 
 pytestmark = pytest.mark.usefixtures("embedded_model")
 

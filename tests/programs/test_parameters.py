@@ -8,7 +8,7 @@ import pytest
 
 from chembase.errors import InputError
 from goldsets.papers import Paper
-from programs.attachments import Reading
+from programs.attachments import Attachments
 from programs.gateway.budget import BudgetSpent
 from programs.gateway.calls import Halt
 from programs.gateway.hosted.embedder import HostedEmbedder
@@ -108,9 +108,9 @@ def test_pdfs_over_a_providers_limit_are_refused_before_they_are_sent(server):
         (large * 2, openai, r"b\.pdf: 52 MB of PDF, and the provider takes 50"),
     ):
         with pytest.raises(InputError, match=words):
-            Reading().parts(files, delivery)
-    assert len(Reading().parts([*long, *large], openai)) == 3
-    assert len(Reading().parts(long, backend(server, CLAUDE, send="text").delivery)) >= 2
+            Attachments().parts(files, delivery)
+    assert len(Attachments().parts([*long, *large], openai)) == 3
+    assert len(Attachments().parts(long, backend(server, CLAUDE, send="text").delivery)) >= 2
 
 
 def embedder(server, door):

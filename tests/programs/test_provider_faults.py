@@ -9,10 +9,11 @@ from pathlib import Path
 import pytest
 
 from chembase.errors import ProviderError
+from programs.gateway.backends import open_backend
 from programs.gateway.budget import BudgetSpent
 from programs.gateway.calls import Rejected, TransientFailure
 from programs.gateway.hosted.pacing import Pacer
-from programs.gateway.options import ModelOptions, open_backend
+from programs.gateway.options import ModelOptions
 from programs.gateway.store import ReplyStore
 from programs.gateway.waiting import with_retries
 from tests.model_server import Answer, Failure, Hang, ModelServer, Raw

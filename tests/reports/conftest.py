@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 import chemprompt
+from optimizers.records import EditEffect
 from optimizers.runs.folder import RunFolder
-from optimizers.runs.records import EditEffect
 from tests.model_server import ModelServer
 from tests.reports.awkward import COLUMN, GUEST, RULE
 from tests.study import PROFILE, Study

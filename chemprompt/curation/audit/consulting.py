@@ -8,9 +8,9 @@ from chembase.errors import CheckFailed, ChempromptError, RepliesPending
 from chembase.files import fingerprint
 from chemprompt.curation.audit.findings import AuditFinding, PaperAudit
 from goldsets.goldset import GoldSet, require_papers
-from optimizers.evaluation.lab import Lab
+from optimizers.evaluation.evaluator import Evaluator
+from optimizers.records import Spend
 from optimizers.runs.observer import Observer
-from optimizers.runs.records import Spend
 from optimizers.settings import ModelSettings
 from programs.auditor import Auditor
 from programs.gateway.budget import BudgetSpent
@@ -33,9 +33,14 @@ def consult(
 ) -> Consulted:
     require_papers([audit.publication for audit in audits], supplements=settings.si)
     observer.preparing()
-    with Lab(settings, gold, fingerprint(["audit", settings.model_dump()])) as lab:
-        bench = lab.bench([audit.publication for audit in audits], structured=False)
-        auditor, result = Auditor(bench), Consulted(lab.model.backend.name, lab.spend)
+    with Evaluator(settings, gold, fingerprint(["audit", settings.model_dump()])) as evaluator:
+        environment = evaluator.environment(
+            [audit.publication for audit in audits], structured=False
+        )
+        auditor, result = (
+            Auditor(environment),
+            Consulted(evaluator.model.backend.name, evaluator.models.spend),
+        )
         # Whole papers, so that a repeat with more calls takes up where this one ends.
         calls, chosen = 0, list[PaperAudit]()
         for audit in audits:
@@ -44,12 +49,12 @@ def consult(
                 _stop(result, audit, BudgetSpent("max_calls"))
             elif needed:
                 calls, chosen = calls + needed, [*chosen, audit]
-        for warning in lab.warnings:
+        for warning in evaluator.models.warnings:
             observer.warned(warning)
-        lab.on_entry = lambda entry: observer.called(lab.spend)
+        evaluator.models.on_entry = lambda entry: observer.called(evaluator.models.spend)
         observer.began("Auditing", calls)
         pending = None
-        pool = ThreadPoolExecutor(lab.model.concurrency)
+        pool = ThreadPoolExecutor(evaluator.model.concurrency)
         try:
             futures = [
                 pool.submit(auditor, paper=a.publication.id, rows=a.rows, cells=a.cells)
@@ -81,7 +86,7 @@ def consult(
             "The model gave no reply that can be read, so it has checked nothing.",
             fix="Choose a stronger model, or one with a longer context.",
         )
-    result.spend = lab.spend
+    result.spend = evaluator.models.spend
     return result
 
 

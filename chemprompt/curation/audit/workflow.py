@@ -16,8 +16,8 @@ from chemprompt.reports.tables import Block, Heading, counted, markdown
 from goldsets.editing.corrections import CORRECTIONS, TEMPLATE, Correction, address_of
 from goldsets.editing.documents import find_publication
 from goldsets.splits import split
+from optimizers.records import Spend
 from optimizers.runs.observer import Observer
-from optimizers.runs.records import Spend
 from optimizers.settings import ModelSettings, setting
 
 REVIEW = "gold_review.md"

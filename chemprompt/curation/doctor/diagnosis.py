@@ -29,18 +29,12 @@ from goldsets.gold import read_gold_file
 from goldsets.goldset import WITHOUT_A_PAPER
 from goldsets.splits import SHARES, split
 from metrics.statistics.intervals import MIN_GROUPS
+from programs.gateway.backends import name_in_results, open_backend
 from programs.gateway.budget import Budget
 from programs.gateway.calls import Call, Message
 from programs.gateway.gateway import Gateway, Policy
 from programs.gateway.local.weights import gguf_file, is_file, model_source
-from programs.gateway.options import (
-    MissingKey,
-    ModelOptions,
-    is_local,
-    is_packets,
-    name_in_results,
-    open_backend,
-)
+from programs.gateway.options import MissingKey, ModelOptions, is_local, is_packets
 from programs.gateway.store import ReplyStore
 
 Subject = Literal["keys", "model", "profile", "papers", "wiki", "review"]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from itertools import zip_longest
 
-from optimizers.runs.records import EditEffect
+from optimizers.records import EditEffect
 
 # Shorter lines, such as a fence, belong to many edits.
 _SHORTEST_CLUE = 12

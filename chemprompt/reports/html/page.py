@@ -19,8 +19,8 @@ from chemprompt.reports.summaries.programs import program_blocks
 from chemprompt.reports.summaries.run import measure_blocks, spend_sentence, verdict_sentence
 from chemprompt.reports.tables import Table, counted, dollars, figure, span
 from chemprompt.reports.topic_report import effect_cells
+from optimizers.records import RunResult
 from optimizers.runs.folder import RunFolder
-from optimizers.runs.records import RunResult
 from programs.gateway.calls import EMBEDDING, PROPOSER
 from programs.gateway.gateway import Entry
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 from metrics.checks.review import Review
+from optimizers.records import Comparison
 from optimizers.runs.evidence import Evidence, JudgedCell, JudgedPaper, Quotation
-from optimizers.runs.records import Comparison
 
 _Row = Sequence[JudgedCell]
 

@@ -8,8 +8,8 @@ from chemprompt.reports.summaries.folds import may_harm
 from chemprompt.reports.tables import Block, Verbatim, counted
 from chemwiki.live.api import is_url
 from metrics.statistics.intervals import MIN_GROUPS
+from optimizers.records import Aim, Comparison, RunResult
 from optimizers.runs.folder import RunFolder
-from optimizers.runs.records import Aim, Comparison, RunResult
 
 
 def next_step(result: RunResult, wiki: str | None) -> list[Block]:

@@ -3,7 +3,7 @@
 import textwrap
 
 from chemprompt.reports.tables import Block, Heading, Table, figure, span
-from optimizers.runs.records import EditEffect, SearchOutcome
+from optimizers.records import EditEffect, SearchOutcome
 
 _FATES = ("kept", "pruned", "rejected")
 _OPENING = 120

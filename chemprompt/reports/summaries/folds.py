@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from chemprompt.reports.tables import Block, Heading, Table, counted, figure
-from optimizers.runs.records import RunResult
+from optimizers.records import RunResult
 
 ABOUT_THE_PROCEDURE = (
     "This verdict is about the procedure, not about the page to export: each paper was tested with "

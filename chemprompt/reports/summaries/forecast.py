@@ -3,7 +3,7 @@
 from chembase.shell import shell_words
 from chemprompt.reports.summaries.gold import triage_lines
 from chemprompt.reports.tables import counted, dollars
-from optimizers.runs.records import Alternative, Forecast
+from optimizers.records import Alternative, Forecast
 
 # A page that must mend more than this share of the remaining errors is seldom found.
 _LIKELY_SHARE_MENDED = 0.5

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from chemprompt.reports.tables import Block, Heading, Table, counted
 from metrics.doubts.triage import TriageReport
 from metrics.doubts.withheld import Withheld
-from optimizers.runs.records import RunResult
+from optimizers.records import RunResult
 from topics.numbers import format_number
 
 _NAMED_ON_A_SCREEN = 3

@@ -20,7 +20,7 @@ from goldsets.gold import DRAFT_CAVEAT
 from metrics.measures import MEASURES
 from metrics.scoring.summary import Summary
 from metrics.statistics.intervals import MIN_GROUPS, Difference
-from optimizers.runs.records import Comparison, RunResult, Spend, Trial
+from optimizers.records import Comparison, RunResult, Spend, Trial
 
 _MEASURES = {
     "precision": "Precision",

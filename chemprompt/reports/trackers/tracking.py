@@ -13,9 +13,9 @@ from chembase.shell import command
 from chemprompt.reports.tables import counted
 from chemprompt.reports.trackers import Receipt, Upload
 from chemprompt.reports.trackers.uploads import pack_run
+from optimizers.records import Record
 from optimizers.runs.folder import RunFolder
 from optimizers.runs.observer import Observer
-from optimizers.runs.records import Record
 from optimizers.settings import Settings, setting
 
 Pack = Callable[[Path, str, Path, bool], Upload]

@@ -3,11 +3,12 @@
 import textwrap
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import count, islice
 
 from optimizers.proposing.dossier import Dossier
 from optimizers.proposing.edits import Edit
 from optimizers.proposing.proposals import propose
-from optimizers.runs.records import EditEffect, Fate
+from optimizers.records import EditEffect, Fate
 from optimizers.search import Search
 from optimizers.strategies.factorial.diagnosis import Diagnosis
 from optimizers.strategies.factorial.examples import (
@@ -41,8 +42,7 @@ class Factorial:
         try:
             return campaign.run()
         finally:  # A search that is stopped has measured something, too.
-            search.edits = list(campaign.report())
-            search.gold_doubts = list(campaign.screen.doubts.values())
+            search.report(campaign.report(), campaign.screen.doubts.values())
 
 
 class _Campaign:
@@ -57,7 +57,7 @@ class _Campaign:
         self._proposed: list[Edit] = []
         self._refused: dict[str, str] = {}
         """What the proposer wrote that came onto no page, and why."""
-        self._page_leads = search.lab.model.backend.delivery.api != "responses"
+        self._page_leads = search.options.api != "responses"
         self._examples = ExampleMiner(search, page_leads=self._page_leads)
         self._raced: set[str] = set()
 
@@ -70,7 +70,7 @@ class _Campaign:
             screen.look(
                 search.start, min(search.calls_left // 8 or 1, 2 * PAIRS_A_BATCH, len(search.train))
             )
-        for _ in search.rounds():
+        for _ in islice(count(), search.options.iterations):
             if self._pairs_affordable() < 1:
                 raise BudgetSpent("max_calls")
             self._propose()
@@ -95,7 +95,7 @@ class _Campaign:
         if search.calls_left < _CALLS_FOR_A_PROPOSAL or not diagnosis.misses():
             return
         scores = list(map(search.triage.reachable, diagnosis.scores))
-        dossier = Dossier(scores, (), search.index, search.lab.scorer.rules)
+        dossier = Dossier(scores, (), search.index, search.rules)
         lost = [edit for edit in self._proposed if edit not in self._kept]
         proposal = propose(search, self.screen.page(self._kept), dossier, _EMPHASIS, lost)
         self._refused |= dict(proposal.refused)
@@ -106,9 +106,9 @@ class _Campaign:
     def _edits(self) -> Iterator[Edit]:
         search, screen, diagnosis = self.search, self.screen, self._diagnosis()
         yield from RuleMiner(diagnosis, search.train, search.start.profile)
-        yield from deletions(search.start, diagnosis, supplements=search.lab.settings.si)
+        yield from deletions(search.start, diagnosis, supplements=search.options.supplements)
         yield from self._proposed
-        yield from variant_edits(search.brief.variants)
+        yield from variant_edits(search.options.variants)
         page = screen.page(screen.sure | self._kept)
         yield from copied_examples_dropped(page, [*screen.latest.values()])
         # What further examples are worth depends on whether those on trial stay.

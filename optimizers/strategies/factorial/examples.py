@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from metrics.scoring.scorer import PaperScore
+from optimizers.guards import copied_examples
 from optimizers.proposing.edits import Edit
-from optimizers.proposing.guards import copied_examples
 from optimizers.proposing.variants import draw_examples
 from optimizers.search import Search
 from optimizers.strategies.factorial.diagnosis import Diagnosis, in_words
@@ -55,10 +55,10 @@ class ExampleMiner:
         """For rules, and for a later search, which cannot use the papers that its seed quotes."""
         search = self._search
         added = sum(example not in search.start.examples for example in page.examples)
-        growth = search.tokens(page) - search.tokens(search.brief.seed)
+        growth = search.tokens(page) - search.tokens(search.seed)
         return (
             added <= max(_SHARE_OF_PAPERS * len(search.train), _WHOLE_SET)
-            and growth <= _SHARE_OF_TOKENS * search.brief.spare_tokens
+            and growth <= _SHARE_OF_TOKENS * search.options.spare_tokens
         )
 
 

@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from goldsets.gold import Publication
 from metrics.matching.cells import ErrorClass, is_page
+from optimizers.guards import VOCABULARY_DOIS
 from optimizers.proposing.edits import Edit, rule
-from optimizers.proposing.guards import VOCABULARY_DOIS
 from optimizers.proposing.variants import conversion, other_units
 from optimizers.strategies.factorial.diagnosis import Diagnosis, Miss, in_words
 from programs.contract import plain_numbers_only

@@ -142,7 +142,7 @@ class Screen:
     @property
     def _design_size(self) -> int:
         """The embedded model takes longer to read a new page than to answer, so it gets fewer."""
-        embedded = self._search.lab.model.backend.delivery.api == "embedded"
+        embedded = self._search.options.api == "embedded"
         return PAIRS_A_BATCH // 2 if embedded else PAIRS_A_BATCH
 
     def _has_room(self, edit: Edit) -> bool:
@@ -185,6 +185,6 @@ class Screen:
         self.latest[score.publication.id] = page, score
 
     def _doubt(self, score: PaperScore) -> None:
-        index = self._search.metric.index(score.publication)
+        index = self._search.index.of_paper(score.publication)
         for spot, doubt in gold_doubts(score, index, self._base.profile):
             self.doubts.setdefault(spot, doubt)

@@ -8,7 +8,7 @@ from metrics.scoring.scorer import PaperScore
 from optimizers.proposing.dossier import Dossier
 from optimizers.proposing.edits import Edit
 from optimizers.proposing.proposals import Proposal, propose
-from optimizers.runs.records import EditEffect
+from optimizers.records import EditEffect
 from optimizers.search import Search, spread
 from optimizers.settings.search import WIDEST_WAVE
 from optimizers.strategies.factorial.diagnosis import Diagnosis
@@ -52,7 +52,7 @@ class Guideline:
         try:
             return campaign.run()
         finally:  # A search that is stopped has tried something, too.
-            search.edits = [*campaign.races.report(), *campaign.refused.values()]
+            search.report([*campaign.races.report(), *campaign.refused.values()])
 
 
 class _Campaign:
@@ -68,7 +68,7 @@ class _Campaign:
             search.calls_left,
             len(self._train),
             len(validation),
-            start_is_free=search.brief.seed_is_measured and search.start.id == search.brief.seed.id,
+            start_is_free=search.options.seed_is_measured and search.start.id == search.seed.id,
         )
         search.panel = validation[: self._sizes.panel]
         self._scores: list[PaperScore] = []
@@ -83,12 +83,12 @@ class _Campaign:
         search.record(search.start, scores[: sizes.panel], search.changes(search.start), wins=True)
         self._scores = [search.triage.reachable(score) for score in scores[sizes.panel :]]
         self._round(1, sizes.pages, list(self._given_drafts()))
-        for number in range(2, (search.brief.iterations or _ROUNDS) + 1):
+        for number in range(2, (search.options.iterations or _ROUNDS) + 1):
             self._go_again(number)
         self._screen()
         if not self._diagnosis().has_errors:
             return "no error was left on the training papers"
-        if not search.brief.iterations and search.calls_left <= len(search.panel):
+        if not search.options.iterations and search.calls_left <= len(search.panel):
             raise BudgetSpent("max_calls")
         return "it had run all its rounds"
 
@@ -104,7 +104,7 @@ class _Campaign:
         return Diagnosis(self._scores, set())
 
     def _given_drafts(self) -> Iterator[Draft]:
-        for number, edit in enumerate(variant_edits(self._search.brief.variants), 1):
+        for number, edit in enumerate(variant_edits(self._search.options.variants), 1):
             yield Draft((edit,), f"your variant {number}")
 
     def _round(self, number: int, pages: int, given: list[Draft]) -> None:
@@ -113,7 +113,7 @@ class _Campaign:
         pages = min(pages, affordable) if self._diagnosis().has_errors else 0
         read = {score.publication.id for score in self._scores}
         unread = [search.triage.reachable_gold(p) for p in self._train if p.id not in read]
-        dossier = Dossier(self._scores, unread, search.index, search.lab.scorer.rules)
+        dossier = Dossier(self._scores, unread, search.index, search.rules)
         page = races.page(races.kept)
         f1 = sum((score.counts for score in self._scores), Counts()).f1
         emphases = _EMPHASES if f1 < _MOSTLY_RIGHT else _SPARING_EMPHASES
@@ -134,7 +134,7 @@ class _Campaign:
             page = self.races.page((*edits, edit))
             if search.is_too_long(page):
                 refused.append((edit.text, "max_growth leaves no room for it"))
-            elif not search.brief.is_sound(page):
+            elif not search.is_sound(page):
                 refused.append((edit.text, "it contradicts the wiki's columns or units"))
             else:
                 edits = (*edits, edit)

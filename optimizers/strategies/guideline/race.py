@@ -6,7 +6,7 @@ from statistics import fmean
 
 from metrics.scoring.scorer import PaperScore
 from optimizers.proposing.edits import Edit, applied
-from optimizers.runs.records import EditEffect, Fate
+from optimizers.records import EditEffect, Fate
 from optimizers.search import Search
 from optimizers.strategies.factorial.screen import Screen
 from programs.page import Page

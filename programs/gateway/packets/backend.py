@@ -1,6 +1,5 @@
 """The backend of `model=packets/DIR`."""
 
-import time
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,7 +9,6 @@ from programs.gateway.calls import (
     CHARS_A_TOKEN,
     Call,
     Delivery,
-    Pause,
     Quote,
     Reply,
     estimated_tokens,
@@ -94,9 +92,6 @@ class PacketBackend:
 
     def pending(self, requests: Sequence[OpenRequest]) -> RepliesPending:
         return waiting_for(requests)
-
-    def answer(self, call: Call, output_cap: int | None = None, pause: Pause = time.sleep) -> Reply:
-        raise NotImplementedError("The gateway collects a deferred backend's replies.")
 
     def close(self) -> None:
         if self._model:

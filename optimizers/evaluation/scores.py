@@ -12,7 +12,9 @@ class TooLittleMoney(InputError):
 
 
 @dataclass(frozen=True)
-class Measured:
+class PageScores:
+    """The result of an evaluation."""
+
     scores: list[list[PaperScore]]
     """For each page, on the same publications."""
     unscored: dict[str, Exception]

@@ -1,0 +1,209 @@
+"""Scores pages on papers, with the models and the scorer that the settings name."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from copy import copy
+from dataclasses import replace
+from functools import partial
+from typing import Any, Self, TypeVar
+
+from goldsets.gold import Publication
+from goldsets.goldset import GoldSet
+from metrics.checks.routing import Audit, RoutingReport, report_routing
+from metrics.grounding.context import ContextReport, report_context
+from metrics.grounding.selection import Selector
+from metrics.scoring.scorer import PaperScore
+from optimizers.evaluation.models import ModelPool
+from optimizers.evaluation.scores import PageScores
+from optimizers.evaluation.setup import build_scorer, with_embeddings
+from optimizers.settings import ModelSettings
+from optimizers.workers.threads import together
+from programs.attachments import Attachments, excerpts_by
+from programs.environment import Environment
+from programs.gateway.budget import BudgetSpent
+from programs.gateway.calls import Halt, TransientFailure
+from programs.gateway.deferred import one_wave
+from programs.gateway.engine import Model
+from programs.page import Page
+from programs.pipeline import Pipeline
+from programs.signature import build_schema
+
+T = TypeVar("T")
+_Job = tuple[int, Publication, int]
+"""A program's number, a paper and a sample."""
+_Failures = tuple[type[Exception], ...]
+
+
+class Evaluator:
+    """Runs programs on papers and scores their answers. Closing it closes its models."""
+
+    def __init__(self, settings: ModelSettings, gold: GoldSet, account: str) -> None:
+        self.settings, self.models = settings, ModelPool(settings, account)
+        self.scorer = build_scorer(settings, gold)
+        if any(publication.prose for publication in gold.publications):
+            self.scorer, warnings = with_embeddings(self.scorer, settings, self.models.gateway)
+            self.models.warnings += warnings
+        self.model = self.models.open(settings.model)
+        cheap = self.models.open(settings.cheap_model) if settings.cheap_model else None
+        has_own_model = settings.critic is not None and settings.critic_model
+        critic = self.models.open(has_own_model or settings.model)
+        rules = self.scorer.rules
+        self.pipeline = Pipeline(rules, critic, settings.critic, cheap, settings.routing)
+        self._schema = build_schema(gold.profile)
+        self._selector = Selector(gold.profile, settings.context_share)
+        excerpt = excerpts_by(self._selector) if settings.context == "selected" else None
+        self._attachments = Attachments(
+            settings.si, settings.vision, settings.drop_references, excerpt
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.models.close()
+
+    def with_model(self, model: Model) -> Self:
+        other = copy(self)
+        other.model = model
+        return other
+
+    def environment(
+        self, publications: Sequence[Publication], *, structured: bool, series: str = ""
+    ) -> Environment:
+        """One in which a program can read these papers, and no others."""
+        papers = {paper.id: self._attachments.files(paper) for paper in publications}
+        profile = self.scorer.rules.profile
+        return Environment(
+            profile, self._schema, self.model, papers, structured, series, self._attachments
+        )
+
+    def evaluate(
+        self,
+        pages: Sequence[Page],
+        publications: Sequence[Publication],
+        *,
+        structured: bool,
+        series: str = "",
+        tolerated: _Failures = (),
+    ) -> PageScores:
+        """Scores pages in the whole program that the settings name, with critic and routing."""
+        environment = self.environment(publications, structured=structured, series=series)
+        program = partial(self.pipeline.program, environment)
+        measure = partial(self.measure, repeats=self.settings.repeats, tolerated=tolerated)
+        if (policy := self.settings.routing) is None:
+            return measure([program(page) for page in pages], publications)
+        by_id = {publication.id: publication for publication in publications}
+        by_page: list[list[PaperScore]] = [[] for _ in pages]
+        unscored: dict[str, Exception] = {}
+
+        def route(page: Page, scores: list[PaperScore]) -> None:
+            audit = Audit(by_id, policy)  # The cheap model may follow one page and not another.
+            for stance, wave in audit.waves():
+                measured = measure([program(page, stance)], [by_id[name] for name in wave])
+                audit.record(score.answer.route for score in measured.scores[0])
+                scores += measured.scores[0]
+                unscored.update(measured.unscored)
+
+        with one_wave() as attempt:
+            for page, scores in zip(pages, by_page, strict=True):
+                attempt(route, page, scores)
+        places = {name: place for place, name in enumerate(by_id)}
+        kept = [[s for s in scores if s.publication.id not in unscored] for scores in by_page]
+        return PageScores(
+            [sorted(each, key=lambda s: places[s.publication.id]) for each in kept], unscored
+        )
+
+    def measure(
+        self,
+        programs: Sequence[Any],
+        publications: Sequence[Publication],
+        *,
+        repeats: int = 1,
+        tolerated: _Failures = (),
+    ) -> PageScores:
+        """Scores each program on all the papers.
+
+        A `tolerated` failure leaves its publication unscored. Any other is raised.
+        """
+        numbers = range(len(programs))
+        jobs = [(n, p, sample) for p in publications for n in numbers for sample in range(repeats)]
+        unscored: dict[str, Exception] = {}
+
+        def score(n: int, publication: Publication, sample: int) -> PaperScore | None:
+            try:
+                prediction = programs[n](paper=publication.id, sample=sample)
+                return self.scorer(publication, prediction.answer)
+            except Halt as halt:
+                if not isinstance(halt.cause, tolerated):
+                    raise halt.cause from None
+                unscored[publication.id] = halt.cause
+                return None
+
+        results = self._in_cache_order(score, jobs)
+        scores: list[list[PaperScore]] = [[] for _ in programs]
+        for (n, publication, _), result in zip(jobs, results, strict=True):
+            if result and publication.id not in unscored:
+                scores[n].append(result)
+        return PageScores(scores, unscored)
+
+    def measure_each(
+        self, program: Callable[[Page], Any], jobs: Sequence[tuple[Page, Publication]]
+    ) -> list[PaperScore]:
+        """Scores the program of each page on that page's own paper."""
+        numbers = {page.id: n for n, (page, _) in enumerate(jobs)}
+        programs = {n: program(jobs[n][0]) for n in numbers.values()}
+
+        def score(n: int, publication: Publication, sample: int) -> PaperScore:
+            return self.scorer(publication, programs[n](paper=publication.id).answer)
+
+        try:
+            return self._in_cache_order(score, [(numbers[page.id], p, 0) for page, p in jobs])
+        except Halt as halt:
+            raise halt.cause from None
+
+    def reviewed(self, scores: Sequence[PaperScore], page: Page) -> Sequence[PaperScore]:
+        """With the critic's reviews, if there is a critic and the budget reaches to all of them."""
+        environment = self.environment([score.publication for score in scores], structured=False)
+        if (critic := self.pipeline.critic(environment, page)) is None:
+            return scores
+
+        def review(score: PaperScore) -> PaperScore:
+            answer = critic(paper=score.publication.id, answer=score.answer).answer
+            return replace(score, answer=answer)
+
+        try:
+            return together(review, [(score,) for score in scores], self.model.concurrency)
+        except Halt as halt:
+            if isinstance(halt.cause, BudgetSpent | TransientFailure):
+                return scores
+            raise
+
+    def context_report(self, publications: Sequence[Publication]) -> ContextReport | None:
+        if self.settings.context == "whole":
+            return None
+        rules = self.scorer.rules
+        return report_context(publications, self._selector, rules, supplements=self.settings.si)
+
+    def routing_report(self, scores: Sequence[PaperScore]) -> RoutingReport | None:
+        cheap, policy = self.pipeline.cheap_model, self.settings.routing
+        if cheap is None or policy is None:
+            return None
+        decisions = [score.answer.route for score in scores if score.answer.route]
+        return report_routing(decisions, policy, cheap.backend.name, self.model.backend.name)
+
+    def _in_cache_order(self, work: Callable[..., T], jobs: Sequence[_Job]) -> list[T]:
+        """Calls that share a prefix follow each other. Results come in the order of `jobs`."""
+        api, width = self.model.backend.delivery.api, self.model.concurrency
+        papers = {name: n for n, name in enumerate(dict.fromkeys(job[1].id for job in jobs))}
+        seen: Counter[str] = Counter()
+        keys = []
+        for page, publication, _ in jobs:
+            # Where money may run out, a paper's calls stay together, so that pairs are whole.
+            page_leads = api == "embedded" or (api == "chat" and self.settings.max_usd is None)
+            # A provider caches a paper once it has read it, so its calls go in successive waves.
+            wave = papers[publication.id] // (width if self.settings.max_usd is None else 1)
+            keys.append((page, 0) if page_leads else (wave, seen[publication.id]))
+            seen[publication.id] += 1
+        order = sorted(range(len(jobs)), key=keys.__getitem__)
+        results = dict(zip(order, together(work, [jobs[n] for n in order], width), strict=True))
+        return [results[n] for n in range(len(jobs))]

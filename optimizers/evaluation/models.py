@@ -1,0 +1,55 @@
+"""The models that the settings name, opened behind one gateway."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from optimizers.records import Spend
+from optimizers.settings import ModelSettings
+from programs.gateway.backends import open_backend
+from programs.gateway.budget import Budget
+from programs.gateway.engine import Model
+from programs.gateway.gateway import Entry, Gateway, Policy
+from programs.gateway.store import ReplyStore
+
+
+class ModelPool:
+    """Opens each model once. All share one reply store, one budget and one ledger."""
+
+    def __init__(self, settings: ModelSettings, account: str) -> None:
+        """Runs with the same `account` share `max_usd`, so a repeat cannot spend it again."""
+        self._settings = settings
+        self.on_entry: Callable[[Entry], None] = lambda entry: None
+        """Is told of each line of the ledger."""
+        self.warnings: list[str] = []
+        if settings.answered_by and not settings.uses_packets:
+            self.warnings.append("answered_by= is only for model=packets/<folder>.")
+        store = ReplyStore(settings.store)
+        store.check_writable()
+        self.budget = Budget(settings.max_calls, settings.max_usd, store.charged(account))
+        policy = Policy(settings.concurrency, settings.retries, account)
+        self.gateway = Gateway(store, self.budget, policy, lambda entry: self.on_entry(entry))
+        self._models: dict[str, Model] = {}
+
+    @property
+    def spend(self) -> Spend:
+        budget = self.budget
+        usd = budget.usd if budget.price_known else None
+        return Spend(
+            calls=budget.calls, new_calls=budget.bought, usd=usd, stored_usd=budget.stored_usd
+        )
+
+    def open(self, name: str) -> Model:
+        if name not in self._models:
+            backend = open_backend(self._settings.model_options(name))
+            self.gateway.require_price(backend)
+            self.warnings += getattr(backend, "warnings", ())
+            self._models[name] = Model(self.gateway, backend)
+        return self._models[name]
+
+    def close(self) -> None:
+        """Waits for the calls in flight, and sends the requests whose replies come later."""
+        with suppress(KeyboardInterrupt):  # A second Ctrl+C gives up the calls in flight.
+            self.gateway.close()
+            for model in self._models.values():
+                model.backend.close()
+            self.gateway.submit_open_requests()

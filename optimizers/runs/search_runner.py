@@ -1,0 +1,251 @@
+"""A run's searches, each within its share of the budget: one, or with folds one more for each."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from dataclasses import replace
+from functools import partial
+from typing import TypeVar
+
+from chembase.errors import RepliesPending
+from chembase.files import write_text
+from goldsets.splits import Splits
+from optimizers.evaluation.evaluator import Evaluator
+from optimizers.evaluation.paper_checks import require_readable
+from optimizers.history import History
+from optimizers.records import SearchOutcome, Trial
+from optimizers.runs.final_test import TEST_SERIES
+from optimizers.runs.folder import RunFolder
+from optimizers.runs.metering import Meter
+from optimizers.runs.observer import Observer
+from optimizers.runs.plan import Plan
+from optimizers.search import Search, SearchInputs, SearchOptions, conclude
+from programs.gateway.budget import BudgetSpent
+from programs.gateway.calls import Halt
+from programs.gateway.deferred import one_wave
+from programs.page import Page
+
+Result = TypeVar("Result")
+# What the budget keeps back for a call that it holds, in the price of a usual one.
+_PRICE_OF_A_HELD_CALL = 1.5
+
+
+def search_inputs(
+    plan: Plan, evaluator: Evaluator, *, searches: bool, proposes: bool
+) -> SearchInputs:
+    """Those of the search on all papers. Raises if the model cannot read them."""
+    settings, model = plan.settings, evaluator.model
+    room = require_readable(evaluator, plan.seed, plan.splits.publications)
+    options = SearchOptions(
+        random_seed=settings.seed,
+        iterations=settings.iterations,
+        candidates=settings.candidates,
+        variants=plan.variants,
+        with_examples=settings.examples,
+        supplements=settings.si,
+        spare_tokens=settings.max_growth if room is None else min(settings.max_growth, room),
+        # With routing, the seed's replies may all be the cheap model's.
+        seed_is_measured=bool(plan.folds) and settings.routing is None,
+        api=model.backend.delivery.api,
+        concurrency=model.concurrency,
+        deferred=model.is_deferred,
+    )
+    proposer = settings.proposer_model or settings.model
+    return SearchInputs(
+        seed=plan.seed,
+        start=plan.start if searches else plan.seed,
+        train=plan.splits.train,
+        validation=plan.splits.validation,
+        index=plan.index,
+        is_sound=plan.is_sound,
+        options=options,
+        proposer=evaluator.models.open(proposer) if proposes else None,
+    )
+
+
+class SearchState(History):
+    """One search of a run: its papers, its history, which it keeps in a folder, and its end."""
+
+    def __init__(
+        self, title: str, splits: Splits, folder: RunFolder, plan: Plan, observer: Observer
+    ) -> None:
+        self.start = plan.start if plan.strategy.searches else plan.seed
+        super().__init__(self.start)
+        self.title, self.splits, self.folder = title, splits, folder
+        self._plan, self._observer = plan, observer
+        self._kept: set[str] = set()
+        self.calls = 0
+        self.stopped = ""
+        self.limit: str | None = None
+        """The setting that stopped it, if one did."""
+
+    def add_trial(self, page: Page, trial: Trial) -> None:
+        super().add_trial(page, trial)
+        self.keep_page(page)
+        if trial.best:  # Written now, so that even a killed run leaves its best page.
+            write_text(self.folder.prompt, page.render())
+        self.folder.write_progress(self.trials)
+        self._observer.tried(trial, self.folder)
+
+    def keep_page(self, page: Page) -> None:
+        if page.id not in self._kept:
+            self._kept.add(page.id)
+            self.folder.keep_page(page, structured=self._plan.settings.structured)
+
+    def save(self, name: str, text: str) -> None:
+        write_text(self.folder.path / name, text)
+
+    @contextmanager
+    def logging(self) -> Iterator[None]:
+        with (
+            self.folder.log_file.open("a", encoding="utf-8", buffering=1) as log,
+            redirect_stdout(log),
+            redirect_stderr(log),
+        ):
+            yield
+
+    def outcome(self, cut_short: str = "") -> SearchOutcome:
+        """`cut_short` says why it stopped, if it did not reach its end."""
+        seed = self._plan.seed.id
+        return SearchOutcome(
+            candidates=len(self.tried - {seed}),
+            skipped=len(self.skipped),
+            unreadable=self.unreadable,
+            calls=self.calls,
+            stopped=self.stopped or cut_short,
+            limit=self.limit,
+            seed=next((trial.summary for trial in self.trials if trial.candidate == seed), None),
+            winner=self.best.summary if self.best else None,
+            edits=self.edits,
+            gold_doubts=self.gold_doubts,
+        )
+
+
+class SearchRunner:
+    """Runs a run's searches one after the other. None learns anything of another."""
+
+    def __init__(
+        self,
+        plan: Plan,
+        inputs: SearchInputs,
+        evaluator: Evaluator,
+        folder: RunFolder,
+        observer: Observer,
+        warn: Callable[[str], None],
+    ) -> None:
+        self.plan, self.strategy, self._inputs = plan, plan.strategy, inputs
+        self._evaluator, self._observer, self._warn = evaluator, observer, warn
+        state, folds = partial(SearchState, plan=plan, observer=observer), len(plan.folds)
+        self.of_folds = [
+            state(f"Searching without fold {n} of {folds}", splits, folder.of_fold(n))
+            for n, splits in enumerate(plan.folds, 1)
+        ]
+        self.last = state("Searching on all papers" if folds else "Searching", plan.splits, folder)
+        """The one that makes the winner."""
+        self.free: set[str] = set()
+        """The keys of the calls that were made beforehand, and cost no search anything."""
+        self._made: set[str] = set()
+        self._share = plan.calls_a_search(searches=self.strategy.searches)
+        self._max_calls = plan.max_calls(searches=self.strategy.searches)
+
+    @property
+    def winner(self) -> Page:
+        return self.last.best_page
+
+    @property
+    def calls(self) -> int:
+        return sum(state.calls for state in (*self.of_folds, self.last))
+
+    @property
+    def test_calls(self) -> int:
+        """Those that are still to come after the searches."""
+        plan = self.plan
+        if not self.strategy.searches:
+            return 0
+        return plan.test_calls_a_page + (plan.harm_calls if plan.folds else plan.test_calls_a_page)
+
+    def run(self) -> None:
+        states, budget = [*self.of_folds, self.last], self._evaluator.models.budget
+        held_for_each = self._affordable_share(len(states))
+        with one_wave() as attempt:
+            searches = [
+                attempt(self._run, state, self.test_calls + (len(states) - n) * held_for_each)
+                for n, state in enumerate(states, 1)
+            ]
+        self._evaluator.models.gateway.restrict_to(TEST_SERIES)
+        budget.held_calls = 0
+        self._allow(self._max_calls - budget.calls)
+        self._warn_of_idle(states, searches[-1])
+
+    def _run(self, state: SearchState, held_calls: int) -> Search:
+        budget, proposer = self._evaluator.models.budget, self._inputs.proposer
+        budget.held_calls = held_calls
+        self._allow(self._share)
+        meter, before = Meter(budget, self._made - self.free), budget.calls
+        evaluator = self._evaluator.with_model(meter.metered(self._evaluator.model))
+        inputs = replace(
+            self._inputs,
+            train=state.splits.train,
+            validation=state.splits.validation,
+            proposer=proposer and meter.metered(proposer),
+        )
+        search = Search(inputs, evaluator, state)
+        if self.strategy.searches:
+            self._observer.began(state.title, self._max_calls)
+        try:
+            try:
+                _unwrapped(partial(self._search, state, search))
+            except RepliesPending:
+                meter.close()
+                self._made |= meter.waiting
+                raise
+            meter.close()
+            _unwrapped(partial(conclude, search, state, evaluator.scorer))
+        finally:
+            state.calls = budget.calls - before
+            self._made |= meter.answered
+        return search
+
+    def _search(self, state: SearchState, search: Search) -> None:
+        try:
+            state.stopped = _unwrapped(partial(self.strategy.run, search))
+        except BudgetSpent as limit:
+            state.limit = self.plan.call_limit if str(limit) == "max_calls" else str(limit)
+            if self.plan.folds:
+                state.stopped = f"its share of {state.limit} leaves no room for another step"
+            elif state.limit == "search_calls":
+                state.stopped = "search_calls leaves no room for another step"
+            else:
+                state.stopped = f"the rest of {state.limit} is needed for the test"
+
+    def _allow(self, calls: int) -> None:
+        """Moves the limit so that just so many calls are left, whatever was used before."""
+        budget = self._evaluator.models.budget
+        assert budget.max_calls is not None
+        budget.max_calls += calls - budget.calls_left
+
+    def _affordable_share(self, searches: int) -> int:
+        """The calls to hold for each later search, so that a tight `max_usd` is shared too."""
+        budget = self._evaluator.models.budget
+        spent = budget.usd + budget.stored_usd
+        if budget.max_usd is None or not spent:
+            return self._share
+        held = (budget.max_usd - spent) / (spent / budget.calls * _PRICE_OF_A_HELD_CALL)
+        return max(0, min(self._share, int((held - self.test_calls) / searches)))
+
+    def _warn_of_idle(self, states: list[SearchState], last: Search) -> None:
+        idle = [s for s in states if s.limit and s.tried <= {s.start.id}]
+        if idle:
+            where = f" in {len(idle)} of the {len(states)} searches" if self.of_folds else ""
+            self._warn(f"{idle[0].limit} was too low for any candidate to be tried{where}.")
+        if self.strategy.searches and self.plan.settings.examples and not last.examples:
+            self._warn(
+                "No worked example could be cut from the training papers. The gold's names must "
+                "stand in the papers, and Molecule pages need a registry (docs/scoring.md)."
+            )
+
+
+def _unwrapped(step: Callable[[], Result]) -> Result:
+    try:
+        return step()
+    except Halt as halt:
+        raise halt.cause from None

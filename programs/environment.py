@@ -1,0 +1,55 @@
+"""What a program runs in: its topic, its model, and the papers that it may read."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from chemwiki.prompt_page import split_page
+from goldsets.papers import Paper
+from programs.attachments import Attachments
+from programs.gateway.calls import Call, Label, Message
+from programs.gateway.engine import Model
+from programs.page import Page
+from programs.signature import ReplySchema
+from topics.profile import Profile
+
+
+@dataclass(frozen=True)
+class Environment:
+    """All that a call needs besides a page and a paper's id. It is plain data."""
+
+    profile: Profile
+    schema: ReplySchema
+    model: Model
+    papers: Mapping[str, Sequence[Paper]]
+    """By publication id. A program can read no other paper."""
+    structured: bool = False
+    series: str = ""
+    attachments: Attachments = field(default_factory=Attachments)
+    label_suffix: str = ""
+    """Tells these calls from another model's with the same page, in the ledger."""
+
+    def __deepcopy__(self, memo: object) -> "Environment":
+        return self  # DSPy's optimizers copy programs freely.
+
+    def label(self, page: Page) -> str:
+        return f"{page.id}{'.json' if self.structured else ''}{self.label_suffix}"
+
+    def call(self, page: Page, paper_id: str, sample: int = 0) -> Call:
+        """The request that the wiki would make for this page and paper."""
+        parts = split_page(page.render(structured=self.structured))
+        delivery = self.model.backend.delivery
+        paper = self.attachments.parts(self.papers[paper_id], delivery)
+        user = Message("user", (*paper, parts.task))
+        messages: tuple[Message, ...]
+        if delivery.api == "responses":
+            messages = (user, Message("developer", (parts.system,)))
+        else:
+            messages = (Message("system", (parts.system,)), user) if parts.system else (user,)
+        return Call(
+            messages,
+            sample=sample,
+            series=self.series,
+            schema=self.schema.json_schema if self.structured else None,
+            table_of=None if self.structured else self.profile,
+            label=Label(self.label(page), paper_id),
+        )
