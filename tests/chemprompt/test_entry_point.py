@@ -15,7 +15,7 @@ from chemprompt.cli.progress import ProgressDisplay
 def command_line(body, **options):
     """The real entry point, around a command that does `body`."""
     script = (
-        "import os, signal, sys, threading, time\nfrom chemprompt import cli\n"
+        "import os, signal, sys, threading, time\nfrom chemprompt.cli import entry as cli\n"
         f"def execute(name, arguments, as_json):\n{body}\n"
         "cli._execute = execute\ncli.main()"
     )
