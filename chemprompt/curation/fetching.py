@@ -15,13 +15,14 @@ from chembase.errors import CheckFailed, ChempromptError, InputError
 from chembase.files import write_atomically
 from chembase.limits import MB, PDF_BYTES
 from chembase.secrets import redacted
+from chemprompt.curation.stored_papers import Copied, copy_from_store, why_not_writable
 from chemprompt.curation.workspace import Workspace
 from chemprompt.reports.tables import counted
 from goldsets.gold import Publication
 from goldsets.goldset import WITHOUT_A_PAPER, GoldSet
 from goldsets.papers import Paper
 from optimizers.runs.observer import Observer
-from optimizers.settings import GoldSettings, Settings, setting
+from optimizers.settings import GoldSettings, Settings, UserPath, setting
 
 if TYPE_CHECKING:
     from goldsets.fetching.download import Downloader
@@ -41,6 +42,11 @@ class FetchKeys(Settings):
 
 class FetchSettings(FetchKeys, GoldSettings):
     max_mb: float = setting(100, "Give up on a file larger than so many megabytes.", gt=0)
+    store: UserPath | None = setting(
+        None,
+        "The wiki's folder of papers, `$wgChemPubStoreDir`. Papers and supplements are taken from "
+        "it first, and Unpaywall is then asked only if there is an `email`.",
+    )
 
 
 class FetchedPaper(BaseModel):
@@ -50,6 +56,7 @@ class FetchedPaper(BaseModel):
     url: str
     version: str | None
     license: str | None
+    is_supplement: bool = False
 
 
 class MissingPaper(BaseModel):
@@ -74,17 +81,45 @@ def fetch_gold(
     settings: FetchSettings, observer: Observer
 ) -> tuple[Fetched, ChempromptError | None]:
     """What `gold fetch` did, and its failure if a file is still missing."""
-    result, failure = fetch_papers(
-        Workspace.open(settings).gold, settings, observer, settings.max_mb
-    )
+    gold, copied = Workspace.open(settings).gold, Copied()
+    if settings.store:
+        copied = copy_from_store(gold, settings.store, observer)
+        gold = Workspace.open(settings).gold if copied.listed else gold
+    offline = bool(settings.store) and not _given_email(settings)
+    result, failure = fetch_papers(gold, settings, observer, settings.max_mb, offline=offline)
+    _add_copies(result, copied)
     if result.missing and not failure:
         cause = f"{counted(len(result.missing), 'file')} still missing."
         failure = CheckFailed(cause, fix=WITHOUT_A_PAPER)
     return result, failure
 
 
+def _add_copies(result: Fetched, copied: Copied) -> None:
+    result.present -= sum(not copy.is_supplement for copy in copied.files)
+    result.fetched[:0] = [
+        FetchedPaper(
+            id=copy.publication.id,
+            doi=copy.publication.doi,
+            path=str(copy.path),
+            url=copy.source.absolute().as_uri(),
+            version=None,
+            license=None,
+            is_supplement=copy.is_supplement,
+        )
+        for copy in copied.files
+    ]
+    for paper in result.missing:
+        if why := copied.lacking.get(Path(paper.save_as)):
+            paper.why = f"{why}; {paper.why}"
+
+
 def fetch_papers(
-    gold: GoldSet, keys: FetchKeys, observer: Observer, most_mb: float = _LARGEST_MB
+    gold: GoldSet,
+    keys: FetchKeys,
+    observer: Observer,
+    most_mb: float = _LARGEST_MB,
+    *,
+    offline: bool = False,
 ) -> tuple[Fetched, ChempromptError | None]:
     """What was done, and the failure that ended it early, if one did."""
     result, wanted = Fetched(), []
@@ -96,6 +131,8 @@ def fetch_papers(
             result.present += 1
         elif why := _why_not(publication):
             result.miss(publication, paper.path, why)
+        elif offline:
+            result.miss(publication, paper.path, "Unpaywall is asked only with email=")
         else:
             wanted.append(publication)
         for file in publication.supplements:
@@ -163,17 +200,15 @@ def _usual_place(paper: Paper, gold: GoldSet) -> Path:
 def _why_not(publication: Publication) -> str:
     if not publication.doi:
         return "its gold file has no DOI"
-    if not publication.paper.is_pdf:
-        return "its gold file names a text, not a PDF"
-    # Making the folders of a/b/../../c would leave a and b behind, wherever they are.
-    places = publication.paper.path.parents
-    if any(place.name == ".." and not place.is_dir() for place in places):
-        return "its gold file names a way through a folder that does not exist"
-    return ""
+    return why_not_writable(publication.paper)
+
+
+def _given_email(keys: FetchKeys) -> str:
+    return (keys.email or os.environ.get("UNPAYWALL_EMAIL", "")).strip()
 
 
 def _email(keys: FetchKeys) -> str:
-    email = (keys.email or os.environ.get("UNPAYWALL_EMAIL", "")).strip()
+    email = _given_email(keys)
     if not re.fullmatch(r"[^@\s]+@[^@\s]+\.[^@\s]+", email):
         cause = f"{email} is no email address." if email else "Unpaywall needs your email address."
         raise InputError(cause, fix="Give it as email=, or set UNPAYWALL_EMAIL.")

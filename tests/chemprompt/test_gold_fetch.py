@@ -1,4 +1,5 @@
 import gzip
+import hashlib
 import json
 import os
 import time
@@ -220,3 +221,46 @@ def test_a_run_fetches_its_papers_when_asked(cli, study, service):
     assert cli("run", **keys).status == 2 and not service.requests
     assert cli("run", "--fetch-pdfs", **keys).status == 0
     assert (study.folder / "pdfs/10.1000_new.pdf").read_bytes() == PDF
+
+
+def stored(name, files):
+    """Puts PDFs with these texts into the wiki's store. `name` is a DOI, with any suffix."""
+    doi, dot, suffix = name.partition(".pdf")
+    entry = Path("store", hashlib.md5(doi.encode()).hexdigest() + dot + suffix)
+    for file, text in files.items():
+        with pymupdf.open() as document:
+            document.new_page().insert_text((72, 72), f"{text} on the binding of guests to hosts")
+            (entry / file).parent.mkdir(parents=True, exist_ok=True)
+            document.save(entry / file)
+    return entry
+
+
+def test_the_wikis_store_gives_papers_and_supplements_without_the_web(topic, service):
+    topic.add("B", [{"ka": "1"}])
+    topic.add("c", [{"ka": "1"}])
+    texts = {"1.pdf": "Supporting Information", "2.pdf": "A paper", "x_si_001.pdf": "Spectra"}
+    upload, crawled = stored("10.1000/a", texts), stored("10.1000/b.pdf", {"": "Crawled"})
+    (upload / "data.xlsx").write_text("no PDF")
+    done = topic.gold("fetch", "--json", store="store", unpaywall=service.url)
+    assert (done.status, service.requests, done.json["present"]) == (1, [], 0)
+    assert [each["id"] for each in done.json["missing"]] == ["c"] and "data.xlsx" in done.err
+    files = ["pdfs/10.1000_a.pdf", *topic.read("gold/a.json")["si"], "pdfs/10.1000_B.pdf"]
+    sources = [upload / "2.pdf", upload / "1.pdf", upload / "x_si_001.pdf", crawled]
+    assert [(topic.folder / f).read_bytes() for f in files] == [s.read_bytes() for s in sources]
+    service.add("10.1000/c", service.serve("/c.pdf", PDF))
+    again = topic.gold(
+        "fetch", "--json", store="store", unpaywall=service.url, email="a@lab.example"
+    )
+    assert again.status == 0 and [each["id"] for each in again.json["fetched"]] == ["c"]
+    assert topic.gold("undo").status == 0 and "si" not in topic.read("gold/a.json")
+
+
+def test_the_paper_among_uploads_is_never_guessed(topic, service):
+    upload = stored("10.1000/a", {"1.pdf": "Spectra", "2.pdf": "A paper"})
+    done = topic.gold("fetch", store="store")
+    assert done.status == 1 and "nothing tells" in done.err and not (topic.folder / "pdfs").exists()
+    (topic.folder / "pdfs").mkdir()
+    (topic.folder / "pdfs/10.1000_a.pdf").write_bytes((upload / "2.pdf").read_bytes())
+    assert topic.gold("fetch", store="store").status == 0
+    assert topic.read("gold/a.json")["si"] == ["pdfs/a_si_1.pdf"]
+    assert topic.gold("fetch", store="nowhere").status == 2

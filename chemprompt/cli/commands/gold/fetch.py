@@ -1,4 +1,4 @@
-"""Download the missing papers that are open access, through Unpaywall."""
+"""Get the missing papers from the wiki's store, or through Unpaywall."""
 
 from urllib.parse import quote
 
@@ -11,9 +11,11 @@ from optimizers.runs.observer import Observer
 
 def execute(settings: FetchSettings, observer: Observer) -> Outcome[Fetched]:
     result, failure = fetch_gold(settings, observer)
+    supplements = sum(file.is_supplement for file in result.fetched)
+    fetched = counted(len(result.fetched) - supplements, "paper")
+    fetched += f" and {counted(supplements, 'supplement')}" if supplements else ""
     blocks: list[Block] = [
-        f"{counted(len(result.fetched), 'paper')} fetched, {result.present} there already, "
-        f"{len(result.missing)} missing."
+        f"{fetched} fetched, {result.present} there already, {len(result.missing)} missing."
     ]
     if result.missing:
         blocks.append(Heading("Get these yourself"))
