@@ -50,7 +50,7 @@ class Version:
     author: Author
 
     @cached_property
-    def tables(self) -> list[Investigation]:
+    def tables(self) -> Sequence[Investigation]:
         return read_investigations(self.edit.text or "")
 
     @cached_property
@@ -137,13 +137,12 @@ def table_history(edits: Sequence[Edit], publication: PublicationHistory) -> Tab
             history.origin = author
         if edit.text is None and author is not Author.MODEL:
             continue
-        if before and author is not Author.MODEL:
-            is_as_imported = bool(start and start.edit.text and now.rows == start.rows)
-            if author is Author.PERSON and edit.comment == _IN_THE_TABLE:
-                pass
-            elif now.rows == before.rows:  # A move, or a change beside the table.
+        # Each edited cell is a revision, and these need not be parsed.
+        if before and author is not Author.MODEL and edit.comment != _IN_THE_TABLE:
+            if now.rows == before.rows:  # A move, or a change beside the table.
                 now = Version(edit, before.author)
-            elif is_as_imported:  # The same import again, or an edit that was undone.
+            elif start and start.edit.text and now.rows == start.rows:
+                # The same import again, or an edit that was undone.
                 now = Version(edit, Author.MODEL)
                 if author is Author.PERSON and history.imported is start:
                     history.curated = history.imported = None
@@ -197,7 +196,7 @@ def _author(edit: Edit, edits: Sequence[Edit], publication: PublicationHistory) 
         by_model = publication.was_imported or publication.was_extracted
         is_hidden_curator = edit.user is None and not is_first
         return Author.UNKNOWN if by_model and not is_hidden_curator else Author.PERSON
-    return Author.UNKNOWN if is_first and _NO_CHANGE.search(comment) else Author.PERSON
+    return Author.UNKNOWN if _NO_CHANGE.search(comment) else Author.PERSON
 
 
 def _may_be_imported(edits: Sequence[Edit]) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import mwparserfromhell
@@ -66,7 +67,8 @@ def read_publication(text: str) -> PublicationPage:
     )
 
 
-def read_investigations(text: str) -> list[Investigation]:
+@lru_cache(maxsize=16)  # An import looks at a table's form first, and at its rows later.
+def read_investigations(text: str) -> tuple[Investigation, ...]:
     found = []
     for wrapper in _parse(text).ifilter_templates():
         if wrapper.has("experiments"):
@@ -74,7 +76,7 @@ def read_investigations(text: str) -> list[Investigation]:
             rows = [_parameters(call) for call in calls if not call.has("experiments")]
             if rows or not calls:
                 found.append(Investigation(_name(wrapper), tuple(rows)))
-    return found
+    return tuple(found)
 
 
 def _parse(text: str) -> Any:

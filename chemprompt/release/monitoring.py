@@ -87,7 +87,7 @@ def monitor(settings: MonitorSettings, observer: Observer) -> tuple[Monitoring, 
     corrections = list(_corrections(settings, exports, gold, notes))
     rules = Rules(gold.profile, Lexicon(gold.synonyms), settings.tolerance)
     report = live_report(corrections, rules)
-    warnings = [*notes.warnings, *_warnings(report)]
+    warnings = [*gold.resolved.warnings, *notes.warnings, *_warnings(report)]
     for warning in warnings:
         observer.warned(warning)
     folder, failure = settings.out or Path("monitor", report.topic), _gate(report, settings.min_f1)

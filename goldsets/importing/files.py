@@ -57,6 +57,8 @@ class GoldFiles:
             status = "new"
         elif _labels(document) == before and was_draft == bool(draft):
             status = "unchanged"
+        elif draft and was_gold and has_same_rows and corrected and self._overwrite != "all":
+            status = "unchanged"  # A person has confirmed these rows here.
         elif corrected and self._overwrite != "all":
             status, why = "kept", "it was corrected or written here. --force replaces it"
         elif draft and was_gold:
@@ -71,7 +73,7 @@ class GoldFiles:
         elif rows < had:
             why = f"it had {had} rows, and now has {rows}"
         known = {"topic": self._target.topic, "id": document.path.stem, "doi": incoming.doi}
-        if draft and not (status == "kept" and was_gold):
+        if draft and not (was_gold and status != "replaced"):
             known["draft"] = draft.why
         outcome = ImportedFile.model_validate(
             known | {"path": str(document.path), "rows": rows, "status": status, "why": why}

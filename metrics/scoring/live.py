@@ -185,4 +185,4 @@ def _publication(of: Correction, cells: Sequence[CellVerdict]) -> LivePublicatio
 
 
 def _name(prompt: PromptRevision | None) -> str:
-    return f"{prompt.revision} of {prompt.saved:%Y-%m-%d}" if prompt else "not known"
+    return f"#{prompt.revision}, {prompt.saved:%Y-%m-%d}" if prompt else "not known"

@@ -9,6 +9,7 @@ from xml.sax.saxutils import escape
 import pytest
 
 import chemprompt
+from chembase.errors import ProviderError
 from chemwiki.live.revisions import read_history
 from tests.wiki_imports import (
     IN_THE_TABLE,
@@ -123,6 +124,7 @@ CASES = {
     "script": ([page(SERVER, SCRIPT, imported=False), table(MODEL, SERVER, SCRIPT)], None, None),
     "published": ([page(imported=False), table(MODEL, "Ada", "From chemprompt")], None, None),
     "hidden import": ([imports(HIDDEN), table(RIGHT)], RIGHT, None),
+    "hidden import, moved": ([imports(HIDDEN), table(MODEL, "Ada", MOVED)], None, None),
     "hidden user": ([imports(MODEL), table(RIGHT, HIDDEN, "")], RIGHT, 2),
     "hidden summary": ([imports(MODEL), table(RIGHT, "Ada", HIDDEN)], RIGHT, 2),
     "hidden both": ([imports(MODEL), table(RIGHT, HIDDEN, HIDDEN)], None, None),
@@ -194,6 +196,14 @@ def test_a_models_table_that_was_taken_for_gold_is_named_and_can_be_demoted(cli)
     assert "--update" in cli("gold", "import", **history.save()).out
     cli("gold", "import", "--update", **history.save())
     assert gold()["10.1_P"]["confirmed"] is False
+    labels = f"datasets/{TOPIC}/gold/10.1_P.json"
+    cli("gold", "confirm", TOPIC, paper="10.1_P", labels=labels, reviewer="Ada")
+    [file] = cli("gold", "import", "--update", "--json", **history.save()).json["publications"]
+    assert (file["status"], file["draft"], gold()["10.1_P"]["confirmed"]) == (
+        "unchanged",
+        None,
+        True,
+    )
 
 
 def test_the_tables_of_a_publication_count_together(cli, no_figure):
@@ -285,3 +295,6 @@ def test_a_long_history_is_read_to_its_end(mediawiki, tmp_path):
     load_export(mediawiki, export)
     edits = read_history(mediawiki.client, "P/inv0")
     assert [edit.text for edit in edits] == [table_text([{"pH": n}]) for n in range(1, 53)]
+    mediawiki.configure("$wgAPIMaxResultSize = 100;")
+    with pytest.raises(ProviderError, match="too large"):
+        read_history(mediawiki.client, "P/inv0")
