@@ -73,7 +73,7 @@ class Monitoring(LiveReport):
 
 def monitor(settings: MonitorSettings, observer: Observer) -> tuple[Monitoring, CheckFailed | None]:
     """The report, and the gate's failure."""
-    from chemprompt.reports.monitor_figure import draw_monitor
+    from chemprompt.reports.drawing.monitor import draw_monitor
 
     exports = list(filter(None, (settings.publications, settings.investigations)))
     if not exports and not is_url(settings.wiki or ""):

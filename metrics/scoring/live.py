@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, TypeVar
 
+from chembase.frozen import Frozen
 from chemwiki.importing.storage import as_cell, stored_values
 from metrics.matching.cells import UNRESOLVED, Rules
 from metrics.matching.pairing import Cells
 from metrics.matching.tables import CellVerdict, Counts, compare_tables, read_rows
 from metrics.scoring.report import Tally
 from metrics.statistics.intervals import MIN_GROUPS, Interval, Observation, f1_interval
-from topics.profile import Frozen, Row
+from topics.profile import Row
 
 K = TypeVar("K")
 

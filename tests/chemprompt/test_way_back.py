@@ -133,7 +133,7 @@ CASES = {
 
 @pytest.fixture
 def no_figure(monkeypatch):
-    monkeypatch.setattr("chemprompt.reports.monitor_figure.draw_monitor", lambda *_: ["none"])
+    monkeypatch.setattr("chemprompt.reports.drawing.monitor.draw_monitor", lambda *_: ["none"])
 
 
 @pytest.mark.parametrize("name", CASES)
