@@ -1,17 +1,20 @@
 """Executes a command whose replies may come later, and with `wait=true` again once they have."""
 
 import time
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from chembase.errors import OpenRequest, RepliesPending
 from chemprompt.cli.command import Command
 from chemprompt.reports.outcome import Outcome
 from chemprompt.reports.tables import counted
-from optimizers.runs.observer import Observer
+from optimizers.records import Spend, Trial
+from optimizers.runs.folder import RunFolder
+from optimizers.runs.observer import Observer, Tested
 from optimizers.settings import Settings
 from programs.gateway.options import is_packets
 from programs.gateway.packets.backend import waiting_for
@@ -28,12 +31,64 @@ _Stamps = list[tuple[int, int] | None]
 """The size and time of each request's reply file, if it has one."""
 
 
+class _News(Observer):
+    """Passes on only what no earlier wave has told, since each wave replays those before it."""
+
+    def __init__(self, listener: Observer, *, all_notes: bool) -> None:
+        self._listener, self._all_notes = listener, all_notes
+        self._before, self._now = Counter[Hashable](), Counter[Hashable]()
+        self._run: Path | None = None
+
+    def next_wave(self) -> Self:
+        self._before, self._now, self._run = self._before | self._now, Counter(), None
+        return self
+
+    def _is_new(self, *event: Hashable) -> bool:
+        self._now[event] += 1
+        return self._now[event] > self._before[event]
+
+    def warned(self, warning: str) -> None:
+        if self._is_new("warned", warning):
+            self._listener.warned(warning)
+
+    def noted(self, line: str) -> None:
+        if self._all_notes or self._is_new("noted", line):
+            self._listener.noted(line)
+
+    def preparing(self) -> None:
+        if self._is_new("preparing"):
+            self._listener.preparing()
+
+    def opened(self, folder: RunFolder) -> None:
+        self._run = folder.path
+        self._listener.opened(folder)
+
+    def began(self, phase: str, calls_at_end: int) -> None:
+        if self._is_new("began", self._run, phase, calls_at_end):
+            self._listener.began(phase, calls_at_end)
+
+    def called(self, spend: Spend) -> None:
+        self._listener.called(spend)
+
+    def tried(self, trial: Trial, folder: RunFolder) -> None:
+        if self._is_new("tried", folder.path, trial.iteration, trial.candidate):
+            self._listener.tried(trial, folder)
+
+    def tested(self, test: Tested, folder: RunFolder) -> None:
+        self._listener.tested(test, folder)
+
+    def stopping(self) -> None:
+        self._listener.stopping()
+
+
 def execute(command: Command[Any, Any], settings: Settings, observer: Observer) -> Outcome[Any]:
     values, seen, is_first = dict(settings), _Stamps(), True
+    # A suite's notes say which run the next lines are of, and how it stands in this wave.
+    news = _News(observer, all_notes="suite" in values)
     while True:
         outcome = None
         try:
-            outcome = command.execute(settings, observer)
+            outcome = command.execute(settings, news.next_wave())
             failure = outcome.failure
         except RepliesPending as error:
             failure = error

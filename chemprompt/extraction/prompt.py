@@ -2,6 +2,7 @@
 
 from chembase.errors import CheckFailed, InputError
 from chemprompt.release.checks import Release
+from chemprompt.reports.summaries.folds import harm_sentence, may_harm
 from chemprompt.reports.tables import counted
 from chemwiki.lint import lint_errors, mend
 from optimizers.evaluation.setup import load_seed
@@ -42,6 +43,8 @@ def _named(settings: PageSettings, profile: Profile) -> tuple[Page, list[str]]:
         raise InputError(f"{settings.run}: this is a run of {result.topic}, not {profile.topic}.")
     if result.winner != result.seed and result.verdict != "better":
         warnings.append(f"The winner of {settings.run} was not shown to be better than its seed.")
+    if result.winner != result.seed and may_harm(result):
+        warnings.append(f"{settings.run}: {harm_sentence(result)}")
     if release.manifest.profile.fingerprint != profile.fingerprint:
         warnings.append(f"The profile has changed since {settings.run}. Today's is used.")
     return Page.read(release.page, profile), warnings

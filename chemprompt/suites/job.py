@@ -14,7 +14,7 @@ from chembase.secrets import redacted
 from chemprompt.suites.definition import Measure, Slot
 from chemprompt.suites.folder import SuiteFolder
 from chemprompt.suites.folds import on_fold
-from chemprompt.suites.records import SuiteRun
+from chemprompt.suites.records import Status, SuiteRun
 from chemprompt.suites.results import cost_of, metrics_fingerprint
 from metrics.grounding.context import ContextFigures, ContextReport, report_context
 from metrics.grounding.selection import Selector
@@ -77,7 +77,8 @@ def run_job(job: SuiteJob, observer: Observer | None = None) -> SuiteRun:
     except Exception as error:
         print(redacted(traceback.format_exc()), file=sys.stderr)
         failure = CheckFailed(f"{type(error).__name__}: {error}", fix="This is a bug.")
-    return SuiteRun(**asdict(job.slot), **_failure(failure), status="failed")
+    status: Status = "waiting" if isinstance(failure, RepliesPending) else "failed"
+    return SuiteRun(**asdict(job.slot), **_failure(failure), status=status)
 
 
 def _run(job: SuiteJob, observer: Observer) -> SuiteRun:

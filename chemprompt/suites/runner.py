@@ -112,8 +112,8 @@ class SuiteRunner:
                 f"{len(failed)} of {len(slots)} runs failed. {failed[0].slot}: {failed[0].error}"
             )
             self.failure = self.failure or _ERRORS[failed[0].exit_status](cause, fix=failed[0].fix)
-        if requests := {each.request: each for run in runs for each in run.requests}:
-            self.failure = self.failure or waiting_for([requests[n] for n in sorted(requests)])
+        if waiting := [run for run in runs if run.status == "waiting"]:
+            self.failure = self.failure or _pending(waiting)
         metrics = fingerprint([run.fingerprints.get("metrics") for run in runs])
         self._update(
             status=_status_after(self.failure),
@@ -169,6 +169,17 @@ class SuiteRunner:
         results, manifest = self._results, self.manifest
         self._update(arms=results.arms(manifest), spent=results.spent(manifest))
         self.folder.write(self.manifest)
+
+
+def _pending(runs: Sequence[SuiteRun]) -> RepliesPending:
+    """One error for all the runs that wait, whether or not they have request files to name."""
+    requests = {each.request: each for run in runs for each in run.requests}
+    waits = [RepliesPending(f"{r.slot}: {r.error}", fix=r.fix) for r in runs if not r.requests]
+    if requests:
+        waits.append(waiting_for([requests[name] for name in sorted(requests)]))
+    fix = " ".join(dict.fromkeys(wait.fix for wait in waits if wait.fix))
+    cause = "\n".join(wait.cause for wait in waits)
+    return RepliesPending(cause, fix=fix, requests=waits[-1].requests)
 
 
 def _status_after(failure: BaseException | None) -> Status:

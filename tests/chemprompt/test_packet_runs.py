@@ -1,5 +1,6 @@
 """Searches whose replies come as files."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -109,6 +110,46 @@ def test_every_arm_of_a_suite_writes_its_wave(study):
     }
     [suite] = Path("runs", "suites").glob("*/*")
     assert len(list(suite.glob("runs/*/*/*"))) == 2
+
+
+def test_a_waiting_suite_names_the_requests_of_all_its_runs(study, cli):
+    arms = [{"name": name, "settings": {"model": f"packets/{name}"}} for name in ("one", "two")]
+    Path("suite.json").write_text(json.dumps({"version": 1, "name": "models", "arms": arms}))
+    settings = packets.settings(study, optimizer="baseline", figures=False)
+
+    ended = cli("ablate", "suite.json", **{k: v for k, v in settings.items() if v and k != "model"})
+
+    told = ended.err.rpartition("16 requests wait for a reply")[2]
+    assert (ended.status, told != ended.err) == (4, True)
+    assert all(str(Path(name).resolve()) in told for name in ("one", "two"))
+
+
+def test_a_suite_waits_for_a_run_that_names_no_request(study, monkeypatch):
+    def waits(job, observer):
+        raise chemprompt.RepliesPending("The batch is not done.", fix="Try again later.")
+
+    monkeypatch.setattr("chemprompt.suites.job._run", waits)
+
+    with pytest.raises(chemprompt.RepliesPending, match=r"baseline.*The batch is not done"):
+        chemprompt.ablate(**study.settings(optimizer="baseline"))
+
+    [manifest] = Path("runs", "suites").glob("*/*/suite.manifest.json")
+    assert json.loads(manifest.read_text())["status"] == "waiting"
+
+
+def test_waiting_tells_each_step_once_however_many_waves_replay_it(study, cli, monkeypatch):
+    waves = []
+    monkeypatch.setattr(
+        "chemprompt.cli.waiting._await_replies", lambda *_: waves.append(answer(study.respond))
+    )
+    settings = packets.settings(study, optimizer="reflect", iterations=1, wait=True)
+
+    ended = cli("run", **{key: value for key, value in settings.items() if value is not None})
+
+    assert (ended.status, len(waves) > 2) == (0, True)
+    assert ended.err.count("goes on by itself") == len(waves)
+    for line in ("Checking the model", "If this run is stopped", "  0  score", "  1  score"):
+        assert ended.err.count(line) == 1, line
 
 
 def test_all_folds_wait_in_the_same_waves(study):

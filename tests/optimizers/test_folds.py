@@ -144,6 +144,9 @@ def test_a_winner_that_fails_its_check_for_harm_needs_force(study, cli):
     assert "failed its check for harm: on 10 validation papers it scores 0.000" in words(run)
     assert cli("export", run=run.json["run_dir"], wiki="wikischema").status == 1
     assert cli("export", run=run.json["run_dir"], wiki="wikischema", force=True).status == 0
+    study.server.respond = study.respond
+    extracted = chemprompt.extract(study.folder / "texts" / "p00.txt", run=run.json["run_dir"])
+    assert any("failed its check for harm" in warning for warning in extracted.warnings)
 
 
 def test_a_paper_that_the_provider_fails_on_is_left_out_for_both(study):
