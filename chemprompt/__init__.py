@@ -4,9 +4,12 @@ The names in `__all__` and the command line are the public interface. The rest m
 """
 
 from chembase.errors import CheckFailed, ChempromptError, InputError, ProviderError, RepliesPending
+from chemprompt import gold
 from chemprompt.api import (
     ablate,
     compare,
+    context,
+    doctor,
     evaluate,
     export,
     extract,
@@ -18,6 +21,7 @@ from chemprompt.api import (
     report,
     run,
     score,
+    status,
     text,
     topic,
 )
@@ -30,9 +34,12 @@ __all__ = [
     "RepliesPending",
     "ablate",
     "compare",
+    "context",
+    "doctor",
     "evaluate",
     "export",
     "extract",
+    "gold",
     "lint",
     "monitor",
     "plan",
@@ -41,6 +48,7 @@ __all__ = [
     "report",
     "run",
     "score",
+    "status",
     "text",
     "topic",
 ]

@@ -5,7 +5,11 @@ from __future__ import annotations
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
+from chemprompt.calling import call_command
+
 if TYPE_CHECKING:
+    from chemprompt.curation.doctor.workflow import Health
+    from chemprompt.curation.status import GoldStatus
     from chemprompt.curation.topic_view import TopicView
     from chemprompt.evaluation.comparing import PromptComparison
     from chemprompt.evaluation.evaluating import Evaluation
@@ -16,9 +20,9 @@ if TYPE_CHECKING:
     from chemprompt.release.linting import LintReport
     from chemprompt.release.monitoring import Monitoring
     from chemprompt.release.publishing import Publication
-    from chemprompt.reports.outcome import Outcome
     from chemprompt.runs.reporting import WrittenReport
     from chemprompt.suites.workflow import SuiteResult
+    from metrics.grounding.context import ContextReport
     from metrics.scoring.report import ScoreReport
     from optimizers.records import Forecast, RunResult
 
@@ -26,110 +30,175 @@ StrPath = str | PathLike[str]
 
 
 def run(topic: str | None = None, **settings: Any) -> RunResult:
-    """Search for a better prompt and test it. Ctrl+C is raised once the best so far is saved."""
-    result: RunResult = _call("run", topic=topic, **settings)
+    """Search for a better prompt and test it. Ctrl+C is raised once the best so far is saved.
+
+    >>> result = chemprompt.run("Demo_host_guest", max_calls=140)
+    >>> verdict, gain = result.verdict, result.test.difference
+    """
+    result: RunResult = call_command("run", settings | {"topic": topic})
     return result
 
 
 def plan(topic: str | None = None, **settings: Any) -> Forecast:
-    """What `run` would spend with these settings, and the smallest gain that it could show."""
-    result: Forecast = _call("run", topic=topic, **settings | {"plan": True})
+    """What `run` would spend with these settings, and the smallest gain that it could show.
+
+    >>> chemprompt.plan("Demo_host_guest", max_calls=140).calls <= 140
+    True
+    """
+    result: Forecast = call_command("run", settings | {"topic": topic, "plan": True})
     return result
 
 
 def evaluate(topic: str | None = None, **settings: Any) -> Evaluation:
-    """Score one prompt with a model."""
-    result: Evaluation = _call("evaluate", topic=topic, **settings)
+    """Score one prompt with a model.
+
+    >>> scores = chemprompt.evaluate("Demo_host_guest", split="train")
+    >>> misses = scores.to_pandas("publications.misses")
+    """
+    result: Evaluation = call_command("evaluate", settings | {"topic": topic})
     return result
 
 
 def score(
     topic: str | None = None, extracted: StrPath | None = None, **settings: Any
 ) -> ScoreReport:
-    """Score saved extractions, or the test of a stored `run`, without a model."""
-    result: ScoreReport = _call("score", topic=topic, extracted=extracted, **settings)
+    """Score saved extractions, or the test of a stored `run`, without a model.
+
+    >>> f1 = chemprompt.score("My_topic", extracted="saved").f1
+    """
+    result: ScoreReport = call_command("score", settings | {"topic": topic, "extracted": extracted})
     return result
 
 
 def compare(topic: str | None = None, **settings: Any) -> PromptComparison:
-    """Hold the prompt, run or folder of extractions `b` against `a`."""
-    result: PromptComparison = _call("compare", topic=topic, **settings)
+    """Hold the prompt, run or folder of extractions `b` against `a`.
+
+    >>> verdict = chemprompt.compare("My_topic", a="old.wiki", b="new.wiki").verdict
+    """
+    result: PromptComparison = call_command("compare", settings | {"topic": topic})
     return result
 
 
 def export(run: StrPath, wiki: StrPath, **settings: Any) -> Export:
-    """Write a run's winner into a wikischema folder. Raises `CheckFailed` unless it is better."""
-    result: Export = _call("export", run=run, wiki=wiki, **settings)
+    """Write a run's winner into a wikischema folder. Raises `CheckFailed` unless it is better.
+
+    >>> diff = chemprompt.export("runs/My_topic/<run>", wiki="wikischema").diff
+    """
+    result: Export = call_command("export", settings | {"run": run, "wiki": wiki})
     return result
 
 
 def lint(topic: str, **settings: Any) -> LintReport:
-    """Hold a prompt page against the wiki's schema. The findings are returned, errors too."""
-    result: LintReport = _outcome("lint", topic=topic, **settings).result
+    """Hold a prompt page against the wiki's schema. The findings are returned, errors too.
+
+    >>> chemprompt.lint("Demo_host_guest").findings
+    []
+    """
+    result: LintReport = call_command("lint", settings | {"topic": topic}, may_say_no=True)
     return result
 
 
 def preview(topic: str, reply: StrPath, **settings: Any) -> Preview:
-    """What the wiki would make of the reply in a file, and why each lost cell is lost."""
-    result: Preview = _call("preview", topic=topic, reply=reply, **settings)
+    """What the wiki would make of the reply in a file, and why each lost cell is lost.
+
+    >>> stored = chemprompt.preview("My_topic", "reply.txt", wiki="wikischema").to_pandas()
+    """
+    result: Preview = call_command("preview", settings | {"topic": topic, "reply": reply})
     return result
 
 
 def publish(run: StrPath | None = None, **settings: Any) -> Publication:
-    """Show what a run's winner would change in the live wiki, and with `write=True` change it."""
-    result: Publication = _call("publish", run=run, **settings)
+    """Show what a run's winner would change in the live wiki, and with `write=True` change it.
+
+    >>> shown = chemprompt.publish("runs/My_topic/<run>", wiki="https://wiki.example.org/api.php")
+    """
+    result: Publication = call_command("publish", settings | {"run": run})
     return result
 
 
 def monitor(topic: str, **settings: Any) -> Monitoring:
-    """Score the wiki's imports against its curators' corrections, without a model."""
-    result: Monitoring = _call("monitor", topic=topic, **settings)
+    """Score the wiki's imports against its curators' corrections, without a model.
+
+    >>> live_f1 = chemprompt.monitor("My_topic", wiki="https://wiki.example.org/api.php").f1
+    """
+    result: Monitoring = call_command("monitor", settings | {"topic": topic})
     return result
 
 
 def extract(papers: StrPath, **settings: Any) -> Extracted:
-    """Run a page or a run's winner over new papers."""
-    result: Extracted = _call("extract", papers=papers, **settings)
+    """Run a page or a run's winner over new papers.
+
+    >>> experiments = chemprompt.extract("new_papers", run="runs/My_topic/<run>").to_pandas()
+    """
+    result: Extracted = call_command("extract", settings | {"papers": papers})
     return result
 
 
 def ablate(suite: StrPath | None = None, **settings: Any) -> SuiteResult:
-    """Run a shipped suite, or one from a file."""
-    result: SuiteResult = _call("ablate", suite=suite and str(suite), **settings)
+    """Run a shipped suite, or one from a file.
+
+    >>> suite = chemprompt.ablate(optimizer="baseline,reflect", topic="My_topic", dry_run=True)
+    >>> list(suite.to_pandas("plan")["name"])
+    ['baseline', 'reflect']
+    """
+    result: SuiteResult = call_command("ablate", settings | {"suite": suite and str(suite)})
     return result
 
 
 def report(run: StrPath | None = None, **settings: Any) -> WrittenReport:
-    """Draw the figures and write the reports of stored runs or a suite."""
-    result: WrittenReport = _call("report", run=run, **settings)
+    """Draw the figures and write the reports of stored runs or a suite.
+
+    >>> pages = chemprompt.report("runs/My_topic/<run>").html
+    """
+    result: WrittenReport = call_command("report", settings | {"run": run})
     return result
 
 
 def topic(topic: str, **settings: Any) -> TopicView:
-    """The resolved profile, where each part of it came from, and the generated seed page."""
-    result: TopicView = _call("topic", topic=topic, **settings)
+    """The resolved profile, where each part of it came from, and the generated seed page.
+
+    >>> columns = chemprompt.topic("Host_Guest_interaction").to_pandas()
+    >>> "ka" in set(columns["name"])
+    True
+    """
+    result: TopicView = call_command("topic", settings | {"topic": topic})
     return result
 
 
 def text(file: StrPath, **settings: Any) -> PaperText:
-    """A paper as a model would read it."""
-    result: PaperText = _call("text", file=file, **settings)
+    """A paper as a model would read it.
+
+    >>> first_page = chemprompt.text("paper.pdf").pages[0]
+    """
+    result: PaperText = call_command("text", settings | {"file": file})
     return result
 
 
-def _call(name: str, **values: Any) -> Any:
-    outcome = _outcome(name, **values)
-    if outcome.failure:
-        raise outcome.failure
-    return outcome.result
+def context(topic: str, **settings: Any) -> ContextReport:
+    """How much of the gold a selection of passages keeps, without a model.
+
+    >>> chemprompt.context("Demo_host_guest", context_share=1, limit=3).recall
+    1.0
+    """
+    result: ContextReport = call_command("context", settings | {"topic": topic})
+    return result
 
 
-def _outcome(name: str, **values: Any) -> Outcome[Any]:
-    from chemprompt.cli.arguments import read_settings
-    from chemprompt.cli.commands import load_command
-    from chemprompt.cli.waiting import execute
-    from optimizers.runs.observer import Observer
+def status(topic: str, **settings: Any) -> GoldStatus:
+    """The state of a gold set: papers, rows, fill, splits, drafts and the best run.
 
-    command = load_command(name)
-    given = {key: value for key, value in values.items() if value is not None}
-    return execute(command, read_settings(given, command), Observer())
+    >>> papers = chemprompt.status("Demo_host_guest").to_pandas()
+    >>> sorted(set(papers["split"]))
+    ['test', 'train', 'validation']
+    """
+    result: GoldStatus = call_command("status", settings | {"topic": topic})
+    return result
+
+
+def doctor(topic: str | None = None, **settings: Any) -> Health:
+    """Check keys, model, papers, profile, wiki and reviews. Errors are returned, not raised.
+
+    >>> ready = chemprompt.doctor("My_topic", model="openai/gpt-5").ok
+    """
+    result: Health = call_command("doctor", settings | {"topic": topic}, may_say_no=True)
+    return result

@@ -2,8 +2,9 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import ConfigDict
 
+from chembase.viewable import Viewable
 from metrics.checks.review import Review
 from metrics.checks.routing import RoutingReport
 from metrics.doubts.triage import TriageReport
@@ -20,7 +21,7 @@ Fate = Literal["kept", "rejected", "pruned"]
 Aim = Literal["folds", "repeats", "unused budget", "wider search", "another search"]
 
 
-class Record(BaseModel):
+class Record(Viewable):
     model_config = ConfigDict(frozen=True, protected_namespaces=())
 
 

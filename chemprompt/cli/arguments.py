@@ -9,6 +9,7 @@ from pydantic.fields import FieldInfo
 
 from chembase.errors import InputError
 from chembase.files import read_yaml
+from chembase.secrets import remember, secrets_in
 from chemprompt.cli.command import Command
 from chemprompt.cli.commands import SUMMARIES, load_command
 from optimizers.settings import Settings
@@ -55,6 +56,7 @@ def read_settings(values: dict[str, Any], command: Command[Any, Any]) -> Setting
     if config := values.pop("config", None):
         values = _config(Path(config).expanduser(), command) | values
     settings: Settings = command.settings_from(values)
+    remember(s for _, value in settings if isinstance(value, str) for s in secrets_in(value))
     return settings
 
 

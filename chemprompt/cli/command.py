@@ -4,14 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from pydantic import BaseModel
-
+from chembase.viewable import Viewable
 from chemprompt.reports.outcome import Outcome
 from optimizers.runs.observer import Observer
 from optimizers.settings import Settings
 
 S = TypeVar("S", bound=Settings)
-R = TypeVar("R", bound=BaseModel)
+R = TypeVar("R", bound=Viewable)
 
 
 @dataclass(frozen=True)

@@ -156,7 +156,6 @@ def _execute(name: str, arguments: Sequence[str], as_json: bool) -> BaseExceptio
 
     command = load_command(name)
     settings = read_settings(parse_arguments(arguments, command), command)
-    remember(s for _, value in settings if isinstance(value, str) for s in secrets_in(value))
     # Whatever a library prints must not end up in the JSON.
     with ProgressDisplay() as display, redirect_stdout(sys.stderr):
         outcome = execute(command, settings, display)

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from chembase.errors import did_you_mean
 from chembase.files import fingerprint, read_bytes
+from chembase.viewable import Viewable
 from chemprompt.curation.workspace import Workspace, quoted
 from goldsets.gold import Publication
 from goldsets.rows import align, row_places, rows_from_json
@@ -206,8 +207,10 @@ class CheckSettings(GoldSettings):
     strict: bool = setting(False, "Fail on a warning too.")
 
 
-class GoldCheck(BaseModel):
+class GoldCheck(Viewable):
     """All findings on a gold set, with their counts."""
+
+    main_table = "findings"
 
     topic: str
     publications: int

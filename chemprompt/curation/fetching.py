@@ -15,6 +15,7 @@ from chembase.errors import CheckFailed, ChempromptError, InputError
 from chembase.files import write_atomically
 from chembase.limits import MB, PDF_BYTES
 from chembase.secrets import redacted
+from chembase.viewable import Viewable
 from chemprompt.curation.stored_papers import Copied, copy_from_store, why_not_writable
 from chemprompt.curation.workspace import Workspace
 from chemprompt.reports.tables import counted
@@ -66,7 +67,9 @@ class MissingPaper(BaseModel):
     why: str
 
 
-class Fetched(BaseModel):
+class Fetched(Viewable):
+    main_table = "fetched"
+
     present: int = 0
     """Papers that were there before."""
     fetched: list[FetchedPaper] = []

@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from pydantic import BaseModel
-
 from chembase.errors import InputError
 from chembase.secrets import redacted
+from chembase.viewable import Viewable
 from chemprompt.curation.checks import INCHIKEY
 from chemprompt.reports.tables import counted
 from chemwiki.live.api import is_url
@@ -52,8 +51,10 @@ class ImportSettings(Settings):
         return self.wiki if self.wiki and is_url(self.wiki) and not self.paths else None
 
 
-class Import(BaseModel):
+class Import(Viewable):
     """What `gold import` made of each publication, and what it left out."""
+
+    main_table = "publications"
 
     dry_run: bool
     publications: list[ImportedFile]

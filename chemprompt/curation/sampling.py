@@ -12,6 +12,7 @@ from pydantic import BaseModel, BeforeValidator, Field
 from chembase.errors import InputError
 from chembase.files import fingerprint, read_json, validated, write_text
 from chembase.shell import shell_words
+from chembase.viewable import Viewable
 from chemprompt.curation.reviews import Reviewer, ReviewKeys, ReviewState, review_state
 from chemprompt.curation.workspace import ReviewFiles, Workspace, quoted
 from chemprompt.reports.tables import Block, Heading, counted, markdown
@@ -128,8 +129,10 @@ class SampleSettings(ReviewKeys, ReviewFiles, GoldSettings):
     reviewer: Reviewer | None = setting(None, "Your name.")
 
 
-class SpotCheck(BaseModel):
+class SpotCheck(Viewable):
     """A drawn spot check and, once it is recorded, the error rate that it shows."""
+
+    main_table = "cells"
 
     sheet: str
     population: int

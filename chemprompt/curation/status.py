@@ -6,6 +6,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from chembase.errors import InputError
+from chembase.viewable import Viewable
 from chemprompt.curation.replies import RunsKey, run_folders
 from chemprompt.curation.reviews import ReviewKeys, ReviewState, review_state
 from chemprompt.curation.workspace import Workspace
@@ -54,8 +55,10 @@ class BestRun(BaseModel):
     gold_changed: bool
 
 
-class GoldStatus(BaseModel):
+class GoldStatus(Viewable):
     """The state of a gold set. Drafts count in nothing but `drafts`."""
+
+    main_table = "publications"
 
     topic: str
     folder: str

@@ -1,5 +1,6 @@
 """A topic's resolved profile, with the source of each part."""
 
+from chembase.viewable import Viewable
 from goldsets.goldset import GoldSet
 from optimizers.settings import TopicSettings, setting
 from programs.page import seed_page
@@ -19,8 +20,10 @@ class ColumnView(Column):
     """For each attribute that is set, where it came from."""
 
 
-class TopicView(Profile):
+class TopicView(Profile, Viewable):
     """A resolved profile, with its sources and the seed page that it generates."""
+
+    main_table = "columns"
 
     columns: tuple[ColumnView, ...]
     sources: dict[str, str]

@@ -28,6 +28,8 @@ class CompareSettings(SelectionSettings, ModelSettings):
 
 
 class PromptComparison(Changes, Spend):
+    main_table = "publications"
+
     topic: str
     models: tuple[str | None, str | None]
     unscored: dict[str, str]

@@ -47,6 +47,8 @@ class PreviewTable(Record):
 class Preview(Record):
     """The outcome of the wiki's import of a reply."""
 
+    main_table = "tables.stored"
+
     topic: str
     imported: bool
     """False if a cell ends the import. The wiki then saves no page, and `tables` is empty."""

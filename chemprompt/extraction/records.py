@@ -1,5 +1,7 @@
 """What `extract` leaves behind. These are stored formats: add fields with defaults."""
 
+from typing import TYPE_CHECKING
+
 from pydantic import Field
 
 from goldsets.qualifiers import is_qualified
@@ -8,6 +10,9 @@ from metrics.checks.routing import Decision, RoutingReport
 from metrics.grounding.context import ContextFigures
 from metrics.scoring.values import CheckedValue
 from optimizers.records import Record, Spend
+
+if TYPE_CHECKING:
+    import pandas
 
 FORMAT_VERSION = 1
 
@@ -80,6 +85,22 @@ class ExtractedPapers(Record):
     units: dict[str, str | None]
     """By column."""
     papers: list[ExtractedPaper]
+
+    def to_pandas(self, table: str | None = None) -> "pandas.DataFrame":
+        """By default one row an experiment, with its values as text, in the wiki's `units`."""
+        import pandas
+
+        if table:
+            return super().to_pandas(table)
+        rows = [
+            {"papers.id": paper.id, "papers.doi": paper.doi, "rows.findings": row.findings}
+            | {name: cell.value for name, cell in row.values.items()}
+            for paper in self.papers
+            for row in paper.rows
+        ]
+        return pandas.DataFrame(
+            rows, columns=["papers.id", "papers.doi", *self.units, "rows.findings"]
+        )
 
 
 class Extracted(ExtractedPapers, Spend):

@@ -25,6 +25,8 @@ class LintSettings(TopicSettings):
 class LintReport(Record):
     """The errors and warnings of a prompt page."""
 
+    main_table = "findings"
+
     topic: str
     page: str
     findings: list[Finding]

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from chembase.errors import CheckFailed, InputError
+from chembase.viewable import Viewable
 from chemprompt.reports.tables import counted
 from chemwiki.export import Edit
 from chemwiki.live.api import is_url
@@ -59,8 +60,10 @@ class MonitorSettings(TopicSettings):
     out: UserPath | None = setting(None, "The folder for the figure. By default `monitor/<Topic>`.")
 
 
-class Monitoring(LiveReport):
+class Monitoring(LiveReport, Viewable):
     """Live F1, with what is no evidence and the outcome of the gate."""
+
+    main_table = "publications"
 
     caveat: str = CAVEAT
     left_out: list[Skipped] = []

@@ -4,15 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from pydantic import BaseModel
-
+from chembase.viewable import Viewable
 from chemprompt.reports.tables import Block
 
-R = TypeVar("R", bound=BaseModel)
+R = TypeVar("R", bound=Viewable)
 
 
 @dataclass(frozen=True)
 class Outcome(Generic[R]):
+    """What a command ends with: its result, and its screen."""
+
     result: R
     blocks: Sequence[Block]
     failure: BaseException | None = None

@@ -17,6 +17,8 @@ from programs.gateway.options import is_hosted
 class SuiteResult(Cost):
     """A suite's result for each arm and run, or with `dry_run` its plan."""
 
+    main_table = "arms"
+
     suite: str
     status: Status | Literal["planned"]
     suite_dir: str | None = None

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from chembase.frozen import Frozen
+from chembase.viewable import Viewable
 from goldsets.gold import Publication
 from metrics.grounding.index import PaperIndex
 from metrics.grounding.selection import Selector, count_tokens
@@ -34,7 +35,9 @@ class PublicationContext(ContextFigures):
     id: str
 
 
-class ContextReport(ContextFigures):
+class ContextReport(ContextFigures, Viewable):
+    main_table = "publications"
+
     publications: list[PublicationContext]
 
 

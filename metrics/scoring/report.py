@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from chembase.frozen import Frozen
+from chembase.viewable import Viewable
 from goldsets.gold import Publication
 from metrics.checks.review import Review
 from metrics.grounding.index import PaperIndex
@@ -66,7 +67,9 @@ class ColumnReport(Tally):
     headroom: float
 
 
-class ScoreReport(Summary):
+class ScoreReport(Summary, Viewable):
+    main_table = "publications"
+
     topic: str
     model: str | None = None
     """None for saved extractions."""

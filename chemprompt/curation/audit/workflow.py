@@ -35,6 +35,8 @@ class AuditSettings(ReviewFiles, ReplyKeys, SelectionSettings, ModelSettings):
 class GoldAudit(Spend):
     """The findings of an audit, and the files that hold them for review."""
 
+    main_table = "findings"
+
     topic: str
     model: str | None
     publications: int

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from pydantic import BaseModel
-
 from chembase.errors import ChempromptError
+from chembase.viewable import Viewable
 from chemprompt.curation.doctor import diagnosis
 from chemprompt.curation.doctor.diagnosis import Diagnosis
 from chemprompt.curation.reviews import ReviewKeys
@@ -19,8 +18,10 @@ class DoctorSettings(ReviewKeys, ModelSettings):
     probe: bool = setting(False, "Also send the model one short call, which may cost money.")
 
 
-class Health(BaseModel):
+class Health(Viewable):
     """All that `doctor` found. It is `ok` if none of that is an error."""
+
+    main_table = "findings"
 
     ok: bool
     findings: list[Diagnosis]

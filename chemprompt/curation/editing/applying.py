@@ -1,8 +1,7 @@
 """Writes confirmed corrections into the gold."""
 
-from pydantic import BaseModel
-
 from chembase.errors import CheckFailed, InputError
+from chembase.viewable import Viewable
 from chemprompt.curation.workspace import Workspace
 from chemprompt.reports.tables import counted
 from goldsets.editing.corrections import CORRECTIONS, TEMPLATE, Refusal, plan, read_corrections
@@ -25,8 +24,10 @@ class ApplySettings(GoldSettings):
     dry_run: bool = setting(False, "Show what would change, and write nothing.")
 
 
-class Applied(BaseModel):
+class Applied(Viewable):
     """The corrections that were written, and those that were refused."""
+
+    main_table = "applied"
 
     dry_run: bool
     change: int | None

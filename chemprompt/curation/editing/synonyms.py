@@ -9,6 +9,7 @@ from pydantic import BaseModel, BeforeValidator
 
 from chembase.errors import InputError
 from chembase.files import fingerprint
+from chembase.viewable import Viewable
 from chemprompt.curation.replies import ReplyKeys, gather
 from chemprompt.curation.workspace import Workspace
 from goldsets.editing.aliases import with_pairs
@@ -117,8 +118,10 @@ class AliasesSettings(ReplyKeys, GoldSettings):
     limit: int = setting(30, "Weigh the so many most frequent pairs. 0 weighs all.", ge=0)
 
 
-class Aliases(BaseModel):
+class Aliases(Viewable):
     """The proposed aliases, and those of them that were added."""
+
+    main_table = "proposals"
 
     f1: float
     """Over all stored replies, before any alias is added."""

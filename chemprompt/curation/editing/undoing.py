@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-from pydantic import BaseModel
-
 from chembase.errors import CheckFailed, InputError
+from chembase.viewable import Viewable
 from chemprompt.curation.workspace import Workspace
 from goldsets.editing.corrections import plan, reversal, reversed_cells
 from goldsets.editing.journal import Change, Journal
@@ -20,8 +19,10 @@ class UndoSettings(GoldSettings):
     dry_run: bool = setting(False, "Show what would be taken back, and write nothing.")
 
 
-class Undone(BaseModel):
+class Undone(Viewable):
     """The change that was taken back, and the journal afterwards."""
+
+    main_table = "journal"
 
     dry_run: bool
     undone: Change | None

@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-from pydantic import BaseModel
-
 from chembase.files import write_text
+from chembase.viewable import Viewable
 from chemprompt.curation.labelling.queue import QueuedPaper, review_queue
 from chemprompt.curation.labelling.unlabelled import unlabelled_papers
 from chemprompt.curation.replies import ReplyKeys, gather
@@ -21,8 +20,10 @@ class CandidatesSettings(ReviewKeys, ReviewFiles, ReplyKeys, GoldSettings):
     limit: int = setting(0, "List at most this many papers. 0 lists all.", ge=0)
 
 
-class ReviewQueue(BaseModel):
+class ReviewQueue(Viewable):
     """The papers to review, most informative first. This is gold_candidates.json."""
+
+    main_table = "candidates"
 
     format_version: int = 1
     topic: str

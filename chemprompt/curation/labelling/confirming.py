@@ -2,11 +2,10 @@
 
 from pathlib import Path
 
-from pydantic import BaseModel
-
 from chembase.errors import InputError
 from chembase.files import fingerprint, read_json
 from chembase.limits import check_table
+from chembase.viewable import Viewable
 from chemprompt.curation.reviews import Reviewer
 from chemprompt.curation.workspace import Workspace
 from chemprompt.reports.tables import counted
@@ -32,7 +31,7 @@ class ConfirmSettings(GoldSettings):
     reviewer: Reviewer = setting(..., "Your name.")
 
 
-class Confirmed(BaseModel):
+class Confirmed(Viewable):
     """A person's confirmation of one paper's labels."""
 
     id: str

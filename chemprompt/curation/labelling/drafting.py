@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from chembase.errors import CheckFailed, ChempromptError, InputError, did_you_mean
 from chembase.files import fingerprint, read_bytes
+from chembase.viewable import Viewable
 from chemprompt.curation.labelling.unlabelled import (
     linked_outside,
     publication_of,
@@ -55,8 +56,10 @@ class DraftFile(BaseModel):
     """Cells whose value stands in the paper. The more of them, the richer it is."""
 
 
-class Drafted(BaseModel):
+class Drafted(Viewable):
     """The drafts that were written, and the papers that were skipped."""
+
+    main_table = "drafts"
 
     drafts: list[DraftFile]
     skipped: dict[str, str]

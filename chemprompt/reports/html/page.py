@@ -1,23 +1,21 @@
 """Fills the templates."""
 
-import base64
 import hashlib
 from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
 from chembase.files import read_text
 from chemprompt.reports.history import History
 from chemprompt.reports.html.diff import side_by_side
 from chemprompt.reports.html.papers import paper_views
+from chemprompt.reports.html.templates import environment, in_base64
 from chemprompt.reports.summaries.folds import fold_blocks
 from chemprompt.reports.summaries.gold import gold_blocks
 from chemprompt.reports.summaries.programs import program_blocks
 from chemprompt.reports.summaries.run import measure_blocks, spend_sentence, verdict_sentence
-from chemprompt.reports.tables import Table, counted, dollars, figure, span
+from chemprompt.reports.tables import Table, dollars
 from chemprompt.reports.topic_report import effect_cells
 from optimizers.records import RunResult
 from optimizers.runs.folder import RunFolder
@@ -90,31 +88,13 @@ def _spend(folder: RunFolder, result: RunResult) -> Table:
 
 
 def render_page(title: str, **content: Any) -> str:
-    environment = Environment(
-        loader=FileSystemLoader(_HERE),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters |= {
-        "figure": figure,
-        "span": span,
-        "counted": counted,
-        "dollars": dollars,
-        "effect": effect_cells,
-        "kind": lambda block: type(block).__name__,
-        "embedded": lambda text: f"data:image/svg+xml;base64,{_base64(text.encode())}",
-    }
+    templates = environment()
+    templates.filters["effect"] = effect_cells
     script = read_text(_HERE / "report.js")
-    return environment.get_template("report.html").render(
+    return templates.get_template("report.html").render(
         title=title,
         style=read_text(_HERE / "report.css"),
         script=script,
-        script_hash=_base64(hashlib.sha256(script.encode()).digest()),
+        script_hash=in_base64(hashlib.sha256(script.encode()).digest()),
         **content,
     )
-
-
-def _base64(content: bytes) -> str:
-    return base64.b64encode(content).decode()
