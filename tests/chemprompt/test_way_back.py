@@ -263,7 +263,8 @@ def test_live_f1_by_month_prompt_and_column_and_its_gate(cli):
 def test_a_live_wiki_and_its_export_tell_the_same(cli, no_figure, mediawiki, tmp_path):
     prompt = mediawiki.save(PROMPT, "Extract.")
     for title in ("Corrected", "Hidden", "Untouched"):
-        saved = ai_import(mediawiki, title, f"10.1/{title}", [MODEL])
+        subtopic = "Homogeneous photocatalytic CO2 conversion" if title == "Hidden" else None
+        saved = ai_import(mediawiki, title, f"10.1/{title}", [MODEL], category=subtopic)
         if title != "Untouched":
             last = correct(mediawiki, title, [RIGHT])
         if title == "Hidden":
