@@ -1,55 +1,81 @@
 """Worker processes on this machine.
 
-Not multiprocessing's pools: one killed worker breaks those, and they run the caller's script again.
-A worker takes the end of its input as Ctrl+C, so it saves its replies even if its parent is killed.
+Each is a loky pool of one, since a killed worker breaks its whole pool. Unlike multiprocessing,
+loky does not run the caller's script again. A worker takes the end of its lifeline as Ctrl+C, so
+it saves its replies even if its parent is killed.
 """
 
 import os
-import pickle
 import signal
-import subprocess
-import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
+from multiprocessing import Pipe
+from multiprocessing import resource_tracker as python_resource_tracker
 from queue import SimpleQueue
 from typing import Any
+from unittest.mock import patch
 
-from chembase.errors import ChempromptError, ProviderError
+from loky import BrokenProcessPool, ProcessPoolExecutor
+from loky.backend import resource_tracker
+
+from chembase.errors import ProviderError
 
 _ATTEMPTS = 3
+_SAFE_PATH = {"PYTHONSAFEPATH": "1"}
+"""So that a new process imports nothing from the working folder."""
+_busy, _ended = threading.Event(), threading.Event()
+"""The state of a worker, in its own process."""
 
 
 def in_processes(
     work: Callable[[Any], Any], items: Sequence[Any], jobs: int
 ) -> Iterator[tuple[int, Any]]:
-    workers = [_Worker(cores) for cores in _core_shares(min(jobs, len(items)))]
-    idle: SimpleQueue[_Worker] = SimpleQueue()
-    for worker in workers:
-        idle.put(worker)
+    lifeline, own_end = Pipe(duplex=False)
+    shares: SimpleQueue[list[int]] = SimpleQueue()
+    for cores in _core_shares(min(jobs, len(items))):
+        shares.put(cores)
+    pools: list[Any] = []
+    mine = threading.local()
+
+    def take_a_share() -> None:
+        mine.cores, mine.pool = shares.get(), None
 
     def do(item: object) -> Any:
-        worker = idle.get()
-        try:
-            return worker.do(work, item)
-        finally:
-            idle.put(worker)
+        for _ in range(_ATTEMPTS):
+            if own_end.closed:
+                return None
+            if not mine.pool:
+                mine.pool = ProcessPoolExecutor(
+                    1, initializer=_start, initargs=(mine.cores, lifeline), env=_SAFE_PATH
+                )
+                pools.append(mine.pool)
+            with suppress(BrokenProcessPool):
+                return mine.pool.submit(_do, work, item).result()
+            mine.pool = None
+        raise ProviderError(
+            f"A worker process died {_ATTEMPTS} times over the same piece of work.",
+            fix="If memory ran out, lower jobs=. No reply is paid for twice.",
+        )
 
-    pool = ThreadPoolExecutor(len(workers))
+    # Loky's helper processes would warn of each semaphore that they clear away after Ctrl+C.
+    with patch.dict(os.environ, _SAFE_PATH, PYTHONWARNINGS="ignore"):
+        resource_tracker.ensure_running()
+        if os.name == "posix":
+            python_resource_tracker.ensure_running()
+    threads = ThreadPoolExecutor(shares.qsize(), initializer=take_a_share)
     try:
-        places = {pool.submit(do, item): n for n, item in enumerate(items)}
+        places = {threads.submit(do, item): n for n, item in enumerate(items)}
         for future in as_completed(places):
             yield places[future], future.result()
     finally:
-        pool.shutdown(wait=False, cancel_futures=True)
-        running = [process for worker in workers if (process := worker.stop())]
+        own_end.close()
         try:
-            for process in running:
-                process.wait()
+            threads.shutdown(cancel_futures=True)
         finally:  # A second Ctrl+C gives up the calls in flight.
-            for process in running:
-                process.kill()
+            for pool in pools:
+                pool.shutdown(kill_workers=True)
 
 
 def _core_shares(workers: int) -> list[list[int]]:
@@ -61,90 +87,35 @@ def _core_shares(workers: int) -> list[list[int]]:
     return [[cores[(n * size + k) % len(cores)] for k in range(size)] for n in range(workers)]
 
 
-class _Worker:
-    def __init__(self, cores: Sequence[int]) -> None:
-        self._cores = cores
-        self._process: subprocess.Popen[bytes] | None = None
-        self._stopped = False
-        self._lock = threading.Lock()
-
-    def do(self, work: Callable[[Any], Any], item: object) -> Any:
-        for _ in range(_ATTEMPTS):
-            process = self._running()
-            assert process.stdin and process.stdout
-            try:
-                process.stdin.write(pickle.dumps(pickle.dumps((work, item))))
-                process.stdin.flush()
-                result, error = pickle.load(process.stdout)
-            except (OSError, EOFError, ValueError, pickle.UnpicklingError):
-                process.wait()
-                continue
-            if error:
-                raise error
-            return result
-        raise ProviderError(
-            f"A worker process died {_ATTEMPTS} times over the same piece of work "
-            f"(exit status {process.returncode}).",
-            fix="If memory ran out, lower jobs=. No reply is paid for twice.",
-        )
-
-    def stop(self) -> "subprocess.Popen[bytes] | None":
-        with self._lock, suppress(OSError):
-            self._stopped = True
-            if self._process and self._process.stdin:
-                self._process.stdin.close()
-        return self._process
-
-    def _running(self) -> "subprocess.Popen[bytes]":
-        with self._lock:
-            if self._stopped:
-                raise KeyboardInterrupt
-            if self._process is None or self._process.poll() is not None:
-                self._process = subprocess.Popen(
-                    [sys.executable, "-P", "-m", __name__, *map(str, self._cores)],
-                    stdin=subprocess.PIPE,
-                    stdout=subprocess.PIPE,
-                    env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
-                    start_new_session=True,  # Or the terminal's Ctrl+C would count as a second.
-                )
-            return self._process
-
-
-def _serve(cores: Sequence[int]) -> None:
-    if cores and hasattr(os, "sched_setaffinity"):
+def _start(cores: Sequence[int], lifeline: Any) -> None:
+    if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, cores)
-    results = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # What a library prints must not end up among the results.
+    if hasattr(os, "setsid"):
+        os.setsid()  # Or the terminal's Ctrl+C would count as a second.
+    os.dup2(2, 1)  # What a library prints must not end up in the command's JSON.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     # A service manager signals every process. The parent then stops this one in good order.
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
-    tasks: SimpleQueue[bytes] = SimpleQueue()
-    ended = threading.Event()
 
     def listen() -> None:
-        # Not sys.stdin, whose lock this thread would hold against the interpreter's exit.
-        with suppress(EOFError, pickle.UnpicklingError), os.fdopen(os.dup(0), "rb") as stream:
-            while True:
-                tasks.put(pickle.load(stream))
-        ended.set()
+        with suppress(EOFError):
+            lifeline.recv()
+        _ended.set()
+        if not _busy.is_set():
+            os._exit(0)
         if hasattr(signal, "pthread_kill"):
             signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
         else:
             signal.raise_signal(signal.SIGINT)
 
-    with suppress(KeyboardInterrupt, BrokenPipeError):
-        threading.Thread(target=listen, daemon=True).start()
-        while not ended.is_set():
-            work, item = pickle.loads(tasks.get())
-            answer: tuple[Any, ChempromptError | None]
-            try:
-                answer = work(item), None
-            except ChempromptError as error:
-                answer = None, error
-            results.write(pickle.dumps(answer))
-            results.flush()
-    os._exit(0)
+    threading.Thread(target=listen, daemon=True).start()
 
 
-if __name__ == "__main__":
-    _serve([int(core) for core in sys.argv[1:]])
+def _do(work: Callable[[Any], Any], item: object) -> Any:
+    try:
+        _busy.set()
+        return work(item)
+    finally:
+        _busy.clear()
+        if _ended.is_set():
+            os._exit(0)

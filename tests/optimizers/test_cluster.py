@@ -132,6 +132,25 @@ def test_the_work_of_a_killed_process_is_repeated_but_not_for_ever(tmp_path):
         list(spread(chores.die, [None], TWO))
 
 
+def test_workers_run_neither_the_script_again_nor_a_file_of_the_working_folder(tmp_path):
+    (tmp_path / "here").mkdir()
+    (tmp_path / "here" / "loky.py").write_text("raise SystemExit('imported')")
+    (tmp_path / "script.py").write_text(
+        "from optimizers.workers.processes import in_processes\n"
+        "print(sorted(in_processes(lambda n: n * n, [2, 3], 2)))"
+    )
+
+    done = subprocess.run(
+        [sys.executable, tmp_path / "script.py"],
+        cwd=tmp_path / "here",
+        env=os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])},
+        capture_output=True,
+        text=True,
+    )
+
+    assert (done.stdout, done.stderr) == ("[(0, 4), (1, 9)]\n", "")
+
+
 def test_a_process_that_is_stopped_saves_its_work_first(tmp_path):
     results = spread(chores.wait_and_save, [tmp_path / "quick", tmp_path / "slow"], TWO)
 
