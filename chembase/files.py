@@ -1,9 +1,9 @@
 """Reading the files that users bring, and writing files so that none is ever half-written."""
 
-import codecs
 import errno
 import hashlib
 import json
+import math
 import os
 import re
 import stat
@@ -15,6 +15,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
+import charset_normalizer
 from pydantic import BaseModel, ValidationError
 
 from chembase.errors import InputError
@@ -30,6 +31,8 @@ MOST_YAML_MB = 1
 """Also with its aliases written out."""
 MOST_LEVELS = 100
 
+# In this order. Among more, or ranked by how much it looks like prose, µ and ° are misread.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _DRAFT = re.compile(r"\.[0-9a-f]{32}(\.\w+)?\.part")
 _SECONDS_UNTIL_STALE = 3600
 # How a shell names what it pipes in. A file in a gold set has no such name, even if it links here.
@@ -65,15 +68,20 @@ def _piped(path: Path, most_mb: int) -> bytes:
 
 def read_text(path: Path, most_mb: int = MOST_TEXT_MB) -> str:
     """The file's text with plain line ends, whether saved as UTF-8, UTF-16 or on Windows."""
-    content = read_bytes(path, most_mb)
-    try:
-        # Western Windows is the only legacy code page tried: guessing among more turns µ into ľ.
-        wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        text = content.decode("utf-16" if wide else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = content.decode("cp1252", errors="replace")
-    if "\0" in text:
-        raise InputError(f"{path}: this is not a text file.", fix="Save it as UTF-8.")
+    matches = charset_normalizer.from_bytes(
+        read_bytes(path, most_mb),
+        cp_isolation=_ENCODINGS,
+        threshold=math.inf,
+        preemptive_behaviour=False,
+        steps=1,
+        chunk_size=16,
+    )
+    match = min(matches, key=lambda each: _ENCODINGS.index(each.encoding), default=None)
+    if match is None or "\0" in (text := str(match)):
+        raise InputError(
+            f"{path}: this is not a text file in UTF-8, UTF-16 or Windows-1252.",
+            fix="Save it as UTF-8.",
+        )
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
