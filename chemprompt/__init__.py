@@ -3,6 +3,7 @@
 The names in `__all__` and the command line are the public interface. The rest may change.
 """
 
+import chemprompt.shadowing  # noqa: F401  (first, to name a file that hides one of our packages)
 from chembase.errors import CheckFailed, ChempromptError, InputError, ProviderError, RepliesPending
 from chemprompt import gold
 from chemprompt.api import (
