@@ -108,7 +108,7 @@ def install(bench: Bench, source: str | Path, *beside: str) -> None:
     findings = json.loads(health)["findings"]
     [fix] = (finding["fix"] for finding in findings if finding["severity"] == "error")
     command = fix.partition(": ")[2]
-    require(str(source) in command, f"this does not name {source}: {fix}")
+    require("chemprompt[" not in command, f"this could fetch a stranger's package: {fix}")
     bench.run(*shlex.split(command))
     bench.run("uv", "pip", "check", "--python", bench.python)
     bench.passed(f"installed, and then {command}")
