@@ -18,7 +18,7 @@ class ChempromptError(Exception):
 
 
 class CheckFailed(ChempromptError):
-    """The input was understood, and a check on it said no."""
+    """A check that said no to an input that was understood."""
 
 
 class InputError(ChempromptError):
@@ -28,7 +28,7 @@ class InputError(ChempromptError):
 
 
 class ProviderError(ChempromptError):
-    """A model's provider failed. That says nothing about a prompt, so it never becomes a score."""
+    """A provider's failure. It says nothing about a prompt, so it never becomes a score."""
 
     exit_status = 3
 
@@ -46,7 +46,7 @@ class OpenRequest:
 
 
 class RepliesPending(ChempromptError):
-    """Requests are out, and their replies are not there yet. The same command goes on later."""
+    """A stop to wait for replies that are not there yet. The same command goes on later."""
 
     exit_status = 4
 

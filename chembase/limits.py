@@ -12,6 +12,8 @@ MB = 1_000_000
 
 @dataclass(frozen=True)
 class Limit:
+    """The most that an input may have of something, and the advice for one that has more."""
+
     most: int
     unit: str
     scope: str

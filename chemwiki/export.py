@@ -18,6 +18,8 @@ _FIX = "Export the pages again with Special:Export."
 
 @dataclass(frozen=True)
 class WikiPage:
+    """A page of the wiki, with its wikitext."""
+
     title: str
     text: str
     """Of the newest revision."""
@@ -25,7 +27,7 @@ class WikiPage:
 
 @dataclass(frozen=True)
 class Edit:
-    """A revision in a page's history. What an administrator has hidden of it is None."""
+    """A replacement for a span of the page."""
 
     title: str
     id: int

@@ -13,6 +13,8 @@ _TEMPLATES = ("molecule", "moleculecollection")
 
 @dataclass(frozen=True)
 class Molecule:
+    """A Molecule page of the wiki, with its names and identifiers."""
+
     page: str | None
     """`Molecule:<id>`."""
     names: tuple[str, ...]

@@ -22,6 +22,8 @@ _MAGIC_WORDS = {"!": "|", "=": "="}
 
 @dataclass(frozen=True)
 class Section:
+    """A heading of a wiki page, with the text under it."""
+
     level: int
     title: str
     text: str
@@ -29,6 +31,8 @@ class Section:
 
 @dataclass(frozen=True)
 class PublicationPage:
+    """What was read from a publication's page."""
+
     doi: str
     categories: tuple[str, ...]
     sections: tuple[Section, ...]
@@ -38,6 +42,8 @@ class PublicationPage:
 
 @dataclass(frozen=True)
 class Investigation:
+    """The table of an investigation subpage."""
+
     form: str
     rows: tuple[Row, ...]
     """Whatever `include` says."""

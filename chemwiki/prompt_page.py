@@ -12,6 +12,8 @@ TASK_MARKER = "[TASK]"
 
 @dataclass(frozen=True)
 class PromptParts:
+    """The two messages that the wiki makes of a prompt page."""
+
     system: str
     """Sent as the developer message."""
     task: str

@@ -30,6 +30,8 @@ _LONGEST_ENCODED_TITLE = 200
 
 @dataclass(frozen=True)
 class PublicationPage:
+    """A publication's page that is to be written to the wiki."""
+
     title: str
     doi: str
     prose: str

@@ -13,6 +13,8 @@ PAPER_SUFFIXES = (".pdf", ".txt", ".md")
 
 @dataclass(frozen=True)
 class Bounds:
+    """The folders in which a gold set's papers may lie."""
+
     data: Path
     topic: Path
     allow_outside: bool = False

@@ -22,6 +22,8 @@ _Part = Annotated[Part, BeforeValidator(lambda v: v.strip().lower() if isinstanc
 
 
 class GoldFile(BaseModel):
+    """The format of a gold file."""
+
     model_config = ConfigDict(extra="allow", str_strip_whitespace=True)
 
     format_version: int = Field(1, le=1)
@@ -48,6 +50,8 @@ class GoldFile(BaseModel):
 
 @dataclass(frozen=True)
 class Publication:
+    """A paper with its gold: the rows and prose that curators took from it."""
+
     id: str
     doi: str
     rows: tuple[Row, ...]

@@ -39,6 +39,8 @@ _IN_A_CHECKOUT = Path(__file__).parents[1] / "datasets"
 
 @dataclass(frozen=True)
 class GoldSet:
+    """A topic's profile, names and publications, as read from its folder."""
+
     bounds: Bounds
     resolved: ResolvedProfile
     synonyms: tuple[Sequence[str], ...]

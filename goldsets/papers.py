@@ -14,6 +14,8 @@ _TRUST = "Pass that setting if you trust this gold set. Otherwise copy the paper
 
 @dataclass(frozen=True)
 class Paper:
+    """A paper's file: a PDF or a text."""
+
     path: Path
     refusal: str = ""
     """Why it may not be used. `path` then leads nowhere."""

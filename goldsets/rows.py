@@ -32,6 +32,8 @@ _SUMMARY = re.compile(
 
 @dataclass(frozen=True)
 class Heading:
+    """The column that a saved table's header means, and the unit that it names."""
+
     column: Column
     unit: str | None
 

@@ -25,6 +25,8 @@ SUFFIXES = (".json", ".csv", ".tsv", ".txt")
 
 @dataclass(frozen=True)
 class SavedExtraction:
+    """An extraction that was read from a file."""
+
     extraction: Extraction
     origin: Origin
     warnings: tuple[str, ...] = ()

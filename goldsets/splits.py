@@ -14,6 +14,8 @@ _VALIDATION_OF_A_SEARCH = 0.4
 
 @dataclass(frozen=True)
 class Splits:
+    """A gold set's publications, divided into train, validation and test."""
+
     train: tuple[Publication, ...]
     validation: tuple[Publication, ...]
     test: tuple[Publication, ...]

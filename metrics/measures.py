@@ -54,6 +54,8 @@ class Subject:
 
 @dataclass(frozen=True)
 class Measure:
+    """How one measure is taken of a reply, and how it is shown."""
+
     label: str
     take: Callable[[Subject], Checks | Share]
     """Over several publications, checks are pooled and shares averaged."""
@@ -135,7 +137,10 @@ def required_prose(extraction: Extraction, profile: Profile) -> dict[str, str | 
 
 
 class Measures(Frozen):
-    """Each is None where it does not apply, and in a run that was stored before it existed."""
+    """The measures of replies, beside their F1.
+
+    Each is None where it does not apply, and in a run that was stored before it existed.
+    """
 
     unit_correctness: Annotated[Share, Measure("Unit correctness", _units, told_as="Units")] = None
     sanity: Annotated[Share, Measure("Sanity", _sanity, told_as="Sanity")] = None

@@ -74,7 +74,7 @@ class WikiFault:
 
 
 class StoredJudge:
-    """Judges replies by what the wiki would hold of them. Rows stay paired as they were written."""
+    """A judge of replies by what the wiki would hold. Rows stay paired as they were written."""
 
     def __init__(self, rules: Rules) -> None:
         self._rules, self._profile = rules, rules.profile

@@ -59,7 +59,10 @@ _UNIT_FACTORS = {
 
 @dataclass(frozen=True, slots=True)
 class Amount(Value):
-    """In the column's unit if `dimension` is None, and otherwise in that dimension's base units."""
+    """A number, range or bound.
+
+    In the column's unit if `dimension` is None, and otherwise in that dimension's base units.
+    """
 
     noun = "a number"
 

@@ -32,6 +32,8 @@ _LONGEST_READ = 2000
 
 @dataclass(frozen=True, slots=True)
 class Cell:
+    """A cell's text, and the value that is read from it."""
+
     text: str
     value: Value | None
     """None if the cell is empty."""

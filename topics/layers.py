@@ -16,6 +16,8 @@ _FIX = "docs/topics.md describes the keys of profile.json."
 
 @dataclass(frozen=True)
 class Layer:
+    """What one source says about a profile."""
+
     source: str
     fields: tuple[str, ...] = ()
     """The topic's columns in order. Empty leaves them to a lower layer."""

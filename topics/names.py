@@ -30,6 +30,8 @@ _ANY_CASE = "?"
 
 @dataclass(frozen=True, slots=True)
 class Name(Value):
+    """The name of a compound, or any other text, in the form in which it is compared."""
+
     noun = "text"
 
     key: str

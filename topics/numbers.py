@@ -33,6 +33,8 @@ NUMBER = re.compile(
 
 @dataclass(frozen=True, slots=True)
 class Number:
+    """A number that was found in a text, and where it ends."""
+
     value: float
     exponent: float | None
     """The power of ten that was written, if any. It is already part of `value`."""

@@ -21,6 +21,8 @@ BOOKKEEPING = frozenset({"include", "details", "BasePageName"})
 
 
 class Column(Frozen):
+    """A column of a topic's table: its kind, its units, and how the wiki stores it."""
+
     name: str
     kind: str = "text"
     """The name of a file in `topics/kinds/`."""
@@ -74,12 +76,16 @@ class Column(Frozen):
 
 
 class SumRule(Frozen):
+    """Columns whose values may add up to `max` at most."""
+
     label: str = "sum"
     max: float
     fields: tuple[str, ...]
 
 
 class SanityRules(Frozen):
+    """The limits that a topic's values must keep, by column."""
+
     non_negative: tuple[str, ...] = ()
     positive: tuple[str, ...] = ()
     percentage: tuple[str, ...] = ()
@@ -94,6 +100,8 @@ class Mixture(Frozen):
 
 
 class Profile(Frozen):
+    """A topic's columns, prose sections and rules."""
+
     topic: str
     form: str | None = None
     subject: str = ""

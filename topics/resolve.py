@@ -20,6 +20,8 @@ _GOLD_FILES = "gold files"
 
 @dataclass(frozen=True)
 class ResolvedProfile:
+    """A profile, with the source of each of its settings."""
+
     profile: Profile
     sources: dict[str, str]
     """For each setting of the profile, the layer that gave it."""

@@ -82,7 +82,10 @@ _pint_lock = threading.Lock()
 
 @dataclass(frozen=True, slots=True)
 class Unit:
-    """A value in this unit is `value * factor + offset` in the base units of its dimension."""
+    """A unit of measurement.
+
+    A value in this unit is `value * factor + offset` in the base units of its dimension.
+    """
 
     dimension: str
     factor: float = 1.0

@@ -75,12 +75,17 @@ class Terms(Protocol):
 
 @dataclass(frozen=True, slots=True)
 class Mistake:
+    """Why a value does not agree with the gold's."""
+
     reason: str
     error: Literal["wrong value", "wrong scale", "wrong dimension", "naming"] = "wrong value"
 
 
 class Value:
-    """A subclass is a frozen dataclass. Values of different classes never agree."""
+    """The base class of what a cell can hold.
+
+    A subclass is a frozen dataclass. Values of different classes never agree.
+    """
 
     __slots__ = ()
     noun: ClassVar[str] = "another value"

@@ -43,6 +43,8 @@ class ImportedRow:
 
 @dataclass(frozen=True)
 class ImportedTable:
+    """A reply's table after the import, with the row template that it went to."""
+
     template: str
     rows: tuple[ImportedRow, ...]
 

@@ -12,7 +12,7 @@ from chemwiki.molecules import Molecule
 
 
 class MoleculeLookup:
-    """Finds the lowest Molecule page with a name that holds the cell, in any case."""
+    """The wiki's search for the lowest Molecule page with a name that holds a cell."""
 
     def __init__(self, molecules: Iterable[Molecule] = ()) -> None:
         paged = {molecule.page: molecule for molecule in molecules if molecule.page}

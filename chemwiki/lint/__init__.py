@@ -34,6 +34,8 @@ _MOST_PASSES = 12
 
 
 class Finding(Frozen):
+    """A lint rule's complaint about a page, as it is shown."""
+
     severity: Literal["error", "warning"]
     rule: str
     column: str | None

@@ -9,7 +9,7 @@ WHOLE_PAGE: tuple[str | None, ...] = (None,)
 
 @dataclass(frozen=True)
 class Edit:
-    """Replaces a span of the page."""
+    """A replacement for a span of the page."""
 
     start: int
     end: int
@@ -18,6 +18,8 @@ class Edit:
 
 @dataclass(frozen=True)
 class Fault:
+    """A lint rule's complaint about a page, with the edits that mend it."""
+
     severity: Literal["error", "warning"]
     rule: str
     column: str | None

@@ -36,6 +36,8 @@ _ANSWER = re.compile(r"[\s*'#-]*(?:example |expected )?(?:output|answer|reply|ro
 
 @dataclass(frozen=True)
 class PageLine:
+    """A line of a prompt page, and where it starts."""
+
     text: str
     start: int
 

@@ -38,6 +38,8 @@ _LONGEST_NAME = 6
 
 @dataclass(frozen=True)
 class HeaderCell:
+    """A cell of a CSV header on a prompt page."""
+
     text: str
     start: int
     name: str
@@ -49,6 +51,8 @@ class HeaderCell:
 
 @dataclass(frozen=True)
 class PageTable:
+    """A CSV header on a prompt page, with the example rows under it."""
+
     header: PageLine
     cells: tuple[HeaderCell, ...]
     separator: str

@@ -29,6 +29,8 @@ _WITH_TEXT = {
 
 @dataclass(frozen=True)
 class Revision:
+    """One version of a wiki page."""
+
     title: str
     text: str
     id: int
@@ -50,6 +52,8 @@ def as_saved(text: str) -> str:
 
 
 class Wiki(Session):
+    """A live wiki, whose pages can be read and changed."""
+
     def link(self, title: str) -> str:
         page = quote(title.replace(" ", "_"), safe=":/")
         return f"{str(self).removesuffix('api.php')}index.php?title={page}"

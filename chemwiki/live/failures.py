@@ -12,7 +12,10 @@ _FILTER_FIX = "Change the page, or ask an administrator of the wiki to let it pa
 
 
 class NoAnswer(ProviderError):
-    """The request may have been carried out all the same."""
+    """A request that the wiki did not answer.
+
+    The request may have been carried out all the same.
+    """
 
 
 class Refused(ProviderError):
@@ -24,7 +27,7 @@ class Refused(ProviderError):
 
 
 class EditConflict(CheckFailed):
-    """The page is no longer the one that an edit was made from."""
+    """A refusal because the page is no longer the one that an edit was made from."""
 
 
 def conflict(title: str, link: str) -> EditConflict:

@@ -19,7 +19,10 @@ _LOGGED_OUT = ("readapidenied", "assertuserfailed", "badtoken")
 
 
 class Session:
-    """Reads without logging in, unless the wiki is private."""
+    """A client of the MediaWiki API, with its login and tokens.
+
+    Reads without logging in, unless the wiki is private.
+    """
 
     def __init__(self, url: str) -> None:
         from chemwiki.live.transport import Transport  # Only a live wiki needs httpx.

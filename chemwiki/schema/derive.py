@@ -29,6 +29,8 @@ _SETTING = re.compile(r" (?:used )?(?:in|of|for) (?:a )?an? (?:[\w ]+ )?experime
 
 @dataclass(frozen=True)
 class Schema:
+    """The wiki's templates, forms and properties, which say how it stores each topic."""
+
     pages: dict[str, str]
 
     @classmethod

@@ -20,6 +20,8 @@ _MOST_HOPS = 4
 
 @dataclass(frozen=True)
 class Property:
+    """What a Semantic MediaWiki property page declares."""
+
     name: str
     type: str = ""
     """In small letters. Empty if the property has no page, or declares none."""

@@ -20,6 +20,8 @@ _BRACKETS = re.compile(r"\s*\[([^\[\]]*)\]")
 
 @dataclass(frozen=True)
 class StoredParameter:
+    """How a row template stores one of its parameters."""
+
     property: str
     factor: float = 1.0
     """The template multiplies a bare number by this."""
@@ -29,6 +31,8 @@ class StoredParameter:
 
 @dataclass(frozen=True)
 class RowTemplate:
+    """The template that saves one row of an investigation."""
+
     parameters: tuple[str, ...]
     stored: dict[str, StoredParameter]
     """In the order of the `#subobject` call."""
@@ -39,6 +43,8 @@ class RowTemplate:
 
 @dataclass(frozen=True)
 class TableHeading:
+    """A column's heading in the wiki's table of an investigation."""
+
     about: str
     label: str
     title: str
@@ -55,6 +61,8 @@ class TableHeading:
 
 @dataclass(frozen=True)
 class Form:
+    """The wiki's form for an investigation."""
+
     row_template: str
     fields: dict[str, str | None]
     """Each with the property that the form names for it."""

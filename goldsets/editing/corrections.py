@@ -30,6 +30,8 @@ def _no_truth_value(value: Any) -> Any:
 
 
 class CellAddress(BaseModel):
+    """A cell of the gold, by publication, row and column."""
+
     model_config = ConfigDict(populate_by_name=True, serialize_by_alias=True)
 
     doi: CellText = ""
@@ -41,6 +43,8 @@ class CellAddress(BaseModel):
 
 
 class Correction(CellAddress):
+    """A new value for a cell of the gold, with its evidence."""
+
     value: CellText
     gold: CellText = Field(None, alias="_gold")
     """What the cell held when the correction was written."""
@@ -65,6 +69,8 @@ def read_corrections(path: Path) -> list[Correction]:
 
 
 class Refusal(BaseModel):
+    """A correction that was not applied, and why."""
+
     entry: int
     """From 1."""
     reason: str

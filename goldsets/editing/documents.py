@@ -18,6 +18,8 @@ _DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)", re.I)
 
 
 class GoldDocument:
+    """A gold file's JSON as it is written, to be changed without losing anything else."""
+
     def __init__(self, path: Path) -> None:
         """The file need not exist."""
         self.path = path

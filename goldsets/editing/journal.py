@@ -33,6 +33,8 @@ _RECORDED = re.compile(r"aliases\.json|gold/[^/]+\.json|(?:pdfs|texts)/[^/]+\.(?
 
 
 class CellChange(BaseModel):
+    """A cell of the gold before and after a change."""
+
     publication: str
     row: int
     column: str
@@ -41,6 +43,8 @@ class CellChange(BaseModel):
 
 
 class CheckedCell(BaseModel):
+    """A cell of the gold that a person has found right or wrong."""
+
     publication: str
     row: int
     column: str
@@ -49,6 +53,8 @@ class CheckedCell(BaseModel):
 
 
 class Change(BaseModel):
+    """An entry of the journal: who changed which files, and how."""
+
     format_version: int = Field(default=1, le=1)
     number: int = 0
     time: AwareDatetime = Field(default_factory=lambda: datetime.now(UTC))
@@ -83,6 +89,8 @@ class Pending:
 
 
 class Journal:
+    """The record of every change to a topic's folder."""
+
     def __init__(self, topic: Path) -> None:
         self.topic, self.folder = topic, topic / "journal"
 

@@ -21,11 +21,11 @@ _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 
 
 class NotFetched(Exception):
-    """Says why, in words that follow the link."""
+    """A download that failed. It says why, in words that follow the link."""
 
 
 class NoResponse(NotFetched):
-    """Another try may get one."""
+    """A download that got no response. Another try may get one."""
 
 
 def is_public(address: Address) -> bool:
@@ -49,7 +49,10 @@ def addresses_of(host: str) -> list[Address]:
 
 
 class GuardedTransport(httpx.BaseTransport):
-    """Connects to the very address that it has checked, so a name cannot change in between."""
+    """An HTTP transport that refuses addresses in the user's own network.
+
+    Connects to the very address that it has checked, so a name cannot change in between.
+    """
 
     def __init__(self, trusted: Collection[Address] = ()) -> None:
         self._trusted = trusted
@@ -91,6 +94,8 @@ class GuardedTransport(httpx.BaseTransport):
 
 
 class Downloader:
+    """An HTTP client for links that a third party supplied."""
+
     def __init__(self, trusted: Collection[Address] = (), timeout: float = 120) -> None:
         self._timeout = timeout
         self._client = httpx.Client(

@@ -26,6 +26,8 @@ _ABOUT_ONE_DOI = (400, 410, 414)
 
 @dataclass(frozen=True)
 class Location:
+    """A link to an open-access copy of a paper."""
+
     url: str
     version: str | None
     """`publishedVersion`, `acceptedVersion` or `submittedVersion`."""
@@ -33,6 +35,8 @@ class Location:
 
 
 class Unpaywall:
+    """A client of Unpaywall's API, which keeps to its rate limits."""
+
     def __init__(self, endpoint: str, email: str, downloader: Downloader) -> None:
         self._base = endpoint.rstrip("/").removesuffix("/v2") + "/v2"
         self._query, self._downloader = urlencode({"email": email}), downloader

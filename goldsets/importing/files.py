@@ -16,6 +16,8 @@ Overwrite = Literal["nothing", "uncorrected", "all"]
 
 
 class ImportedFile(BaseModel):
+    """What an import did with one publication's gold file."""
+
     topic: str
     id: str
     doi: str

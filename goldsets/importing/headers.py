@@ -45,6 +45,8 @@ def read_mapping(path: Path | None) -> dict[str, str]:
 
 @dataclass(frozen=True)
 class Headers:
+    """A translator from a source's headers and cells to the gold's columns and units."""
+
     target: Target
     mapping: Mapping[str, str]
 

@@ -34,6 +34,8 @@ _EXCEL_ERROR = re.compile(
 
 @dataclass(frozen=True)
 class SheetSource:
+    """A CSV file or workbook that publications are imported from."""
+
     path: Path
     mapping: Mapping[str, str]
     doi: str = ""

@@ -18,6 +18,8 @@ from topics.resolve import topic_layers
 
 @dataclass(frozen=True)
 class Target:
+    """A topic that an import can fill."""
+
     topic: str
     folder: Path
     profile: Profile | None
@@ -54,6 +56,8 @@ class Incoming:
 
 
 class Skipped(BaseModel):
+    """Something that an import left out, and why."""
+
     what: str
     why: str
 
@@ -72,6 +76,8 @@ class Notes:
 
 
 class Targets:
+    """The topics that an import can fill."""
+
     def __init__(
         self,
         data: Path,

@@ -26,7 +26,7 @@ class WikiPublication:
 
 
 class WikiPages:
-    """Reads the publications out of the wiki's pages."""
+    """The publications in Special:Export files. Reads the publications out of the wiki's pages."""
 
     def __init__(self, store: PageStore) -> None:
         self._store = store

@@ -27,6 +27,8 @@ _MICRO_UNIT = re.compile(r"(?<![A-Za-z])[ml](M|[mLlgsAVW]|mol)\b")
 
 
 class Doubt(NamedTuple):
+    """A place in a PDF whose text may have been read wrongly."""
+
     page: int
     problem: str
     quote: str = ""

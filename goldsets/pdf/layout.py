@@ -26,6 +26,8 @@ PARAGRAPH_WORDS = 20
 
 @dataclass
 class Region:
+    """A part of a PDF's page, such as a paragraph or a table, with its words."""
+
     box: Box
     kind: str = "text"
     words: list[Word] = field(default_factory=list)

@@ -25,6 +25,8 @@ _OCR_TEXT = "The text comes from OCR, which misreads digits, signs, exponents an
 
 @dataclass(frozen=True)
 class PdfResult:
+    """The text of a PDF, and how its reading went."""
+
     text: PdfText
     needed_ocr: bool
     is_final: bool

@@ -12,6 +12,8 @@ from goldsets.pdf.words import Box, Glyph, Word, box_around
 
 @dataclass(frozen=True)
 class PrintedLine:
+    """The words of a PDF that share a baseline."""
+
     words: tuple[Word, ...]
     """From left to right."""
 

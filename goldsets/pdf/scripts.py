@@ -18,6 +18,8 @@ _RING_AS_DEGREE = re.compile(r"[◦˚º∘] ?(?=[CF]\b)|(?<=[\dGHSE])[◦˚º]")
 
 
 class Level(Enum):
+    """Whether a glyph stands on the line, above it or below it."""
+
     LINE = auto()
     RAISED = auto()
     LOWERED = auto()

@@ -22,6 +22,8 @@ Cell = list[Word]
 
 @dataclass(frozen=True)
 class PdfTable:
+    """A table of a PDF, with the words in each cell."""
+
     cells: list[list[Cell]]
 
     @property

@@ -18,7 +18,7 @@ sys.stdout.buffer.write(picture.pdfocr_tobytes(compress=False, tessdata=sys.argv
 
 
 class OcrFailed(Exception):
-    """Tesseract's data is there, and the engine did not finish."""
+    """A failure of Tesseract's engine, although its data is there."""
 
 
 def searchable_pdf(png: bytes, folder: Path) -> bytes:

@@ -17,6 +17,8 @@ class Flag:
 
 @dataclass(frozen=True)
 class PdfText:
+    """The text of a PDF by page, with flags on what may be wrong."""
+
     pages: tuple[str, ...]
     flags: tuple[Flag, ...] = ()
     scanned: tuple[int, ...] = ()

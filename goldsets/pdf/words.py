@@ -16,6 +16,8 @@ WORD_GAP = 0.15
 
 
 class Box(NamedTuple):
+    """A rectangle on a PDF's page."""
+
     x0: float
     y0: float
     x1: float
@@ -26,7 +28,10 @@ class Box(NamedTuple):
 
 
 class Glyph(NamedTuple):
-    """Measured as if its line were upright, with y growing down the page."""
+    """A character on a PDF's page.
+
+    Measured as if its line were upright, with y growing down the page.
+    """
 
     text: str
     x0: float
@@ -38,6 +43,8 @@ class Glyph(NamedTuple):
 
 @dataclass(frozen=True)
 class Word:
+    """A run of glyphs on a PDF's page."""
+
     glyphs: tuple[Glyph, ...]
     after_space: bool
     """The file has a space character before it, and not just a gap."""

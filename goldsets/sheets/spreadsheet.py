@@ -22,6 +22,8 @@ Line = tuple[int, list[str]]
 
 @dataclass(frozen=True)
 class Sheet:
+    """The rows of a spreadsheet, and where each stands in its file."""
+
     rows: list[Row]
     places: list[str]
     """How a message names each row."""

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, slots=True)
 class Checks:
+    """How many checks were made, and why each failed one did."""
+
     total: int = 0
     failures: tuple[str, ...] = ()
 

@@ -13,6 +13,8 @@ from topics.profile import Row
 
 
 class Review(Frozen):
+    """The confidence in an extracted row, once the critic's quote was held against the paper."""
+
     row: int
     """From 0."""
     confidence: float
@@ -28,7 +30,7 @@ class Review(Frozen):
 
 
 class Reviewer:
-    """Believes a critic only as far as one paper bears it out."""
+    """A check of a critic's opinions against one paper."""
 
     def __init__(self, pages: Sequence[str], rules: Rules, threshold: float) -> None:
         self._quotes, self._index = QuoteFinder(pages), PaperIndex(pages, rules.lexicon)

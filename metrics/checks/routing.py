@@ -18,6 +18,8 @@ _FEWEST_AUDITS = 3
 
 @dataclass(frozen=True)
 class RoutingPolicy:
+    """The conditions under which a cheap model's answer is kept."""
+
     min_grounded: float = 0.9
     audit_share: float = 0.1
     min_agreement: float = 0.8
@@ -25,6 +27,8 @@ class RoutingPolicy:
 
 
 class Usage(Frozen):
+    """The tokens and cost of one call."""
+
     model: str
     input_tokens: int
     output_tokens: int
@@ -32,6 +36,8 @@ class Usage(Frozen):
 
 
 class Decision(Frozen):
+    """The record of whose answer to a paper was kept, and why."""
+
     publication: str
     sample: int
     outcome: Fate
@@ -44,6 +50,8 @@ class Decision(Frozen):
 
 
 class RoutingReport(Frozen):
+    """The routing decisions of many papers together."""
+
     cheap_model: str
     strong_model: str
     accepted: int

@@ -14,6 +14,8 @@ from topics.cells import read_cell
 
 @dataclass(frozen=True)
 class Dissent:
+    """A gold cell on which many replies agree against the gold."""
+
     row: int
     column: str
     value: str

@@ -31,6 +31,8 @@ _ROUNDING_KELVIN = 0.2
 
 @dataclass(frozen=True)
 class Slip:
+    """A gold number that its paper does not bear out."""
+
     row: int
     column: str
     kind: SlipKind
@@ -50,6 +52,8 @@ class _Guess:
 
 
 class SlipFinder:
+    """A search of one paper's gold for slips."""
+
     def __init__(self, index: PaperIndex, profile: Profile) -> None:
         self._index, self._profile = index, profile
         self._stated = StatedNumbers(index.texts)

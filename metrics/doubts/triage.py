@@ -71,7 +71,7 @@ class _Faults:
 
 
 class Triage:
-    """Sorts out the faults of some publications' gold. A paper is read when it is first needed."""
+    """The faults of some publications' gold. A paper is read when it is first needed."""
 
     def __init__(
         self,

@@ -14,6 +14,8 @@ from metrics.matching.tables import read_rows
 
 
 class ContextFigures(Frozen):
+    """How much of the gold a selection of passages holds, and at how many tokens."""
+
     gold_values: int
     """Those that stand somewhere in the paper. No selection could keep the others."""
     recall: float
@@ -32,10 +34,14 @@ class ContextFigures(Frozen):
 
 
 class PublicationContext(ContextFigures):
+    """The context figures of one publication."""
+
     id: str
 
 
 class ContextReport(ContextFigures, Viewable):
+    """The context figures of many publications, together and one by one."""
+
     main_table = "publications"
 
     publications: list[PublicationContext]

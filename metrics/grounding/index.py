@@ -54,6 +54,8 @@ class _Reading(NamedTuple):
 
 
 class PaperIndex:
+    """An index of the numbers and words in a paper's passages."""
+
     def __init__(self, pages: Sequence[str], lexicon: Lexicon) -> None:
         self.passages = split_passages(pages)
         texts = [plain(passage.text) for passage in self.passages]

@@ -12,7 +12,7 @@ _REMEMBERED = 64
 
 
 class PaperIndexes:
-    """Gives the index of the files that a model is sent for a publication."""
+    """A cache of the index of the files that a model is sent for each publication."""
 
     def __init__(self, lexicon: Lexicon, *, supplements: bool = False) -> None:
         @lru_cache(_REMEMBERED)

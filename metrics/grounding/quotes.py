@@ -17,6 +17,8 @@ _LONGEST_OMISSION = 2000
 
 
 class QuoteFinder:
+    """A search of one paper for a model's quotes."""
+
     def __init__(self, pages: Sequence[str]) -> None:
         self._passages = split_passages(pages)
         tokens = [_tokens(passage.text) for passage in self._passages]

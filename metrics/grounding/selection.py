@@ -37,6 +37,8 @@ _WORD_WEIGHT, _NUMBER_WEIGHT, _NEIGHBOUR_WEIGHT = 0.3, 0.1, 0.2
 
 @dataclass(frozen=True)
 class Selection:
+    """The passages of a paper that were picked, and their text."""
+
     passages: Sequence[Passage]
     """All of the paper's."""
     kept: frozenset[int]
@@ -45,6 +47,8 @@ class Selection:
 
 @dataclass(frozen=True)
 class Selector:
+    """A picker of the passages that are most likely to hold a topic's experiments."""
+
     profile: Profile
     share: float = 0.4
 

@@ -25,6 +25,8 @@ _WORTH = {Match.BARE: 0.5, Match.LIKELY: 0.75, Match.EXACT: 1.0}
 
 
 class ValueSource(Frozen):
+    """Where a value of a table stands in its paper."""
+
     row: int
     """From 0."""
     column: str

@@ -21,12 +21,16 @@ _HEADER_FACTOR = re.compile(r"[x×]? ?10\^(-?\d{1,2}) ?")
 
 @dataclass(frozen=True, slots=True)
 class Stated:
+    """A number that a paper states with its unit, and the passage that does."""
+
     value: float
     """In the column's unit."""
     passage: int
 
 
 class StatedNumbers:
+    """The numbers that one paper states with their units."""
+
     def __init__(self, texts: Sequence[str]) -> None:
         """`texts` are those of a `PaperIndex`."""
         self._texts = texts

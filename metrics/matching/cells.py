@@ -14,6 +14,8 @@ Outcome = Literal["match", "mismatch", "missing", "spurious", "ignored"]
 
 
 class ErrorClass(StrEnum):
+    """The kind of error behind a cell that does not match."""
+
     MISSING_ROW = "missing row"
     EXTRA_ROW = "extra row"
     OMITTED_CELL = "omitted cell"
@@ -53,6 +55,8 @@ class Rules:
 
 @dataclass(frozen=True, slots=True)
 class Judgement:
+    """Whether an extracted cell matches the gold's, and why."""
+
     outcome: Outcome
     reason: str
     error: ErrorClass | None = None

@@ -9,6 +9,8 @@ from metrics.matching.tables import CellVerdict, Counts
 
 
 class Headroom(Frozen):
+    """How far F1 would rise if one kind of error were mended."""
+
     error: ErrorClass
     column: str | None
     """None for the class over all columns."""

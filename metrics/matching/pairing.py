@@ -20,6 +20,8 @@ Weights = NDArray[np.int64]
 
 @dataclass(frozen=True)
 class Pair:
+    """A gold row and the extracted row that answers it, by their numbers."""
+
     gold: int
     extracted: int
     cells: Cells

@@ -15,6 +15,8 @@ _LONGEST_NAME = 200
 
 
 class AliasSuggestion(Frozen):
+    """Two names that may mean one thing."""
+
     gold: str
     extracted: str
     cells: int

@@ -12,6 +12,8 @@ from topics.profile import Column, Row
 
 @dataclass(frozen=True, slots=True)
 class Counts:
+    """The numbers of right, gold and extracted cells, which give precision, recall and F1."""
+
     true_positives: int = 0
     gold: int = 0
     extracted: int = 0
@@ -53,6 +55,8 @@ class Counts:
 
 @dataclass(frozen=True, slots=True)
 class CellVerdict:
+    """A gold cell and the extracted one, with the judgement on them."""
+
     column: str
     expected: str
     got: str
@@ -61,6 +65,8 @@ class CellVerdict:
 
 @dataclass(frozen=True, slots=True)
 class RowVerdict:
+    """The verdicts on the cells of a pair of rows, or of a row without a partner."""
+
     gold_row: int | None
     extracted_row: int | None
     """Both count from 0. None where the row has no partner."""

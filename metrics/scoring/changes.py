@@ -11,6 +11,8 @@ from metrics.statistics.intervals import Difference, compare
 
 
 class Move(Frozen):
+    """The F1 of one publication or column under two prompts."""
+
     name: str
     a: float
     b: float
@@ -19,6 +21,8 @@ class Move(Frozen):
 
 
 class Changes(Difference):
+    """What moved between two prompts, by publication and by column."""
+
     a: Summary
     b: Summary
     publications: list[Move]

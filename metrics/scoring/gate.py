@@ -11,6 +11,8 @@ _ROUNDING = 1e-9
 
 @dataclass(frozen=True)
 class Thresholds:
+    """The scores that a report must reach to pass the gate."""
+
     f1: float | None = None
     critical_f1: float | None = None
     exact: float | None = None

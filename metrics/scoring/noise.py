@@ -10,6 +10,8 @@ from metrics.scoring.scorer import PaperScore
 
 
 class Noise(Frozen):
+    """How much one prompt's F1 varies between samplings."""
+
     f1_by_repeat: list[float]
     f1_sd: float
     median_publication_sd: float

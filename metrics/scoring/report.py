@@ -21,6 +21,8 @@ from topics.profile import Profile
 
 
 class Tally(Frozen):
+    """Cell counts with their precision, recall and F1, as a report gives them."""
+
     true_positives: int
     gold_cells: int
     extracted_cells: int
@@ -30,6 +32,8 @@ class Tally(Frozen):
 
 
 class Miss(Frozen):
+    """A cell that does not match, as a report gives it."""
+
     gold_row: int | None
     extracted_row: int | None
     """Both count from 0."""
@@ -42,6 +46,8 @@ class Miss(Frozen):
 
 
 class PublicationReport(Tally):
+    """A report's entry for one publication."""
+
     id: str
     sample: int
     score: float
@@ -62,12 +68,16 @@ class UncountedCells(Frozen):
 
 
 class ColumnReport(Tally):
+    """A report's entry for one column."""
+
     name: str
     critical: bool
     headroom: float
 
 
 class ScoreReport(Summary, Viewable):
+    """What `score` and `evaluate` say about a set of publications."""
+
     main_table = "publications"
 
     topic: str

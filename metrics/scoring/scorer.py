@@ -168,6 +168,8 @@ def stored_f1(scores: Sequence[PaperScore]) -> float | None:
 
 @dataclass(frozen=True)
 class Scorer:
+    """A function from a publication and an answer to their `PaperScore`."""
+
     rules: Rules
     objective: Objective = field(default_factory=Objective)
     embed: Embed | None = None

@@ -25,7 +25,10 @@ class _Agreement(Frozen):
 
 
 class Summary(Measures, _Agreement):
-    """Its fields stand in the order `_Agreement`, `Measures`, and then these."""
+    """The measures of many publications together.
+
+    Its fields stand in the order `_Agreement`, `Measures`, and then these.
+    """
 
     input_tokens: float | None
     """For one publication, as are output tokens and the cost."""

@@ -20,7 +20,7 @@ _LONGEST_QUOTE = 1000
 
 
 class ValueChecks(Frozen):
-    """None where a check does not apply."""
+    """Which checks a value has passed. None where a check does not apply."""
 
     grounded: bool | None
     unit: bool | None
@@ -29,6 +29,8 @@ class ValueChecks(Frozen):
 
 
 class CheckedValue(Frozen):
+    """A value of a reply as the wiki should store it, with its source and checks."""
+
     value: str
     unit: str | None
     """The one that the wiki stores. None if the value is in none, or could not be converted."""

@@ -38,7 +38,10 @@ class Observation:
 
 
 class Difference(Frozen):
-    """The second prompt minus the first."""
+    """The paired difference between two prompts, with its interval and verdict.
+
+    The second prompt minus the first.
+    """
 
     verdict: Verdict
     difference: float

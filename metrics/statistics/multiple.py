@@ -16,7 +16,10 @@ from metrics.statistics.intervals import (
 
 
 class Contrast(Frozen):
-    """The second side's F1 minus the first's."""
+    """One of several paired differences in F1 that are read together.
+
+    The second side's F1 minus the first's.
+    """
 
     difference: float
     interval: Interval | None

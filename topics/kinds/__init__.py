@@ -12,6 +12,8 @@ from topics.values import Value
 
 @dataclass(frozen=True)
 class Kind:
+    """A kind of cell: how a page asks for it, and how it is read."""
+
     asked_as: str
     """How the reply format on a page describes such a cell."""
     read: Callable[[str, Scale], Value | None] = lambda text, scale: None

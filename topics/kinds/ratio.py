@@ -15,6 +15,8 @@ _AFTER = re.compile(r"(?: ?%)?(?:$|[.)*]$|[,;]? ?(?:[(\[]|(?!or\b|and\b)[^\W\d])
 
 @dataclass(frozen=True, slots=True)
 class Ratio(Value):
+    """A proportion, by its parts."""
+
     noun = "a ratio"
 
     parts: tuple[float, ...]
