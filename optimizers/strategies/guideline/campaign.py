@@ -28,7 +28,7 @@ _EMPHASES = (
     "Take most care over the values that the curators have: those that the model missed, and "
     "those that a strict point would cost.",
 )
-# Above this F1 most points would describe what the model does anyway, and only unsettle it.
+# With a seed of this F1, most points would describe what the model does anyway, and unsettle it.
 _MOSTLY_RIGHT = 0.8
 _SPARING = (
     "The model already follows most of the conventions, and every needless point does harm on "
@@ -73,6 +73,7 @@ class _Campaign:
         search.panel = validation[: self._sizes.panel]
         self._scores: list[PaperScore] = []
         """The newest diagnosis: replies to training papers, held against the reachable gold."""
+        self._emphases = _EMPHASES
         self._diagnosed = search.start
         """The page that gave them."""
 
@@ -82,6 +83,8 @@ class _Campaign:
         scores = search.measure(search.start, papers)
         search.record(search.start, scores[: sizes.panel], search.changes(search.start), wins=True)
         self._scores = [search.triage.reachable(score) for score in scores[sizes.panel :]]
+        if sum((score.counts for score in self._scores), Counts()).f1 >= _MOSTLY_RIGHT:
+            self._emphases = _SPARING_EMPHASES
         self._round(1, sizes.pages, list(self._given_drafts()))
         for number in range(2, (search.options.iterations or _ROUNDS) + 1):
             self._go_again(number)
@@ -115,9 +118,7 @@ class _Campaign:
         unread = [search.triage.reachable_gold(p) for p in self._train if p.id not in read]
         dossier = Dossier(self._scores, unread, search.index, search.rules)
         page = races.page(races.kept)
-        f1 = sum((score.counts for score in self._scores), Counts()).f1
-        emphases = _EMPHASES if f1 < _MOSTLY_RIGHT else _SPARING_EMPHASES
-        jobs = [(search, page, dossier, each, races.lost) for each in emphases[:pages]]
+        jobs = [(search, page, dossier, each, races.lost) for each in self._emphases[:pages]]
         proposals = together(propose, jobs, len(_EMPHASES))
         drafts = [
             Draft(self._usable(proposal), f"guideline {number}{letter}")
