@@ -27,7 +27,7 @@ class WikiPage:
 
 @dataclass(frozen=True)
 class Edit:
-    """A replacement for a span of the page."""
+    """A revision in a page's history. What an administrator has hidden of it is None."""
 
     title: str
     id: int

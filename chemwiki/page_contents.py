@@ -30,7 +30,7 @@ class Section:
 
 
 @dataclass(frozen=True)
-class PublicationPage:
+class PublicationContents:
     """What was read from a publication's page."""
 
     doi: str
@@ -58,7 +58,7 @@ def is_investigation(text: str) -> bool:
     return bool(_INVESTIGATION.search(text))
 
 
-def read_publication(text: str) -> PublicationPage:
+def read_publication(text: str) -> PublicationContents:
     code, doi, tables = _parse(text), "", []
     for template in code.ifilter_templates():
         if _name(template) == "doi" and not doi:
@@ -68,7 +68,7 @@ def read_publication(text: str) -> PublicationPage:
             tables.append(_parameters(template).get("name", ""))
     links = (str(link.title).strip().partition(":") for link in code.ifilter_wikilinks())
     categories = [name.strip() for space, _, name in links if loose_name(space) == "category"]
-    return PublicationPage(
+    return PublicationContents(
         doi, tuple(categories), tuple(_sections(code)), tuple(filter(None, tables))
     )
 

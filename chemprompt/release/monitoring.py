@@ -20,7 +20,7 @@ from goldsets.gold import bare_doi
 from goldsets.goldset import GoldSet, load_gold_set
 from goldsets.importing.targets import Notes, Skipped, Targets
 from metrics.matching.cells import Rules
-from metrics.scoring.live import Correction, LiveReport, PromptRevision, live_report
+from metrics.scoring.live import CuratedTable, LiveReport, PromptRevision, live_report
 from optimizers.runs.observer import Observer
 from optimizers.settings import TopicSettings, UserPath, WikiSource, setting
 from topics.names import Lexicon
@@ -106,7 +106,7 @@ def monitor(settings: MonitorSettings, observer: Observer) -> tuple[Monitoring, 
 
 def _corrections(
     settings: MonitorSettings, exports: Sequence[Path], gold: GoldSet, notes: Notes
-) -> Iterator[Correction]:
+) -> Iterator[CuratedTable]:
     from goldsets.importing.page_store import PageStore
     from goldsets.importing.wiki_pages import WikiPages
 
@@ -131,7 +131,7 @@ def _correction(
     targets: Targets,
     prompts: Callable[[str], list[Edit]],
     notes: Notes,
-) -> Correction | None:
+) -> CuratedTable | None:
     """A publication's tables count together, since curators move rows and add tables."""
     from chemwiki.history import Author
 
@@ -161,7 +161,7 @@ def _correction(
     start, doi = max(starts, key=lambda edit: edit.order), bare_doi(publication.page.doi)
     prompt = _prompt(start, _categories(publication, start), prompts)
     name = safe_stem(doi or publication.title)
-    return Correction(name, publication.title, doi, start.time, prompt, first, last)
+    return CuratedTable(name, publication.title, doi, start.time, prompt, first, last)
 
 
 def _categories(publication: WikiPublication, start: Edit) -> Sequence[str]:

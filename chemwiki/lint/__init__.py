@@ -11,7 +11,7 @@ from chemwiki.lint.cell_rules import (
     check_units_in_cells,
     check_values,
 )
-from chemwiki.lint.findings import Edit, Fault, line_of
+from chemwiki.lint.findings import Fault, Replacement, line_of
 from chemwiki.lint.page_rules import check_completeness, check_headers, check_split, rewritten
 from chemwiki.lint.reading import ParsedPage
 from chemwiki.lint.unit_rules import check_unit_mentions, check_units
@@ -106,9 +106,9 @@ def _findings(page: str, faults: Iterable[Fault]) -> list[Finding]:
     return sorted(found.values(), key=lambda finding: (finding.severity, finding.line))
 
 
-def _edited(page: str, changes: Iterable[tuple[Edit, ...]]) -> str:
+def _edited(page: str, changes: Iterable[tuple[Replacement, ...]]) -> str:
     """A change is made whole, or if it overlaps an earlier one, left for the next pass."""
-    chosen: set[Edit] = set()
+    chosen: set[Replacement] = set()
     for change in changes:
         new = set(change) - chosen
         if not any(a.start < b.end and b.start < a.end for a in new for b in chosen):

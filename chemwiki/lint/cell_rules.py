@@ -7,7 +7,7 @@ from dataclasses import replace
 from chemwiki.importing.storage import is_storable
 from chemwiki.lint import grammar
 from chemwiki.lint.clauses import Clause
-from chemwiki.lint.findings import WHOLE_PAGE, Edit, Fault, line_of, listed
+from chemwiki.lint.findings import WHOLE_PAGE, Fault, Replacement, line_of, listed
 from chemwiki.lint.reading import ParsedPage
 from chemwiki.lint.unit_rules import with_units
 from topics.profile import Column
@@ -75,7 +75,7 @@ def _added_unit(clause: Clause, reading: ParsedPage) -> Iterator[Fault]:
 
 
 def _unit_in_cell(
-    name: str | None, columns: list[Column], units: str, clause: Clause, edit: Edit | None
+    name: str | None, columns: list[Column], units: str, clause: Clause, edit: Replacement | None
 ) -> Fault:
     effect = (
         "The wiki stores nothing for a unit that the property does not declare in that spelling"
@@ -132,7 +132,7 @@ def check_absent_values(reading: ParsedPage) -> Iterator[Fault]:
             yield Fault("warning", "not-reported", name, place, message, fix)
 
 
-def _left_empty(clause: Clause, order: re.Match[str], named: list[Column]) -> Edit:
+def _left_empty(clause: Clause, order: re.Match[str], named: list[Column]) -> Replacement:
     if order["order"] in (None, clause.shape) or re.search("empty|blank", clause.text):
         cells = ", ".join(column.name for column in named) or "a cell"
         return clause.said_anew(f"Leave {cells} empty if the paper does not give it")

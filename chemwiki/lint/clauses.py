@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from chemwiki.lint import grammar
-from chemwiki.lint.findings import Edit
+from chemwiki.lint.findings import Replacement
 from chemwiki.lint.passages import PagePassage, sentences
 from chemwiki.lint.spellings import Spelling, find_spellings
 from chemwiki.lint.vocabulary import Mention, Vocabulary
@@ -41,22 +41,24 @@ class Clause:
         """On the page."""
         return self.passage.span(self.start + start, self.start + (end or len(self.text)))
 
-    def said_anew(self, text: str) -> Edit:
+    def said_anew(self, text: str) -> Replacement:
         """Replaces it, with the markup that it opens or closes."""
         (start, end), source = self.span(), self.passage.source
         before, after = source.text[: start - source.start], source.text[end - source.start :]
         start -= len(before) - len(before.rstrip(_MARKS))
         end += len(after) - len(after.lstrip(_MARKS))
-        return Edit(start, end, text[0].lower() + text[1:] if before.endswith("; ") else text)
+        return Replacement(
+            start, end, text[0].lower() + text[1:] if before.endswith("; ") else text
+        )
 
-    def removed(self, page: str) -> Edit:
+    def removed(self, page: str) -> Replacement:
         whole, source = self.passage.text, self.passage.source
         end = self.start + len(self.text)
         if self.text == whole.rstrip(".!"):
-            return Edit(max(page.rfind("\n", 0, source.start), 0), source.end)
+            return Replacement(max(page.rfind("\n", 0, source.start), 0), source.end)
         if self.start:
-            return Edit(*self.passage.span(len(whole[: self.start].rstrip(".;: ")), end))
-        return Edit(*self.passage.span(0, len(whole) - len(whole[end:].lstrip(".; "))))
+            return Replacement(*self.passage.span(len(whole[: self.start].rstrip(".;: ")), end))
+        return Replacement(*self.passage.span(0, len(whole) - len(whole[end:].lstrip(".; "))))
 
 
 def read_clauses(

@@ -8,8 +8,8 @@ WHOLE_PAGE: tuple[str | None, ...] = (None,)
 
 
 @dataclass(frozen=True)
-class Edit:
-    """A replacement for a span of the page."""
+class Replacement:
+    """New text for a span of the page."""
 
     start: int
     end: int
@@ -26,7 +26,7 @@ class Fault:
     position: int
     message: str
     fix: str
-    edits: tuple[Edit, ...] = ()
+    edits: tuple[Replacement, ...] = ()
     """Those that mend it. Every error has some."""
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from chembase.errors import did_you_mean
-from chemwiki.lint.findings import Edit, Fault, line_of, listed
+from chemwiki.lint.findings import Fault, Replacement, line_of, listed
 from chemwiki.lint.reading import ParsedPage
 from chemwiki.lint.tables import PageTable
 from chemwiki.prompt_page import SYSTEM_MARKER, TASK_MARKER, split_page
@@ -29,7 +29,7 @@ def check_split(reading: ParsedPage) -> Iterator[Fault]:
             f"The wiki drops the text before {marker} on line {line_of(page, first)}, so the model "
             "never sees it.",
             f"Move it below {marker}.",
-            (Edit(0, first + len(marker), f"{marker}\n{untagged}\n"),),
+            (Replacement(0, first + len(marker), f"{marker}\n{untagged}\n"),),
         )
     for found in _LIKE_A_MARKER.finditer(page):
         meant = SYSTEM_MARKER if found[1].lower() == "system" else TASK_MARKER
@@ -95,7 +95,7 @@ def _conflicts(reading: ParsedPage, parameters: set[str]) -> Iterator[Fault]:
         )
 
 
-def rewritten(table: PageTable, names: Sequence[str]) -> tuple[Edit, ...]:
+def rewritten(table: PageTable, names: Sequence[str]) -> tuple[Replacement, ...]:
     """Gives a table these columns. Each keeps its unit and its example values."""
     index = {
         cell.meant.name if cell.meant else cell.name: number
@@ -104,12 +104,12 @@ def rewritten(table: PageTable, names: Sequence[str]) -> tuple[Edit, ...]:
     units = {name: table.cells[number].unit for name, number in index.items()}
     comma = next(iter(re.findall(r" ?, ?", table.header.text)), ",")
     header = comma.join(f"{n} [{units[n]}]" if units.get(n) else n for n in names)
-    edits = [Edit(table.header.start, table.header.end, header)]
+    edits = [Replacement(table.header.start, table.header.end, header)]
     for row in table.rows:
         cells = row.text.strip().strip("|").split(table.separator)
         values = (cells[index[n]] if index.get(n, len(cells)) < len(cells) else "" for n in names)
         edits.append(
-            Edit(row.start, row.end, ",".join(v.strip().replace(",", ".") for v in values))
+            Replacement(row.start, row.end, ",".join(v.strip().replace(",", ".") for v in values))
         )
     return tuple(edits)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from chemwiki.lint import grammar
 from chemwiki.lint.clauses import Clause, shape_of
-from chemwiki.lint.findings import Edit, Fault
+from chemwiki.lint.findings import Fault, Replacement
 from chemwiki.lint.reading import ParsedPage
 from chemwiki.lint.spellings import Spelling, find_spellings, reference_of, stored_unit
 from chemwiki.lint.tables import HeaderCell, PageTable
@@ -161,7 +161,7 @@ def _requests(clause: Clause, reading: ParsedPage) -> list[UnitRequest]:
     return requests
 
 
-def _corrected(clause: Clause, requests: list[UnitRequest], wrong: UnitRequest) -> Edit:
+def _corrected(clause: Clause, requests: list[UnitRequest], wrong: UnitRequest) -> Replacement:
     """Swaps the unit where that is enough, and otherwise says the clause anew."""
     column, asked = wrong
     shared = {_full_unit(r.column) for r in requests if r.spelling == asked}
@@ -172,9 +172,9 @@ def _corrected(clause: Clause, requests: list[UnitRequest], wrong: UnitRequest) 
     if not asked.text or asked.text.startswith("per "):  # Then no "in" stands before it.
         unit = next((rate for rate in _RATES if Spelling(0, 0, rate).is_stored(column)), None)
     if unit and is_plain and len(shared) == 1:
-        return Edit(*clause.span(asked.start, asked.end), unit)
+        return Replacement(*clause.span(asked.start, asked.end), unit)
     if grammar.ENTRY.fullmatch(clause.shape) and (cut := clause.text.rfind("; ")) > 0:
-        return Edit(*clause.span(cut), f"; a number in {_full_unit(column)}")
+        return Replacement(*clause.span(cut), f"; a number in {_full_unit(column)}")
     return clause.said_anew(f"Give {with_units(request.column for request in requests)}")
 
 
@@ -205,9 +205,11 @@ def _conversions(
 
 def _header_edits(
     table: PageTable, cell: HeaderCell, column: Column, asked: Spelling
-) -> tuple[Edit, ...]:
+) -> tuple[Replacement, ...]:
     """Also converts the examples under it."""
-    edits = [Edit(cell.start, cell.start + len(cell.text), f"{column.name} [{column.reply_unit}]")]
+    edits = [
+        Replacement(cell.start, cell.start + len(cell.text), f"{column.name} [{column.reply_unit}]")
+    ]
     index = table.cells.index(cell)
     for row in table.rows if table.separator == "," else ():
         cells = row.text.split(",")
@@ -216,11 +218,13 @@ def _header_edits(
             if asked.fits(column) and not asked.reference and _NUMBER.fullmatch(cells[index]):
                 value = asked.unit_for(column).convert(float(cells[index]), stored_unit(column))
                 text = format_number(float(f"{value:.6g}"))
-            edits.append(Edit(start, start + len(cells[index]), text))
+            edits.append(Replacement(start, start + len(cells[index]), text))
     return tuple(edits)
 
 
-def _wrong_unit(column: Column, asked: Spelling, position: int, edits: tuple[Edit, ...]) -> Fault:
+def _wrong_unit(
+    column: Column, asked: Spelling, position: int, edits: tuple[Replacement, ...]
+) -> Fault:
     unit, stored = asked.unit_for(column), stored_unit(column)
     preposition = "" if asked.text.startswith("per ") else "in "
     fault = f"{preposition}{asked.text}, but {_stored(column)}"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from chembase.errors import InputError
-from chemwiki.page_contents import PublicationPage
+from chemwiki.page_contents import PublicationContents
 from goldsets.gold import bare_doi
 from goldsets.importing.headers import Headers, is_unit_of
 from goldsets.importing.targets import Incoming, Notes, Target, Targets
@@ -40,7 +40,7 @@ class SheetSource:
     mapping: Mapping[str, str]
     doi: str = ""
     """Of the rows that name no publication."""
-    page_of: Callable[[str], PublicationPage | None] = lambda title: None
+    page_of: Callable[[str], PublicationContents | None] = lambda title: None
 
     def incoming(self, target: Target, notes: Notes) -> Iterator[Incoming]:
         headers, found = Headers(target, self.mapping), dict[tuple[str, str], list[Row]]()

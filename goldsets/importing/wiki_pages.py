@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from chembase.errors import InputError
 from chemwiki.history import Author, PublicationHistory, TableHistory, table_history
-from chemwiki.page_contents import PublicationPage, read_investigations, read_publication
+from chemwiki.page_contents import PublicationContents, read_investigations, read_publication
 from goldsets.gold import bare_doi
 from goldsets.importing.headers import Headers
 from goldsets.importing.page_store import PageStore, plain_title
@@ -20,7 +20,7 @@ class WikiPublication:
     """A publication page, with the history of itself and of each of its tables."""
 
     title: str
-    page: PublicationPage
+    page: PublicationContents
     history: PublicationHistory
     tables: dict[str, TableHistory]
 
@@ -31,7 +31,7 @@ class WikiPages:
     def __init__(self, store: PageStore) -> None:
         self._store = store
 
-    def publication(self, title: str) -> PublicationPage | None:
+    def publication(self, title: str) -> PublicationContents | None:
         """The page, without the sections that a model wrote."""
         title = plain_title(title)
         if title not in self._store.publications:
@@ -69,7 +69,9 @@ class WikiPages:
         for publication in self.publications(targets, notes):
             yield from self._by_topic(publication, targets, mapping, notes)
 
-    def _is_wanted(self, title: str, page: PublicationPage, targets: Targets, notes: Notes) -> bool:
+    def _is_wanted(
+        self, title: str, page: PublicationContents, targets: Targets, notes: Notes
+    ) -> bool:
         tables, is_wanted = read_investigations(self._store.text(title)), False
         if not tables:
             notes.skip(title, "its templates cannot be read. Is a }} missing?")
@@ -114,7 +116,7 @@ class WikiPages:
             )
 
 
-def _by_people(page: PublicationPage, history: PublicationHistory) -> PublicationPage:
+def _by_people(page: PublicationContents, history: PublicationHistory) -> PublicationContents:
     """Empties the sections that stand as a model wrote them, or that may."""
     texts = history.model_texts
     written = {s.text for text in texts or () for s in read_publication(text).sections}
@@ -140,7 +142,7 @@ def _rows(
     return [row for row in read if row]
 
 
-def prose(page: PublicationPage, target: Target) -> dict[str, str]:
+def prose(page: PublicationContents, target: Target) -> dict[str, str]:
     """A subsection is part of its section, unless the topic asks for it by name."""
     required = target.profile.required_sections if target.profile else ()
     asked = {loose_name(name): name for name in (*required, TABLE_SECTION)}

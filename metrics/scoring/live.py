@@ -27,7 +27,7 @@ class PromptRevision(Frozen):
 
 
 @dataclass(frozen=True)
-class Correction:
+class CuratedTable:
     """One publication's rows as they were imported, and as the curators left them."""
 
     id: str
@@ -84,10 +84,10 @@ class LiveReport(Frozen):
     publications: list[LivePublication] = []
 
 
-_Scored = tuple[Correction, list[CellVerdict]]
+_Scored = tuple[CuratedTable, list[CellVerdict]]
 
 
-def live_report(corrections: Sequence[Correction], rules: Rules) -> LiveReport:
+def live_report(corrections: Sequence[CuratedTable], rules: Rules) -> LiveReport:
     ordered = sorted(corrections, key=lambda each: (each.imported, each.id))
     scored = [(each, _verdicts(each, rules)) for each in ordered]
     unresolved = sum(cell.verdict == UNRESOLVED for _, cells in scored for cell in cells)
@@ -119,7 +119,7 @@ def live_report(corrections: Sequence[Correction], rules: Rules) -> LiveReport:
     )
 
 
-def _verdicts(correction: Correction, rules: Rules) -> list[CellVerdict]:
+def _verdicts(correction: CuratedTable, rules: Rules) -> list[CellVerdict]:
     profile = rules.profile
     columns = [column for column in profile.columns if column.scored]
 
@@ -144,7 +144,7 @@ def _with_cells(scored: Sequence[_Scored]) -> list[_Scored]:
     return [(each, cells) for each, cells in scored if Counts.of(cells) != Counts()]
 
 
-def _grouped(scored: Sequence[_Scored], key: Callable[[Correction], K]) -> dict[K, list[_Scored]]:
+def _grouped(scored: Sequence[_Scored], key: Callable[[CuratedTable], K]) -> dict[K, list[_Scored]]:
     groups = defaultdict(list)
     for each in scored:
         groups[key(each[0])].append(each)
@@ -174,7 +174,7 @@ def _tally(counts: Counts) -> dict[str, Any]:
     }
 
 
-def _publication(of: Correction, cells: Sequence[CellVerdict]) -> LivePublication:
+def _publication(of: CuratedTable, cells: Sequence[CellVerdict]) -> LivePublication:
     return LivePublication(
         id=of.id,
         title=of.title,
