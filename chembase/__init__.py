@@ -1,1 +1,1 @@
-"""What knows no chemistry: errors, files, secrets, limits and extras."""
+"""What knows no chemistry: errors, files, secrets, limits, extras and retries."""

@@ -26,7 +26,7 @@ class WikiPublication:
 
 
 class WikiPages:
-    """The publications in Special:Export files. Reads the publications out of the wiki's pages."""
+    """A reader of the publications in the wiki's pages."""
 
     def __init__(self, store: PageStore) -> None:
         self._store = store
