@@ -44,7 +44,9 @@ class Workspace:
         keys, data = [f"topic={self.profile.topic}"], self.folder.parent
         if data.absolute() != Path("datasets").absolute():
             keys.append(f"data={data}")
-        return shell_words(*keys, *["allow_outside=true"] * self.gold.bounds.allow_outside)
+        if self.gold.bounds.allow_outside:
+            keys.append("allow_outside=true")
+        return shell_words(*keys)
 
     @classmethod
     def open(

@@ -56,8 +56,8 @@ def _row(column: ColumnView) -> tuple[str, ...]:
         tolerance = f"±{absolute:g}" if relative is None else f"{relative * 100:g}%"
     stated = [source for source in dict.fromkeys(column.sources.values()) if source != DEFAULT]
     return (
-        column.name + " *" * column.critical,
-        column.kind + ", unscored" * (not column.scored),
+        f"{column.name} *" if column.critical else column.name,
+        column.kind if column.scored else f"{column.kind}, unscored",
         column.unit or "",
         column.wiki_unit or "",
         ", ".join(unit for unit in column.wiki_accepts or () if unit != column.wiki_unit),

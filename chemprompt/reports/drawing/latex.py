@@ -78,7 +78,7 @@ def tables(table: Table, caption: str) -> list[str]:
         for top in range(0, len(table.rows), _MOST_ROWS)
     ]
     return [
-        _table(replace(table, rows=rows), columns, caption + " Continued." * bool(number))
+        _table(replace(table, rows=rows), columns, f"{caption} Continued." if number else caption)
         for number, (columns, rows) in enumerate(pieces)
     ]
 

@@ -79,7 +79,7 @@ def literal(text: str, longest: int = _LONGEST_LABEL) -> str:
     """Matplotlib would read dollars as mathematics, and hide a label that starts with `_`."""
     text = "".join(c if c.isprintable() else " " for c in text)
     text = text if len(text) <= longest else f"{text[: longest - 1]}…"
-    return " " * text.startswith("_") + text.replace("$", r"\$")
+    return (f" {text}" if text.startswith("_") else text).replace("$", r"\$")
 
 
 def svg(figure: Figure) -> str:

@@ -31,7 +31,8 @@ def score_summary(report: ScoreReport, misses: int) -> list[Block]:
     """The details come first, so that the totals are what stays on the screen."""
     papers = sorted(report.publications, key=lambda each: (_counted_f1(each), each.id))
     columns = [
-        (c.name + " *" * c.critical, *_tally(c), f"+{c.headroom:.3f}") for c in report.columns
+        (f"{c.name} *" if c.critical else c.name, *_tally(c), f"+{c.headroom:.3f}")
+        for c in report.columns
     ]
     marked = ", * critical" if any(column.critical for column in report.columns) else ""
     blocks: list[Block] = [

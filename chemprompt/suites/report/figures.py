@@ -106,7 +106,7 @@ def _against(
         _searches(search, effort, folder, manifest, arms)
     else:
         test = figure.subplots()
-    bars = " (95% intervals)" * any(arm.interval for arm in arms)
+    bars = " (95% intervals)" if any(arm.interval for arm in arms) else ""
     panel(test, f"Winner, on the {held_out(manifest)}{bars}", test=True)
     test.locator_params(axis="x", nbins=5)
     places = _dodged([effort.of_arm(arm) / arm.runs for arm in arms])

@@ -138,7 +138,8 @@ def _differences(manifest: SuiteManifest) -> list[Block]:
         else "The interval is at 95%."
     )
     gaps = [arm.against_first for arm in others if arm.against_first]
-    too_few = " Where none is given, the DOIs are too few." * any(not g.interval for g in gaps)
+    has_all = all(gap.interval for gap in gaps)
+    too_few = "" if has_all else " Where none is given, the DOIs are too few."
     return [
         Heading(f"Against {first.name}"),
         Table(header, rows, text_columns=2),
