@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from os import PathLike
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 from chemprompt.calling import call_command
 
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from chemprompt.release.exporting import Export
     from chemprompt.release.linting import LintReport
     from chemprompt.release.monitoring import Monitoring
+    from chemprompt.release.pages import PublishedPages
     from chemprompt.release.publishing import Publication
     from chemprompt.runs.reporting import WrittenReport
     from chemprompt.suites.workflow import SuiteResult
@@ -70,17 +71,23 @@ def score(
     return result
 
 
-def compare(topic: str | None = None, **settings: Any) -> PromptComparison:
+@overload
+def compare(topic: str | None = None, *, plan: Literal[True], **settings: Any) -> Forecast: ...
+@overload
+def compare(topic: str | None = None, **settings: Any) -> PromptComparison: ...
+def compare(topic: str | None = None, **settings: Any) -> PromptComparison | Forecast:
     """Hold the prompt, run or folder of extractions `b` against `a`.
 
     >>> verdict = chemprompt.compare("My_topic", a="old.wiki", b="new.wiki").verdict
     """
-    result: PromptComparison = call_command("compare", settings | {"topic": topic})
+    result: PromptComparison | Forecast = call_command("compare", settings | {"topic": topic})
     return result
 
 
-def export(run: StrPath, wiki: StrPath, **settings: Any) -> Export:
-    """Write a run's winner into a wikischema folder. Raises `CheckFailed` unless it is better.
+def export(run: StrPath | None = None, wiki: StrPath | None = None, **settings: Any) -> Export:
+    """Write a run's winner or a `prompt_file` into a wikischema folder.
+
+    Raises `CheckFailed` unless the page was shown to be better, or is a pure mend.
 
     >>> diff = chemprompt.export("runs/My_topic/<run>", wiki="wikischema").diff
     """
@@ -107,12 +114,16 @@ def preview(topic: str, reply: StrPath, **settings: Any) -> Preview:
     return result
 
 
-def publish(run: StrPath | None = None, **settings: Any) -> Publication:
-    """Show what a run's winner would change in the live wiki, and with `write=True` change it.
+@overload
+def publish(*, pages: StrPath, **settings: Any) -> PublishedPages: ...
+@overload
+def publish(run: StrPath | None = None, **settings: Any) -> Publication: ...
+def publish(run: StrPath | None = None, **settings: Any) -> Publication | PublishedPages:
+    """Preview a prompt or extracted `pages` on the live wiki, and with `write=True` save them.
 
     >>> shown = chemprompt.publish("runs/My_topic/<run>", wiki="https://wiki.example.org/api.php")
     """
-    result: Publication = call_command("publish", settings | {"run": run})
+    result: Publication | PublishedPages = call_command("publish", settings | {"run": run})
     return result
 
 

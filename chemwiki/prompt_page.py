@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from chemwiki.text import TRIMMED, page_title
 
@@ -62,3 +62,9 @@ def page_file(wikischema: Path, topic: str) -> Path:
     """The wiki's importer takes the URL-decoded file name as the title."""
     name = quote(topic.replace(" ", "_"), safe="")
     return wikischema / "MediaWiki" / f"Prompt_import_{name}.wiki"
+
+
+def topic_of_file(file: Path) -> str | None:
+    """The topic that `page_file` would give this name to, if there is one."""
+    before, _, topic = unquote(file.stem).replace(" ", "_").partition("Prompt_import_")
+    return None if before else topic or None

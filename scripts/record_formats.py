@@ -119,6 +119,8 @@ def search(study: Study) -> None:
 def use_the_rest() -> None:
     Path("suite.yaml").write_text(SUITE)
     cli("ablate", "suite.yaml", "cache=replies", "--no-figures")
+    Path("edited.wiki").write_text(f"{SEED} Be exact.", encoding="utf-8")
+    cli("compare", *MODEL, "a=present.wiki", "b=edited.wiki", "limit=3")
     cli("extract", "datasets/Binding/pdfs", *MODEL)
     cli("evaluate", *MODEL, "limit=1", "--structured")
     cli("evaluate", *MODEL, "limit=1", "api=chat")

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from chemprompt.release.page_log import PageLog
 from chemprompt.suites.definition import SUITE_VERSION
 from optimizers.runs.folder import RunFolder
 from programs.gateway.store import ReplyStore
@@ -16,7 +17,8 @@ from tests.model_server import Failure
 from tests.network import only_reaching
 
 ROOT = Path(__file__).parents[1]
-ARCHIVES = sorted((ROOT / "tests" / "fixtures").glob("*.zip"))
+RELEASE = ROOT / "tests" / "fixtures" / "version-1-release.zip"
+ARCHIVES = sorted({*(ROOT / "tests" / "fixtures").glob("*.zip")} - {RELEASE})
 EARLY = ROOT / "tests" / "fixtures" / "version-1-early.zip"
 WHOLE = [archive for archive in ARCHIVES if archive != EARLY]
 TOPIC = Path("datasets", "Binding")
@@ -31,10 +33,12 @@ FILES = {
     "GoldFile": "datasets/*/gold/*.json",
     "ProfileFile": "datasets/*/profile.json",
     "Change": "datasets/*/journal/*/change.json",
-    "Sheet": "datasets/*/gold_sample.json",
-    "Queue": "datasets/*/gold_candidates.json",
+    "SpotCheckSheet": "datasets/*/gold_sample.json",
+    "ReviewQueue": "datasets/*/gold_candidates.json",
     "ExtractedPaper": "extracted/*/papers/*.json",
     "ExtractedPapers": "extracted/*/extraction.json",
+    "ComparisonRecord": "runs/*/comparisons/*/comparison.json",
+    "Creations": "extracted/*/published.json",
 }
 SHIPPED_WITH_ITS_READER = {"Recording"}
 
@@ -175,7 +179,7 @@ def test_a_gold_set_keeps_its_reviews_and_its_changes_can_be_undone(stored, cli)
         ("GoldFile", "gold check Binding"),
         ("ProfileFile", "topic Binding"),
         ("Change", "gold undo Binding"),
-        ("Sheet", "gold sample Binding"),
+        ("SpotCheckSheet", "gold sample Binding"),
         ("ExtractedPaper", "extract datasets/Binding/pdfs topic=Binding model=openai/gpt-4o"),
     ],
 )
@@ -189,6 +193,15 @@ def test_a_newer_version_is_refused_and_left_as_it_is(stored, cli, kind, command
     assert finished.status == 2
     assert f"{path}: written by a newer chemprompt" in finished.err
     assert path.read_text() == newer
+
+
+@each_of([RELEASE])
+def test_a_comparison_is_still_evidence_and_published_pages_are_still_known(stored, cli):
+    [folder] = Path("runs/Binding/comparisons").iterdir()
+
+    assert succeeded(cli("export", "--json", evidence=folder, wiki="wiki"))["verdict"] == "better"
+    log = PageLog(Path("extracted/Binding"), "https://wiki.example.org/index.php?title=")
+    assert [(page.title, page.revision) for page in log.by_paper()["p00"]] == [("P00", 7)]
 
 
 def versioned_classes():
@@ -212,7 +225,7 @@ def test_the_present_version_of_each_format_has_a_fixture(tmp_path):
     wanted |= {("suite file", SUITE_VERSION), ("store", next(tmp_path.glob("store/*")).name)}
 
     kept = set()
-    for path in ARCHIVES:
+    for path in (*ARCHIVES, RELEASE):
         with zipfile.ZipFile(path) as archive:
             for name in map(Path, archive.namelist()):
                 content = archive.read(name.as_posix())

@@ -1,18 +1,53 @@
 """docs/walkthrough.md from end to end, with its own commands in its own order."""
 
+import json
 import os
 import signal
 from contextlib import closing
 from pathlib import Path
+from xml.sax.saxutils import escape
 
 import pytest
 
+from chemwiki.live.api import USER_VARIABLE
 from tests import my_topic
 from tests.manual import ROOT, blocks
+from tests.mediawiki import COLLEAGUE
 from tests.network import only_reaching
+from tests.study import row
 from tests.unpaywall_server import UnpaywallServer
+from tests.wiki_imports import (
+    IN_THE_TABLE,
+    JOB,
+    ai_import,
+    correct,
+    load_export,
+    page_text,
+    table_text,
+)
 
 WRONG_UNIT = my_topic.PROMPT.replace("in M-1", "in mM-1")
+
+
+def curated_imports():
+    """An export of imports whose tables a curator has ticked. Saving each would be slow."""
+
+    def page(title, *revisions):
+        xml = "".join(
+            f"<revision><timestamp>2025-01-{day:02}T00:00:00Z</timestamp><contributor><username>"
+            f"Colleague</username></contributor><comment>{comment}</comment>"
+            f"<text>{escape(text)}</text></revision>"
+            for day, (comment, text) in enumerate(revisions, 1)
+        )
+        return f"<page><title>{title}</title><ns>0</ns>{xml}</page>"
+
+    pages = []
+    for n in my_topic.PAPERS[1:]:
+        tables = (table_text([row(n) | tick], my_topic.NAME) for tick in ({}, {"include": "true"}))
+        pages.append(page(f"Paper {n}/inv0", *zip((JOB, IN_THE_TABLE), tables, strict=True)))
+        pages.append(page(f"Paper {n}", (JOB, page_text(my_topic.doi(n), my_topic.NAME))))
+    Path("imports.xml").write_text(f'<mediawiki version="0.11">{"".join(pages)}</mediawiki>')
+    return Path("imports.xml").absolute()
 
 
 @pytest.fixture
@@ -20,7 +55,16 @@ def world(mediawiki, server, monkeypatch):
     """Gives Unpaywall's address."""
     my_topic.fill(mediawiki, WRONG_UNIT)
     my_topic.write_wikischema(WRONG_UNIT)
-    my_topic.export_publications()
+    load_export(mediawiki, curated_imports())
+    first, last = my_topic.PAPERS[0], len(my_topic.PAPERS) + 1
+    keys = {"template": my_topic.NAME}
+    ai_import(mediawiki, "Corrected", my_topic.doi(first), [row(first) | {"ka": "1"}], **keys)
+    correct(mediawiki, "Corrected", [row(first)], **keys)
+    ai_import(mediawiki, "Untouched", my_topic.doi(last), [row(last)], **keys)
+    Path("new_papers").mkdir()
+    for number in (last - 1, last):
+        name = my_topic.doi(number).replace("/", "_")
+        Path("new_papers", f"{name}.pdf").write_bytes(my_topic.pdf(number))
     monkeypatch.setenv("OPENAI_BASE_URL", server.url)
 
     def respond(request):
@@ -30,14 +74,14 @@ def world(mediawiki, server, monkeypatch):
 
     server.respond = respond
     with closing(UnpaywallServer()) as unpaywall:
-        for number in my_topic.PAPERS:
+        for number in (*my_topic.PAPERS, last):
             link = unpaywall.serve(f"/{number}.pdf", my_topic.pdf(number))
             unpaywall.add(my_topic.doi(number), link)
         with only_reaching(mediawiki.url, server.url, unpaywall.url):
             yield f"{unpaywall.url}/v2"
 
 
-def test_from_the_wiki_and_back(world, mediawiki, server, cli):
+def test_from_the_wiki_and_back(world, mediawiki, server, cli, blank_figures, monkeypatch):
     page = [c for block in blocks("sh", [ROOT / "docs/walkthrough.md"]) for c in block.commands()]
     mine = {my_topic.WIKI_URL: mediawiki.url}
 
@@ -50,8 +94,13 @@ def test_from_the_wiki_and_back(world, mediawiki, server, cli):
         assert finished.status == status, finished.err
         return finished.json
 
-    assert len(step("gold import")["publications"]) == len(my_topic.PAPERS)
-    assert len(step("gold fetch", unpaywall=world)["fetched"]) == len(my_topic.PAPERS)
+    step("gold import")
+    gold = [json.loads(path.read_text()) for path in Path("datasets/My_topic/gold").iterdir()]
+    drafts = [file["doi"] for file in gold if not file.get("confirmed", True)]
+    assert (len(gold), drafts) == (len(my_topic.PAPERS) + 1, [my_topic.doi(21)])
+    assert len(step("gold fetch", unpaywall=world)["fetched"]) >= len(my_topic.PAPERS)
+    live = step("monitor")["publications"]
+    assert sorted(p["gold_cells"] - p["true_positives"] for p in live) == [0] * 19 + [1]
     assert {f["check"] for f in step("doctor")["findings"] if f["severity"] != "ok"} == {"review"}
     errors = [f for f in step("lint", status=1)["findings"] if f["severity"] == "error"]
     assert [(error["rule"], error["column"]) for error in errors] == [("wrong-unit", "ka")]
@@ -80,4 +129,21 @@ def test_from_the_wiki_and_back(world, mediawiki, server, cli):
     assert mediawiki.text(my_topic.PROMPT_TITLE) == WRONG_UNIT
     assert step("publish")["written"]
     assert mediawiki.text(my_topic.PROMPT_TITLE) == winner.strip()
+
+    step("extract")
+    new = "10.1000 binding.20"
+    assert [paper["status"] for paper in step("publish pages=")["papers"]] == [
+        "to create",
+        "skipped",
+    ]
+    assert mediawiki.text(new) is None
+    assert step("publish pages=")["written"]
+    assert f"|ka={row(20)['ka']}\n" in mediawiki.text(f"{new}/inv0")
+    assert {"Publication", "My topic"} <= set(mediawiki.categories(new))
+
+    monkeypatch.setenv(USER_VARIABLE, COLLEAGUE)  # Who may delete.
+    step("publish pages=")
+    assert (mediawiki.text(new), mediawiki.text(f"{new}/inv0")) == (None, None)
+    step("publish")
+    assert mediawiki.text(my_topic.PROMPT_TITLE) == WRONG_UNIT
     assert page == []

@@ -35,6 +35,16 @@ class Asked:
     """Of the last page."""
 
 
+def unquoted(publications: Sequence[Publication], pages: Sequence[Page]) -> list[Publication]:
+    """Those that are no worked example of a page, and so can judge them all."""
+    left = [p for p in publications if not any(page.quotes(p.paper) for page in pages)]
+    if not left:
+        raise InputError(
+            "Every chosen paper is a worked example of the prompt.", fix="Use split=test."
+        )
+    return left
+
+
 def ask(
     pages: Sequence[Page],
     publications: Sequence[Publication],
@@ -43,12 +53,8 @@ def ask(
     observer: Observer,
 ) -> Asked:
     require_papers(publications, supplements=settings.si)
-    quoted = [p.id for p in publications if any(page.quotes(p.paper) for page in pages)]
-    publications = [publication for publication in publications if publication.id not in quoted]
-    if not publications:
-        raise InputError(
-            "Every chosen paper is a worked example of the prompt.", fix="Use split=test."
-        )
+    chosen, publications = publications, unquoted(publications, pages)
+    quoted = sorted({p.id for p in chosen} - {p.id for p in publications})
     answers = len({page.id for page in pages}) * len(publications) * settings.repeats
     calls = answers * settings.calls_a_paper
     if settings.max_calls is not None and settings.max_calls < calls:

@@ -1,7 +1,7 @@
 """The page that `extract` runs."""
 
 from chembase.errors import CheckFailed, InputError
-from chemprompt.release.checks import Release
+from chemprompt.evaluation.winner import Winner
 from chemprompt.reports.summaries.folds import harm_sentence, may_harm
 from chemprompt.reports.tables import counted
 from chemwiki.lint import lint_errors, mend
@@ -37,17 +37,17 @@ def _named(settings: PageSettings, profile: Profile) -> tuple[Page, list[str]]:
         return load_seed(settings.prompt_file, settings.prompt_page, settings.wiki, profile), []
     if settings.prompt_file or settings.prompt_page:
         raise InputError("run= already names the page.", fix="Leave out it or the other page.")
-    release, warnings = Release.of(settings.run), []
-    result = release.result
+    winner, warnings = Winner.of(settings.run), []
+    result = winner.result
     if loose_name(result.topic) != loose_name(profile.topic):
         raise InputError(f"{settings.run}: this is a run of {result.topic}, not {profile.topic}.")
     if result.winner != result.seed and result.verdict != "better":
         warnings.append(f"The winner of {settings.run} was not shown to be better than its seed.")
     if result.winner != result.seed and may_harm(result):
         warnings.append(f"{settings.run}: {harm_sentence(result)}")
-    if release.manifest.profile.fingerprint != profile.fingerprint:
+    if winner.manifest.profile.fingerprint != profile.fingerprint:
         warnings.append(f"The profile has changed since {settings.run}. Today's is used.")
-    return Page.read(release.page, profile), warnings
+    return Page.read(winner.page, profile), warnings
 
 
 def _sound(page: Page) -> tuple[Page, list[str]]:

@@ -3,12 +3,13 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from chembase.files import write_atomically, write_text
 from chemprompt.extraction.records import ExtractedPaper, ExtractedRow
+from chemwiki.workbook import SHEET, investigation_sheet
 from metrics.scoring.values import CheckedValue, ValueChecks
 from topics.profile import Profile
 
@@ -31,7 +32,14 @@ def write_sheets(folder: Path, papers: Sequence[ExtractedPaper], profile: Profil
         table = io.StringIO()
         csv.writer(table).writerows(map(_csv_cell, row) for row in sheet)
         write_text(folder / f"{name}.csv", f"\ufeff{table.getvalue()}")  # Or Excel garbles µ.
-    write_atomically(folder / "extraction.xlsx", lambda draft: _workbook(sheets).save(draft))
+    titled = {name.capitalize(): sheet for name, sheet in sheets.items()}
+    write_atomically(folder / "extraction.xlsx", lambda draft: _workbook(titled).save(draft))
+
+
+def write_investigation(path: Path, rows: Sequence[Mapping[str, str]], profile: Profile) -> None:
+    """One paper's table, as the workbook that the wiki imports. `rows` are template parameters."""
+    sheet: Sheet = [[text or None for text in line] for line in investigation_sheet(rows, profile)]
+    write_atomically(path, lambda draft: _workbook({SHEET: sheet}).save(draft))
 
 
 def _rows(papers: Sequence[ExtractedPaper]) -> Iterator[tuple[ExtractedPaper, int, ExtractedRow]]:
@@ -97,7 +105,7 @@ def _typed(value: CheckedValue | None, name: str, profile: Profile) -> Cell:
 def _csv_cell(cell: Cell) -> str:
     if isinstance(cell, str):
         is_formula = cell.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(cell)
-        return "'" * is_formula + _CONTROL.sub(" ", cell)
+        return _CONTROL.sub(" ", f"'{cell}" if is_formula else cell)
     return "" if cell is None else str(cell).lower() if isinstance(cell, bool) else f"{cell:.10g}"
 
 
@@ -117,7 +125,7 @@ def _workbook(sheets: dict[str, Sheet]) -> Any:
     book = Workbook(write_only=True)
     for name, (header, *rows) in sheets.items():
         for start in range(0, len(rows) or 1, _ROWS_A_SHEET):
-            page = book.create_sheet(name.capitalize())
+            page = book.create_sheet(name)
             page.freeze_panes = "B2"
             for number, column in enumerate(zip(header, *rows[:200], strict=True), 1):
                 width = min(max(len(str(cell or "")) for cell in column), _WIDEST_COLUMN) + 2

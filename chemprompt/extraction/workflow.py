@@ -109,7 +109,7 @@ def _write_tables(job: ExtractionJob, *, include: bool) -> ExtractedPapers:
     everything = ExtractedPapers(topic=profile.topic, units=units, papers=job.folder.papers())
     if everything.papers:
         write_text(path / "extraction.json", everything.model_dump_json(indent=2) + "\n")
-        write_pages(path / "wiki", everything.papers, job.gold, include=include)
+        write_pages(path, everything.papers, job.gold, include=include)
         write_sheets(path, everything.papers, profile)
     return everything
 

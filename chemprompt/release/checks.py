@@ -1,111 +1,182 @@
-"""What `export` and `publish` both check before a run's winner goes to the wiki."""
+"""What `export` and `publish` both check before a prompt page goes to the wiki."""
 
 import difflib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from chembase.errors import CheckFailed
+from chembase.errors import CheckFailed, InputError
 from chembase.files import read_text, write_text
-from chembase.shell import command
-from chemprompt.reports.summaries.folds import may_harm
-from chemprompt.reports.summaries.run import verdict_sentence
+from chemprompt.evaluation.comparison_folder import ComparisonFolder
+from chemprompt.evaluation.winner import Winner
+from chemprompt.release import evidence
+from chemprompt.release.evidence import Evidence
 from chemprompt.reports.tables import counted
-from chemwiki.lint import Finding, asked_columns, lint_errors
+from chemwiki.lint import Finding, asked_columns, lint_errors, mend
 from chemwiki.live.api import as_saved
-from chemwiki.prompt_page import split_page
+from chemwiki.prompt_page import split_page, topic_of_file
 from chemwiki.schema.derive import Schema
-from optimizers.records import Manifest, RunResult
-from optimizers.runs.folder import RunFolder
-from optimizers.settings import beyond_the_wiki
+from goldsets.goldset import GoldSet, load_gold_set
+from optimizers.evaluation.setup import unknown_template_warnings
+from optimizers.settings import Settings, UserPath, setting
 from programs.page import page_id
-from topics.profile import Profile
+from topics.profile import Profile, loose_name
 from topics.resolve import as_stored_by
 
-NOT_THE_SEED = (
-    "The page that this replaces was not the run's seed, so the verdict says nothing about it."
-)
+
+class ReleaseSettings(Settings):
+    """The keys that name the page to ship."""
+
+    run: UserPath | None = setting(None, "A run's folder, whose winner is the page.")
+    prompt_file: UserPath | None = setting(None, "Instead: a mended or hand-edited page.")
+    evidence: UserPath | None = setting(
+        None, "The folder that `compare` left with this page as `b`. A pure mend needs none."
+    )
+    topic: str | None = setting(None, "The page's topic, unless `run` or `evidence` tells it.")
+    data: UserPath = setting(Path("datasets"), "The folder that holds `<Topic>/`, if there is one.")
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A prompt page that is to go to the wiki."""
+
+    topic: str
+    page: str
+    file: Path
+    profile: Profile
+    """With the columns and units that the wiki has today."""
+    evidence: Evidence | None
+    """That of a run or a comparison."""
+    gold: GoldSet | None = None
+    """The topic as `lint` reads it, for a page that came from no run."""
+
+    @classmethod
+    def of(cls, settings: ReleaseSettings, wiki: str | None) -> Self:
+        """`wiki` has the schema. It is None for a folder that does not exist yet."""
+        if settings.run:
+            winner, other = Winner.of(settings.run), settings.prompt_file
+            # A config file that served the run names its seed.
+            is_seed = other and str(other.absolute()) == winner.manifest.settings.get("prompt_file")
+            if settings.evidence or (other and not is_seed):
+                raise InputError("run= already names the page.", fix="Leave out it or the other.")
+            return cls._of_run(winner, wiki)
+        compared = ComparisonFolder.read(settings.evidence) if settings.evidence else None
+        file = settings.prompt_file or (compared and compared.path / "b.wiki")
+        if not file:
+            raise InputError("run= or prompt_file= is required.", fix="Either names the page.")
+        page = read_text(file)
+        if not (split_page(page).system or split_page(page).task):
+            raise InputError(f"{file}: the page is empty.")
+        topic = settings.topic or (compared.record.topic if compared else topic_of_file(file))
+        if not topic:
+            raise InputError(f"topic= is required: {file} does not tell whose page it is.")
+        gold = load_gold_set(topic, settings.data, wiki=wiki, names=False)
+        if compared:
+            _require_it_is_about(compared, gold.profile.topic, page, file)
+        found = evidence.of_comparison(compared, page_id(page)) if compared else None
+        return cls(gold.profile.topic, page, file, gold.profile, found, gold)
+
+    @classmethod
+    def _of_run(cls, winner: Winner, wiki: str | None) -> Self:
+        profile = winner.manifest.profile
+        if wiki and (layer := Schema.read(wiki).layer(profile.topic, profile.form)):
+            profile = as_stored_by(layer, profile)
+        return cls(
+            winner.result.topic, winner.page, winner.folder.prompt, profile, evidence.of_run(winner)
+        )
+
+    def replacing(self, present: str | None) -> "Release":
+        return Release(self, present, self._evidence_against(present))
+
+    def _evidence_against(self, present: str | None) -> Evidence:
+        name = page_id(self.page)
+        mended = self._errors_mended_in(present) if present else []
+        is_decided = self.evidence and (self.evidence.suffices or self.evidence.verdict == "worse")
+        if mended and not is_decided:
+            return evidence.of_mend(mended, name)
+        is_unchanged = present is not None and as_saved(present) == as_saved(self.page)
+        return self.evidence or evidence.none(name, is_unchanged=is_unchanged)
+
+    def _errors_mended_in(self, present: str) -> list[Finding]:
+        """Empty unless the page is what `lint` makes of `present`, knowing the wiki's columns."""
+        if not self.gold or unknown_template_warnings(present, self.gold):
+            return []
+        is_mend = as_saved(mend(present, self.profile)) == as_saved(self.page)
+        return lint_errors(present, self.profile) if is_mend else []
 
 
 @dataclass(frozen=True)
 class Release:
-    folder: RunFolder
-    result: RunResult
-    manifest: Manifest
-    page: str
-    """The winner, as it was scored."""
+    """A candidate, held against the page that it would replace."""
 
-    @classmethod
-    def of(cls, run: Path) -> Self:
-        folder = RunFolder(run)
-        result = folder.read_result()
-        if result.winner is None:
-            state = "waits for replies" if result.status == "waiting" else "failed"
-            raise CheckFailed(
-                f"{folder.path}: the run {state} and has no winner ({result.error})",
-                fix=f"Go on with: {command('run', resume=folder.path)}",
-            )
-        page = read_text(folder.prompt)
-        if page_id(page) != result.winner:
-            raise CheckFailed(
-                f"{folder.prompt} was changed after it had been scored.",
-                fix=f"Restore it from {folder.candidate(result.winner)}, or score your version as "
-                "the prompt_file= of a new run.",
-            )
-        return cls(folder, result, folder.read_manifest(), page)
+    candidate: Candidate
+    present: str | None
+    evidence: Evidence
 
     @property
-    def seed(self) -> str:
-        return read_text(self.folder.candidate(self.result.seed))
+    def errors(self) -> list[Finding]:
+        return lint_errors(self.candidate.page, self.candidate.profile)
 
     @property
-    def warnings(self) -> list[str]:
-        return beyond_the_wiki(self.manifest.settings)
+    def other_baseline(self) -> str | None:
+        """A warning if the wiki sends a model what neither of the measured pages did."""
+        baseline = self.evidence.baseline
+        if not (baseline and self.present):
+            return None
+        pages = (self.present, baseline.text, self.candidate.page)
+        sent, *measured = (split_page(as_saved(text)) for text in pages)
+        if sent in measured:
+            return None
+        return (
+            f"The page that this replaces was not {baseline.name}, so the verdict says nothing "
+            "about it."
+        )
 
-    def was_measured(self, page: str) -> bool:
-        """Whether the wiki sends a model the same for `page` as for the seed or the winner."""
-        sent, *measured = (split_page(as_saved(text)) for text in (page, self.seed, self.page))
-        return sent in measured
-
-    def errors(self, schema: Schema) -> list[Finding]:
-        return lint_errors(self.page, self._profile_under(schema))
-
-    def _profile_under(self, schema: Schema) -> Profile:
-        """With the columns and units of today, where the wiki has a template for the topic."""
-        profile = self.manifest.profile
-        layer = schema.layer(profile.topic, profile.form)
-        return as_stored_by(layer, profile) if layer else profile
-
-    def _lost_columns(self, schema: Schema) -> list[str]:
-        """The wiki stores them and the seed asks for them, but the run did not know of them."""
-        ran, stored = self.manifest.profile, self._profile_under(schema)
-        known = {*asked_columns(self.page, stored), *(c.name for c in ran.spare_columns)}
-        asked = asked_columns(self.seed, stored)
-        return [name for name in asked if name in stored.by_name and name not in known]
-
-    def refusal(self, schema: Schema, *, force: bool) -> CheckFailed | None:
-        if errors := self.errors(schema):
+    def refusal(self, *, force: bool) -> CheckFailed | None:
+        if errors := self.errors:
             return CheckFailed(
                 f"The page was not written: it has {counted(len(errors), 'error')} that would "
                 f"corrupt the wiki's data.\n" + "\n".join(map(str, errors)),
                 fix="No setting overrides this. `chemprompt lint ... mended=FILE` corrects the "
-                "page, and a run with wiki= and that prompt_file= measures it.",
+                "page, and prompt_file=FILE ships that.",
             )
-        if not force and (lost := self._lost_columns(schema)):
+        if force:
+            return None
+        if lost := self._lost_columns():
             return CheckFailed(
                 f"The page was not written: it no longer asks for {', '.join(lost)}, which the "
-                "seed asks for and the wiki stores.",
-                fix="Run the search again with wiki=. To give them up, add force=true.",
+                "old page asks for and the wiki stores.",
+                fix="Put them back, or run the search again with wiki=. To give them up, add "
+                "force=true.",
             )
-        if (self.result.verdict != "better" or may_harm(self.result)) and not force:
-            return CheckFailed(
-                f"The page was not written. {verdict_sentence(self.result)}",
-                fix="To write it all the same, add force=true.",
-            )
+        if not self.evidence.suffices:
+            fix = "To write it all the same, add force=true."
+            if not self.evidence.baseline:
+                fix = f"`chemprompt compare` tests it, and leaves a folder for evidence=. {fix}"
+            return CheckFailed(f"The page was not written. {self.evidence.sentence}", fix=fix)
         return None
 
+    def untested_refusal(self) -> CheckFailed | None:
+        if not (self.other_baseline and self.evidence.baseline):
+            return None
+        return CheckFailed(
+            f"The page was not written. {self.other_baseline}",
+            fix=f"{self.evidence.baseline.retest} Or add force=true.",
+        )
+
+    def _lost_columns(self) -> list[str]:
+        """The wiki stores them and the baseline asks for them, but no score would miss them."""
+        profile, baseline = self.candidate.profile, self.evidence.baseline
+        known = {*asked_columns(self.candidate.page, profile), *self.evidence.spare_columns}
+        asked = asked_columns(baseline.text, profile) if baseline else []
+        return [name for name in asked if name in profile.by_name and name not in known]
+
+    def diff(self, old_name: object) -> str:
+        return page_diff(self.present or "", self.candidate.page, old_name, self.candidate.file)
+
     def keep(self, replaced: str) -> Path:
-        backup = self.folder.path / "replaced" / f"{page_id(replaced)}.wiki"
+        folder = self.evidence.folder or Path("runs", self.candidate.topic)
+        backup = folder / "replaced" / f"{page_id(replaced)}.wiki"
         write_text(backup, replaced)
         return backup
 
@@ -115,3 +186,13 @@ def page_diff(old: str, new: str, old_name: object, new_name: object) -> str:
         old.splitlines(), new.splitlines(), str(old_name), str(new_name), lineterm=""
     )
     return "\n".join(lines)
+
+
+def _require_it_is_about(compared: ComparisonFolder, topic: str, page: str, file: Path) -> None:
+    if loose_name(compared.record.topic) != loose_name(topic):
+        raise InputError(f"{compared.path}: it is about {compared.record.topic}, not {topic}.")
+    if page != compared.b:
+        raise CheckFailed(
+            f"{file} is not the page that {compared.path} scored as b.",
+            fix="Compare it again as it is now, or leave out evidence= and add force=true.",
+        )

@@ -4,31 +4,37 @@ from pathlib import Path
 
 from chembase.errors import InputError
 from chembase.files import read_text, write_text
-from chemprompt.release.checks import NOT_THE_SEED, Release, page_diff
+from chemprompt.release.checks import Candidate, ReleaseSettings
 from chemprompt.reports.outcome import Outcome
-from chemprompt.reports.summaries.run import verdict_sentence
 from chemprompt.reports.tables import Block, Verbatim
 from chemwiki.lint import Finding
 from chemwiki.prompt_page import page_file
-from chemwiki.schema.derive import Schema
 from metrics.statistics.intervals import Verdict
 from optimizers.records import Record
 from optimizers.runs.observer import Observer
-from optimizers.settings import Settings, UserPath, setting
+from optimizers.settings import UserPath, setting
+
+_MAY_BE_SKIPPED = (
+    "If the live page was ever edited or published, WikiImport.php skips this file unless it is "
+    "given --force."
+)
 
 
-class ExportSettings(Settings):
-    run: UserPath = setting(..., "A run's folder.")
+class ExportSettings(ReleaseSettings):
+    """The keys of `export`."""
+
     wiki: UserPath = setting(..., "The wikischema folder, which holds `MediaWiki/`.")
-    force: bool = setting(False, "Export although the verdict is not `better`.")
+    force: bool = setting(False, "Export without evidence that it beats the present page.")
 
 
 class Export(Record):
+    """The result of `export`."""
+
     path: str
     written: bool
     verdict: Verdict | None
     diff: str
-    """From the page that was there to the winner."""
+    """From the page that was there to the new one."""
     warnings: list[str]
     findings: list[Finding] = []
     """The errors that `lint` finds."""
@@ -37,33 +43,33 @@ class Export(Record):
 def export(settings: ExportSettings, observer: Observer) -> Outcome[Export]:
     wiki = settings.wiki
     check_wiki_folder(wiki)
-    release = Release.of(settings.run)
-    result, page = release.result, release.page
-    target = page_file(wiki, result.topic)
-    present = read_text(target) if target.exists() else ""
-    schema = Schema.read(str(wiki)) if wiki.is_dir() else Schema({})
-    refusal = release.refusal(schema, force=settings.force)
-    warnings = release.warnings
+    candidate = Candidate.of(settings, str(wiki) if wiki.is_dir() else None)
+    page, target = candidate.page, page_file(wiki, candidate.topic)
+    present = read_text(target) if target.exists() else None
+    release = candidate.replacing(present)
+    refusal, warnings = release.refusal(force=settings.force), list(release.evidence.warnings)
+    if not (refusal or settings.force or settings.run):
+        refusal = release.untested_refusal()
     if not refusal and not wiki.is_dir():
         warnings.append(f"{wiki} did not exist, and was created.")
-    if not refusal and present and not release.was_measured(present):
-        warnings.append(f"{NOT_THE_SEED} To test against it, give it to a run as prompt_file=.")
+    if not refusal and release.other_baseline:
+        warnings.append(f"{release.other_baseline} `chemprompt compare` tests the two.")
     for warning in warnings:
         observer.warned(warning)
-    diff = page_diff(present, page, target, release.folder.prompt)
+    diff = release.diff(target)
     blocks: list[Block] = [Verbatim(diff, is_diff=True) if diff else "The page is unchanged."]
     if not refusal:
         if present and present != page:
             blocks.append(f"The page that was there is kept as {release.keep(present)}")
         write_text(target, page)
-        blocks += [f"{verdict_sentence(result)} The model was {result.model}.", f"Wrote {target}"]
+        blocks += [release.evidence.sentence, f"Wrote {target}", _MAY_BE_SKIPPED]
     written = Export(
         path=str(target),
         written=not refusal,
-        verdict=result.verdict,
+        verdict=release.evidence.verdict,
         diff=diff,
         warnings=warnings,
-        findings=release.errors(schema),
+        findings=release.errors,
     )
     return Outcome(written, blocks, refusal)
 

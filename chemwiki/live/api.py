@@ -11,7 +11,7 @@ from urllib.parse import quote
 from chembase.errors import InputError, ProviderError
 from chemwiki.export import WikiPage
 from chemwiki.live import failures
-from chemwiki.live.failures import EditConflict, NoAnswer, Refused
+from chemwiki.live.failures import EditConflict, IllegalTitle, NoAnswer, Refused
 from chemwiki.live.session import PASSWORD_VARIABLE, USER_VARIABLE, Session
 
 __all__ = [
@@ -59,7 +59,7 @@ class Wiki(Session):
         return f"{str(self).removesuffix('api.php')}index.php?title={page}"
 
     def read(self, title: str) -> Revision | None:
-        """The page as it is now. None if there is none."""
+        """The page as it is now. None if there is none, and `IllegalTitle` if none can be."""
         return next(self._revisions(titles=f"\x1f{title}"), None)
 
     def revision(self, number: int) -> Revision | None:
@@ -75,6 +75,10 @@ class Wiki(Session):
         for found in self._revisions(generator="allpages", gaplimit=_BATCH, **where):
             name = found.title.partition(":")[2]
             yield WikiPage(f"{namespace}:{name}" if namespace else found.title, found.text)
+
+    def pages_calling(self, template: str) -> Iterator[Revision]:
+        """Every page that calls a template, such as `Template:DOI`."""
+        return self._revisions(generator="embeddedin", geititle=template, geilimit=_BATCH)
 
     def edit(self, title: str, text: str, summary: str, base: Revision | None) -> Revision:
         """Replaces `base`, which is None for a new page. Returns what the wiki saved."""
@@ -156,7 +160,11 @@ class Wiki(Session):
         more: dict[str, Any] | None = {}
         while more is not None:
             answer = self.call("query", **_WITH_TEXT, **query, **more)
+            for link in answer.get("query", {}).get("interwiki", ()):
+                raise IllegalTitle(link["title"], "It names a page of another wiki.")
             for page in answer.get("query", {}).get("pages", ()):
+                if page.get("invalid"):
+                    raise IllegalTitle(page["title"], page.get("invalidreason", ""))
                 for found in page.get("revisions", ()):
                     if "content" in found.get("slots", {}).get("main", {}):
                         yield Revision(

@@ -82,6 +82,8 @@ class Session:
         # With `errorformat` the errors come as a list, and their text under another key.
         for problem in [answer["error"]] if "error" in answer else answer.get("errors", ()):
             code, text = str(problem.get("code")), problem.get("info") or problem.get("text")
+            if "code" not in problem and "query" in problem:  # As Semantic MediaWiki words it.
+                code, text = "query", " ".join(map(str, problem["query"]))
             detail = f" {reason}" if (reason := problem.get("readonlyreason")) else ""
             raise Refused(f"{self} answered: {text}{detail} ({code})", code)
         return answer

@@ -6,12 +6,14 @@ from statistics import fmean
 
 from chembase.secrets import redacted
 from goldsets.gold import Publication
+from metrics.statistics.power import FRONTIER_VARIATION, O3_VARIATION
 from optimizers.records import Forecast
 from optimizers.runs.alternatives import alternatives, detectable_gains, usable_search_calls
 from optimizers.runs.plan import Plan
 from optimizers.settings import ModelSettings, SearchSettings
 from programs.contract import header
 from programs.gateway.options import is_embedded, is_hosted
+from programs.page import Page
 from topics.profile import Profile
 
 _CHARS_A_TOKEN = 4
@@ -73,6 +75,43 @@ def forecast(plan: Plan) -> Forecast:
         splits={part: [p.id for p in members] for part, members in splits.parts.items()},
         warnings=plan.warnings,
         triage=plan.triage_report,
+    )
+
+
+def forecast_answers(
+    pages: Sequence[Page], publications: Sequence[Publication], settings: ModelSettings
+) -> Forecast:
+    """That of a test without a search, in which each page reads each paper."""
+    profile, texts = pages[0].profile, {page.render() for page in pages}
+    calls = len(texts) * len(publications) * settings.repeats * settings.calls_a_paper
+    papers = calls * fmean(_paper_tokens(p, settings) for p in publications)
+    prompts = calls * fmean(map(len, texts)) / _CHARS_A_TOKEN
+    read, written, seconds = papers + prompts, calls * _reply_tokens(publications, profile), 0.0
+    if is_hosted(settings.model):
+        seconds = _seconds(_HOSTED_SPEED, calls, read, written) / min(calls, settings.concurrency)
+    elif is_embedded(settings.model):
+        seconds = _seconds(_EMBEDDED_SPEED, calls, papers + prompts / 8, written)
+    prices = [_usd(settings, name, read, written) for name in _readers(settings)]
+    dois = len({publication.group for publication in publications})
+    repeats = 1 if is_embedded(settings.model) and not settings.temperature else settings.repeats
+    least, most = (v.detectable_gain(dois, repeats) for v in (FRONTIER_VARIATION, O3_VARIATION))
+    return Forecast(
+        topic=profile.topic,
+        optimizer="none",
+        model=redacted(settings.model),
+        calls=calls,
+        search_calls=0,
+        test_calls=calls,
+        input_tokens=round(read),
+        output_tokens=round(written),
+        usd=None if None in prices else max(usd or 0.0 for usd in prices),
+        max_usd=settings.max_usd,
+        seconds=round(seconds),
+        test_dois=dois,
+        smallest_detectable_gain=most,
+        detectable_gains=(least, most) if least and most else None,
+        splits={},
+        warnings=[],
     )
 
 

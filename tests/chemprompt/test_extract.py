@@ -302,6 +302,10 @@ def test_the_shared_articles_are_sent_as_pdfs_and_their_quotes_found(extract, se
         "10.1155/sci5/8874791": True,
     }
     assert papers["10.3390/chemosensors9050093"]["title"].endswith("All Four Oxygen Atoms")
+    assert papers["10.3389/fchem.2021.816069"]["title"] == (  # Its metadata has none.
+        "Carboxylato-Pillar[6]arene-Based Fluorescent Indicator Displacement Assays for Caffeine "
+        "Sensing"
+    )
     assert papers["10.1039/C7SC04989G"]["title"] == "rsc_calixarene_accepted_ms"
     assert [len(request.pdfs) for request in server.requests] == [1] * 10
 

@@ -1,3 +1,4 @@
+import json
 import socket
 
 import pytest
@@ -5,6 +6,8 @@ import pytest
 from chembase.errors import CheckFailed, InputError, ProviderError
 from chemwiki.export import read_export
 from chemwiki.live.api import PASSWORD_VARIABLE, EditConflict, Wiki, as_saved
+from chemwiki.live.dois import DoiIndex
+from chemwiki.live.failures import IllegalTitle
 from tests.mediawiki import EDITOR, SOURCE
 
 TITLE = "MediaWiki:Prompt import Demo"
@@ -184,3 +187,39 @@ def test_an_edit_that_the_wiki_merged_after_the_last_look_is_reported(mediawiki,
     monkeypatch.setattr(wiki, "read", lambda title: base)
     with pytest.raises(EditConflict, match="merged"):
         wiki.edit(TITLE, "a\n\nb\n\nc\n\nD", "", base)
+
+
+def answering(action, answers):
+    """Settings with which the wiki gives an action these answers, by the `offset=` of a query."""
+    return f"""if ( ( $_POST['action'] ?? '' ) === '{action}' ) {{
+        preg_match( '/offset=(\\d+)/', $_POST['query'] ?? '', $offset );
+        exit( json_encode( json_decode( '{json.dumps(answers)}' )[ $offset[1] ?? 0 ] ) );
+    }}"""
+
+
+def test_an_illegal_title_is_no_missing_page_and_a_lost_race_is_a_conflict(mediawiki):
+    for title in ("CB[7]", "a|b", "wikipedia:Water"):
+        with pytest.raises(IllegalTitle):
+            mediawiki.client.read(title)
+    for code in ("edit-already-exists", "edit-gone-missing"):  # Only a true race gives these.
+        mediawiki.configure(answering("edit", [{"error": {"code": code, "info": "Lost."}}]))
+        with pytest.raises(EditConflict):
+            mediawiki.save("Paper", "text")
+
+
+def test_a_doi_is_found_in_any_case_and_through_every_page_of_a_query(mediawiki):
+    """This MediaWiki has no `ask`, so its answers are scripted."""
+
+    def found(doi, *answers):
+        mediawiki.configure(answering("ask", answers) if answers else "")
+        return DoiIndex(mediawiki.client).pages_with(doi)
+
+    def page(title, following):
+        return {"query": {"results": {title: {}}}, "query-continue-offset": following}
+
+    mediawiki.save("Old", "{{DOI|doi=https://doi.org/10.1/Ab}}")
+    assert (found("10.1/aB"), found("10.1/a")) == (["Old"], [])
+    assert found("10.1/c", {"query": {"results": []}}) == []
+    assert found("10.1/c", page("A", 1), page("B", 1)) == ["A", "B"]
+    with pytest.raises(ProviderError, match="too complex"):
+        found("10.1/c", {"error": {"query": ["It is too complex."]}})

@@ -40,6 +40,7 @@ ROW = '<div class="cell">{{{technique|}}}</div>'
 def publish(mediawiki, page):
     mediawiki.save("Template:Host Guest interaction", ROW + "[[{{{host}}}]]")
     mediawiki.save("Template:Host Guest interaction experiments", "{{{experiments|}}}")
+    mediawiki.save("Template:MultipleIssues", "This page has multiple issues: {{{text}}}")
     mediawiki.save("Template:Trap", "[[Category:Trap]]")
     for title, text in page.pages(HOST_GUEST).items():
         mediawiki.save(unquote(page_path(Path(), title).stem), text)
@@ -52,6 +53,8 @@ def test_awkward_values_parse_into_their_parameters_and_read_as_they_were(mediaw
 
     [wrapper] = mediawiki.tree("Paper/inv0").findall("template")
     calls = wrapper.findall("part/value/template")
+    names = {call.findtext("title").strip() for call in (wrapper, *calls)}
+    assert names == {"Host Guest interaction experiments", "Host Guest interaction"}
     parsed = [
         {p.findtext("name"): html.unescape(p.findtext("value").strip()) for p in c.findall("part")}
         for c in calls
@@ -75,11 +78,13 @@ def test_prose_keeps_its_form_but_calls_nothing_and_hides_no_notice(mediawiki):
     assert sorted(name.replace("_", " ") for name in mediawiki.categories(title)) == [
         "Host Guest interaction",
         "Needs review",
+        "Publication",
     ]
     called = [call.findtext("title") for call in mediawiki.tree(title).iter("template")]
-    assert called == ["BaseTemplate", "DOI", "#experimentlist:"]
+    assert called == ["BaseTemplate", "DOI", "MultipleIssues", "#experimentlist:"]
     shown = mediawiki.html(title)
-    assert "<b>CB[7]</b> takes up CO<sub>2</sub>" in shown and "This page needs review" in shown
+    assert "<b>CB[7]</b> takes up CO<sub>2</sub>" in shown
+    assert "<li>Row 1: <!--</li>" in html.unescape(shown)
     assert 'class="external' not in shown and "<script" not in shown
     assert title.startswith("MediaWiki –Calix(4)arenes")
     assert len(page_path(Path(), f"{title}/inv0").name) <= 255

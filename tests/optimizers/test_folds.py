@@ -10,6 +10,8 @@ import pytest
 
 import chemprompt
 from chembase.errors import InputError, RepliesPending
+from chemprompt.evaluation.winner import Winner
+from chemprompt.release.evidence import of_run
 from goldsets.splits import deal
 from optimizers.runs.plan import make_plan
 from optimizers.settings import SearchSettings
@@ -81,6 +83,8 @@ def test_every_paper_is_tested_with_a_page_that_was_made_without_it(study, cli):
     export = cli("export", run=result.run_dir, wiki="wikischema")
     assert export.status == 0
     assert "about the procedure" in words(export)
+    edit_summary = of_run(Winner.of(Path(result.run_dir))).claim
+    assert "for the procedure, not for this page" in edit_summary and "unseen" not in edit_summary
     assert "about the procedure" in Path(result.run_dir, "summary.md").read_text()
 
 

@@ -1,4 +1,4 @@
-"""Write a run's winner into the wiki's prompt page."""
+"""Write a run's winner, or another prompt page, into the wiki's repository."""
 
 from chemprompt.cli.command import Command
 from chemprompt.release.exporting import ExportSettings, export

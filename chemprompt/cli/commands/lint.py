@@ -2,9 +2,9 @@
 
 from chembase.errors import CheckFailed
 from chemprompt.cli.command import Command
-from chemprompt.release.linting import LintReport, LintSettings, lint_page
+from chemprompt.release.linting import LintReport, LintSettings, lint_page, way_to_the_wiki
 from chemprompt.reports.outcome import Outcome
-from chemprompt.reports.tables import Block, Heading, counted
+from chemprompt.reports.tables import Block, Heading, Verbatim, counted
 from chemwiki.lint import Finding
 from optimizers.runs.observer import Observer
 
@@ -20,6 +20,9 @@ def lint(settings: LintSettings, observer: Observer) -> Outcome[LintReport]:
     if settings.mended:
         fix = f"{settings.mended} holds the page with them corrected."
         blocks.append(f"Wrote {settings.mended}")
+    if errors and (settings.prompt_file or settings.prompt_page):
+        blocks.append("A pure mend of the wiki's present page ships without gold or a model:")
+        blocks.append(Verbatim("\n".join(way_to_the_wiki(settings, report.topic))))
     failure = CheckFailed(f"The page has {counted(len(errors), 'error')}.", fix=fix)
     return Outcome(report, blocks, failure if errors else None)
 

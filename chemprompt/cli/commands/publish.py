@@ -1,6 +1,15 @@
-"""Put a run's winner on the live wiki, or take it back."""
+"""Put a prompt page or extracted papers on the live wiki, or take them back."""
 
 from chemprompt.cli.command import Command
-from chemprompt.release.publishing import EXAMPLE, PublishSettings, publish
+from chemprompt.release.pages import PublishedPages, publish_pages
+from chemprompt.release.publishing import EXAMPLE, Publication, PublishSettings, publish
+from chemprompt.reports.outcome import Outcome
+from optimizers.runs.observer import Observer
 
-COMMAND = Command(PublishSettings, publish, EXAMPLE, "run")
+
+def execute(settings: PublishSettings, observer: Observer) -> Outcome[Publication | PublishedPages]:
+    outcome = (publish_pages if settings.pages else publish)(settings, observer)
+    return Outcome(outcome.result, outcome.blocks, outcome.failure)
+
+
+COMMAND = Command(PublishSettings, execute, EXAMPLE, "run")

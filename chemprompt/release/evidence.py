@@ -1,0 +1,133 @@
+"""What speaks for putting a prompt page on the wiki: a run, a comparison, or a pure mend."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from chemprompt.evaluation.comparison_folder import ComparisonFolder
+from chemprompt.evaluation.winner import Winner
+from chemprompt.reports.summaries.folds import may_harm
+from chemprompt.reports.summaries.run import difference_sentence, verdict_sentence
+from chemprompt.reports.tables import counted, span
+from chemwiki.lint import Finding
+from chemwiki.prompt_page import page_name, prompt_title
+from metrics.statistics.intervals import Difference, Verdict
+from optimizers.settings import beyond_the_wiki
+from topics.profile import profile_name
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """The page that a new one was measured against."""
+
+    text: str
+    name: str
+    """As a sentence calls it."""
+    read: datetime
+    is_live: bool
+    """Whether it is known to have been the topic's page on the wiki."""
+    retest: str
+    """How to measure against the wiki's present page instead."""
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """The case for a page, in words for the screen and for the wiki's history."""
+
+    suffices: bool
+    sentence: str
+    claim: str
+    """Opens the edit summary, which the wiki cuts at 500 characters."""
+    source: str
+    """Ends it."""
+    verdict: Verdict | None = None
+    baseline: Baseline | None = None
+    folder: Path | None = None
+    warnings: tuple[str, ...] = ()
+    spare_columns: tuple[str, ...] = ()
+    """Those that a run knew of, and left out on purpose."""
+
+
+def of_run(winner: Winner) -> Evidence:
+    result, manifest, test = winner.result, winner.manifest, winner.result.test
+    claim = "not tested"
+    if test:
+        papers = f"on {test.dois} unseen papers"
+        if result.folds:
+            papers = (
+                f"for the procedure, not for this page, on {test.dois} papers in "
+                f"{len(result.folds)} folds"
+            )
+        claim = _figures(test, papers, test.seed.f1, test.winner.f1)
+    seed_page, profile = manifest.settings.get("prompt_page"), manifest.profile
+    return Evidence(
+        suffices=result.verdict == "better" and not may_harm(result),
+        sentence=f"{verdict_sentence(result)} The model was {result.model}.",
+        claim=claim,
+        source=f"Model {result.model}, page {result.winner}, profile "
+        f"{profile_name(profile.fingerprint, profile.version)}, "
+        f"run {winner.folder.path.resolve().name}.",
+        verdict=result.verdict,
+        baseline=Baseline(
+            winner.seed,
+            "the run's seed",
+            datetime.fromisoformat(manifest.started),
+            bool(seed_page and page_name(seed_page, result.topic) == prompt_title(result.topic)),
+            "Start a new run from it with prompt_page=true.",
+        ),
+        folder=winner.folder.path,
+        warnings=tuple(beyond_the_wiki(manifest.settings)),
+        spare_columns=tuple(column.name for column in profile.spare_columns),
+    )
+
+
+def of_comparison(folder: ComparisonFolder, page: str) -> Evidence:
+    record, changes = folder.record, folder.record.changes
+    found = difference_sentence(changes, "this page", "the comparison's a")
+    claim = _figures(changes, f"on {changes.dois} papers", changes.a.f1, changes.b.f1)
+    sentences = (found, record.flaw, record.papers_used, f"The model was {record.model}.")
+    return Evidence(
+        suffices=changes.verdict == "better" and not record.flaw,
+        sentence=" ".join(filter(None, sentences)),
+        claim=f"unreliable {claim}" if record.flaw else claim,
+        source=f"{record.papers_used} Model {record.model}, page {page}, profile {record.profile}, "
+        f"comparison {folder.path.resolve().name}.",
+        verdict=changes.verdict,
+        baseline=Baseline(
+            folder.a,
+            "the comparison's a",
+            record.started,
+            is_live=False,
+            retest="Compare with it, by prompt_page=true in the place of a=.",
+        ),
+        folder=folder.path,
+        warnings=tuple(record.caveats),
+    )
+
+
+def of_mend(errors: list[Finding], page: str) -> Evidence:
+    mended = counted(len(errors), "lint error")
+    rules = ", ".join(dict.fromkeys(error.rule for error in errors))
+    return Evidence(
+        suffices=True,
+        sentence=f"This is the wiki's page with {mended} mended, which needs no test.",
+        claim=f"mended {mended} ({rules}) and changed nothing else, not tested on gold",
+        source=f"Page {page}.",
+    )
+
+
+def none(page: str, *, is_unchanged: bool) -> Evidence:
+    sentence = "It is no pure mend of the wiki's present page, and has not been tested."
+    return Evidence(
+        suffices=is_unchanged,
+        sentence="It is the wiki's present page." if is_unchanged else sentence,
+        claim="not tested",
+        source=f"Page {page}.",
+    )
+
+
+def _figures(test: Difference, papers: str, before: float, after: float) -> str:
+    return (
+        f"verdict {test.verdict} {papers}, F1 {before:.3f} → {after:.3f}, "
+        f"score {test.difference:+.3f} (95% interval {span(test.interval, '+.3f')})"
+    )
