@@ -26,6 +26,7 @@ from chemprompt.api import (
     text,
     topic,
 )
+from chemprompt.tuning import task
 
 __all__ = [
     "CheckFailed",
@@ -50,6 +51,7 @@ __all__ = [
     "run",
     "score",
     "status",
+    "task",
     "text",
     "topic",
 ]

@@ -7,14 +7,17 @@ from typing import Any
 import dspy
 from dspy.utils.callback import BaseCallback
 
+from chembase.errors import InputError
 from goldsets.gold import Publication
 from optimizers.search import Search
+from programs.extractor import Extractor
 from programs.gateway.budget import BudgetSpent
 from programs.gateway.calls import Halt
 from programs.gateway.deferred import one_wave
 from programs.page import Page
 from programs.proposer import ProposerAdapter
 from programs.signature import build_schema
+from topics.cells import as_reply
 
 
 def devset(publications: Sequence[Publication]) -> list[Any]:
@@ -31,20 +34,61 @@ def trainset(search: Search, limit: int) -> list[Any]:
     return [schema.demo(example).with_inputs("paper") for example in chosen]
 
 
+def labelled(search: Search, publications: Sequence[Publication]) -> list[Any]:
+    """Each paper's id with its gold, as a model should write it."""
+    profile = search.start.profile
+    schema, columns, examples = build_schema(profile), profile.by_name, []
+    for paper in publications:
+        rows = [
+            {name: as_reply(text, columns[name]) for name, text in row.items() if name in columns}
+            for row in paper.rows
+        ]
+        outputs = schema.outputs(rows, paper.prose if isinstance(paper.prose, dict) else None)
+        examples.append(dspy.Example(paper=paper.id, **outputs).with_inputs("paper"))
+    return examples
+
+
+def page_of(search: Search, program: Any) -> Page:
+    """The page of a tuned program: that of its one predictor with `experiments`."""
+    if isinstance(program, Extractor):
+        return program.page
+    predictors = program.predictors() if isinstance(program, dspy.Module) else []
+    own = [each for each in predictors if "experiments" in each.signature.output_fields]
+    if len(own) != 1:
+        raise InputError(
+            f"A page is made from one predictor with the task's signature, and this "
+            f"{type(program).__name__} has {len(own)}.",
+            fix="Give the program that the optimizer's `compile` returns.",
+        )
+    extractor = search.program(search.start)
+    extractor.extract = own[0]
+    return extractor.page
+
+
 @contextmanager
-def watched(search: Search, *, proposes: bool = True) -> Iterator[None]:
+def watched(search: Search, *, proposes: bool = True, lm: Any = None) -> Iterator[None]:
     """Records each evaluation as it ends, since an optimizer that is stopped returns nothing."""
+    adapter = _ProposalsInOneWave(search.proposer.on_unreadable) if proposes else None
     with (
         search.logging(),
+        dspy.context(adapter=adapter),
+        connected(search, lm or search.lm, _Recorder(search)),
+    ):
+        yield
+
+
+@contextmanager
+def connected(search: Search, lm: Any, *callbacks: BaseCallback) -> Iterator[None]:
+    """Makes `lm` DSPy's default, and has DSPy ask for replies that come later in whole waves."""
+    deferred = search.options.deferred
+    callbacks += (_EvaluationInOneWave(),) if deferred else ()
+    with (
         dspy.context(
-            adapter=_ProposalsInOneWave(search.proposer.adapter.on_unreadable)
-            if proposes
-            else None,
-            lm=search.lm,
-            callbacks=[_Recorder(search)],
+            lm=lm,
+            callbacks=[*dspy.settings.callbacks, *callbacks],
             num_threads=search.options.concurrency,
         ),
-        _parallel_in_waves() if search.options.deferred else nullcontext(),
+        _parallel_in_waves() if deferred else nullcontext(),
     ):
         yield
 
@@ -81,12 +125,27 @@ class _ProposalsInOneWave(ProposerAdapter):
         return [proposal for proposals in drawn for proposal in proposals]
 
 
+class _EvaluationInOneWave(BaseCallback):
+    """`dspy.Evaluate` would stop at the first reply that is pending."""
+
+    def on_evaluate_start(self, call_id: str, instance: Any, inputs: dict[str, Any]) -> None:
+        if isinstance(program := inputs["program"], Extractor):
+            papers = {example.paper for example in inputs.get("devset") or instance.devset}
+            with one_wave() as attempt:
+                for paper in sorted(papers):
+                    attempt(program.deepcopy(), paper=paper)
+
+
 class _Recorder(BaseCallback):
+    """Enters each evaluation on the panel as a trial."""
+
     def __init__(self, search: Search) -> None:
         self._search = search
         self._pages: dict[str, Page] = {}
 
     def on_evaluate_start(self, call_id: str, instance: Any, inputs: dict[str, Any]) -> None:
+        if not isinstance(inputs["program"], Extractor):
+            return
         page, search = inputs["program"].page, self._search
         self._pages[call_id] = page
         papers = {example.paper for example in inputs.get("devset") or instance.devset}
@@ -94,16 +153,11 @@ class _Recorder(BaseCallback):
         is_new = page.id not in search.tried and search.admits(page)
         if is_new and len(papers) > search.calls_left:
             raise Halt(BudgetSpent("max_calls"))
-        if search.options.deferred:  # DSPy would stop at the first reply that is pending.
-            program = search.program(page)
-            with one_wave() as attempt:
-                for paper in sorted(papers):
-                    attempt(program, paper=paper)
 
     def on_evaluate_end(self, call_id: str, outputs: Any, exception: Any = None) -> None:
-        page, search = self._pages.pop(call_id), self._search
+        page, search = self._pages.pop(call_id, None), self._search
         papers = [gold.paper for gold, _, _ in outputs.results] if outputs is not None else []
-        if papers and set(papers) <= {publication.id for publication in search.panel}:
+        if page and papers and set(papers) <= {publication.id for publication in search.panel}:
             # The replies are known by now, so this asks the model nothing.
             scores = search.measure(page, [p for p in search.panel if p.id in papers])
             search.record(page, scores, search.changes(page))

@@ -33,6 +33,8 @@ class Spend(Record):
     """What was paid. None if a price is not known."""
     stored_usd: float = 0.0
     """What had been paid before for the stored answers, as far as their prices are known."""
+    packet_calls: int = 0
+    """Those that were answered in packets. None of them counts as new."""
 
 
 class Trial(Record):
@@ -175,6 +177,8 @@ class RunResult(Spend):
     run_dir: str
     topic: str
     optimizer: str
+    metric: str | None = None
+    """The user's own objective, if the scores and the verdict are its."""
     model: str
     status: Literal["finished", "interrupted", "failed", "waiting"]
     error: str | None = None

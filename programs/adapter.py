@@ -1,12 +1,12 @@
 """The DSPy adapter that sends a page as the wiki would, and reads the reply as the wiki would."""
 
-from dataclasses import replace
 from typing import Any
 
 import dspy
 
+from chembase.errors import InputError
 from metrics.scoring.scorer import Answer
-from programs.environment import Environment
+from programs.environment import Environment, sampled
 from programs.page import Page, WorkedExample
 from programs.proposer import UNREADABLE
 from programs.replies import no_answer, read_answer
@@ -45,6 +45,12 @@ class WikiAdapter(dspy.Adapter):
         return self
 
     def page(self, signature: Any, demos: list[Any]) -> Page:
+        """The page that a predictor with this signature and these demos sends."""
+        if _types(signature) != _types(self.signature):
+            raise InputError(
+                "The signature's fields are not those of the topic, so it has no page.",
+                fix="Change its instructions alone. The fields follow from the profile.",
+            )
         page = self.start
         # DSPy strips and dedents instructions, so an unchanged page is not rebuilt from them.
         text = signature.instructions
@@ -60,29 +66,36 @@ class WikiAdapter(dspy.Adapter):
         demos: list[Any],
         inputs: dict[str, Any],
     ) -> list[dict[str, Any]]:
-        """An unreadable reply is an empty table, not an error: the metric explains it."""
-        environment, page = self.environment, self.page(signature, demos)
+        """Asks for one paper. An unreadable reply is an empty table, which the metric explains."""
+        environment, paper = self.environment.with_lm(lm), inputs["paper"]
+        if paper not in environment.papers:
+            raise InputError(
+                f"This program cannot read the paper {paper!r:.60}.",
+                fix="Its input is the id of a training or validation paper.",
+            )
+        page = self.page(signature, demos)
         answer = no_answer("The prompt is too long or contradicts the wiki, and was not sent.")
         if self.hooks.admits(page):
-            sent = page.for_paper(inputs["paper"])
+            sent = page.for_paper(paper)
             self.hooks.on_send(sent)
-            call = environment.call(sent, inputs["paper"], lm_kwargs.get("sample", 0))
-            if "rollout_id" in lm.kwargs:  # An optimizer wants several different replies.
-                sampling = lm.kwargs["rollout_id"], lm.kwargs.get("temperature")
-                call = replace(call, sample=sampling[0], temperature=sampling[1])
+            call = sampled(environment.call(sent, paper, lm_kwargs.get("sample", 0)), lm)
             answer = read_answer(
                 environment.model.ask(call),
                 environment.profile,
                 structured=environment.structured,
                 sample=call.sample,
             )
-            self.hooks.on_answer(page, inputs["paper"], answer)
-        sections = environment.schema.sections.model_validate(answer.extraction.sections)
-        experiments = environment.schema.typed(answer.extraction.rows)
-        return [{"sections": sections, "experiments": experiments, "answer": answer}]
+            if environment is self.environment:
+                self.hooks.on_answer(page, paper, answer)
+        return [dict(environment.schema.prediction(answer).items())]
 
     def _example(self, demo: Any) -> WorkedExample | None:
         if "excerpt" in demo:
-            return WorkedExample(demo["excerpt"], untyped(demo["experiments"]), demo["paper"])
-        # A bootstrapped demo holds the model's rows for a whole paper. The page gets the curators'.
+            rows = untyped(self.environment.schema.typed(demo["experiments"]))
+            return WorkedExample(demo["excerpt"], rows, demo["paper"])
+        # Any other demo holds rows for a whole paper. The page gets an excerpt with the curators'.
         return self.hooks.example_for(demo["paper"])
+
+
+def _types(signature: Any) -> dict[str, Any]:
+    return {name: field.annotation for name, field in signature.fields.items()}

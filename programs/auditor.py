@@ -10,6 +10,7 @@ from goldsets.rows import cell_text
 from programs.critic import Opinion
 from programs.environment import Environment
 from programs.gateway.deferred import one_wave
+from programs.module import GatewayModule
 from programs.questions import Questioner, row_text
 from topics.profile import Row
 
@@ -35,7 +36,7 @@ class CellReading(Opinion, _Value):
     """What the paper says of a cell, in the order to think in: quote, value, confidence."""
 
 
-class Auditor(dspy.Module):
+class Auditor(GatewayModule):
     """Asks what a paper says of some gold cells. Its `readings` are None where it is silent."""
 
     def __init__(self, environment: Environment) -> None:

@@ -1,25 +1,19 @@
 """The part of a page that is generated from the profile, and that no search may change."""
 
-import re
+from collections.abc import Iterable
 
-from topics.kinds import load_kind
-from topics.profile import TABLE_SECTION, Column, Profile
+from programs.rows import descriptions, row_model
+from topics.profile import TABLE_SECTION, Profile
 
 HEADING = "[REPLY FORMAT]"
-# A description that says how to write a cell, and not only what belongs in it.
-_STATES_A_FORM = re.compile(
-    r"\b(?:(?<!such )as (?:in|an?|its)|in the form|writ(?:e|ten)|spel[lt]\w*|format(?:ted)?"
-    r"|notation|formulae?|abbreviat\w+|acronym|alphabetical\w*|separated by"
-    r"|SMILES|InChI\w*|IUPAC|CAS)\b",
-    re.I,
-)
 
 
 def contract(profile: Profile, *, structured: bool = False) -> str:
-    """It has no blank line, which is how a page's reader finds its end."""
-    lines = [HEADING, *(_json_form(profile) if structured else _wiki_form(profile))]
+    """The reply format, from the row model. It has no blank line: a reader finds its end by one."""
+    columns = descriptions(row_model(profile))
+    lines = [HEADING, *(_json_form(profile) if structured else _wiki_form(profile, columns))]
     lines.append(f"Write one row for each {profile.row_meaning}. The columns are:")
-    lines += [f"- {column.name}: {describe(column)}" for column in profile.columns]
+    lines += [f"- {name}: {description}" for name, description in columns.items()]
     if any(column.numeric for column in profile.columns):
         lines.append("Convert each number to its column's unit and write it without the unit.")
     if not structured and (guard := plain_numbers_only(profile)):
@@ -43,19 +37,7 @@ def header(profile: Profile) -> str:
     return ",".join(profile.by_name)
 
 
-def describe(column: Column) -> str:
-    kind = load_kind(column.kind)
-    if column.allowed:
-        form = f"one of {', '.join(column.allowed)}"
-    elif kind.copied and _STATES_A_FORM.search(column.description):
-        return column.description
-    else:
-        unit = f" in {column.reply_unit}" if column.numeric and column.reply_unit else ""
-        form = kind.asked_as + unit
-    return f"{column.description}; {form}" if column.description else form
-
-
-def _wiki_form(profile: Profile) -> list[str]:
+def _wiki_form(profile: Profile, columns: Iterable[str]) -> list[str]:
     lines = []
     if profile.required_sections:
         lines.append("Reply in MediaWiki markup, with these sections in this order:")
@@ -66,7 +48,7 @@ def _wiki_form(profile: Profile) -> list[str]:
     return [
         *lines,
         "The table is one block of CSV that opens with ```csv and closes with ```. Its header is:",
-        header(profile),
+        ",".join(columns),
     ]
 
 

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from typing import Annotated, Any
 
-import dspy
 from pydantic import BaseModel, BeforeValidator, Field, WithJsonSchema
 
 from goldsets.rows import cell_text
@@ -11,6 +10,7 @@ from metrics.checks.review import Review, Reviewer
 from metrics.matching.cells import Rules
 from metrics.scoring.scorer import Answer
 from programs.environment import Environment
+from programs.module import GatewayModule
 from programs.questions import Questioner, row_text
 
 _INSTRUCTIONS = (
@@ -39,8 +39,8 @@ class Opinion(BaseModel):
     ] = Field(ge=0, le=1, description="from 0 (wrong) to 1 (certainly right)")
 
 
-class Critic(dspy.Module):
-    """Returns the answer with its reviews. Its values are never changed."""
+class Critic(GatewayModule):
+    """Reviews each row of an answer. Its values are never changed."""
 
     def __init__(
         self, environment: Environment, rules: Rules, threshold: float, *, label: str
@@ -63,4 +63,4 @@ class Critic(dspy.Module):
             else Review(row=n, confidence=0, reason=silence)
             for n, opinion in zip(items, asked.answers, strict=True)
         )
-        return dspy.Prediction(answer=replace(answer, reviews=reviews))
+        return self._environment.schema.prediction(replace(answer, reviews=reviews))

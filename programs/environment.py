@@ -1,13 +1,14 @@
 """What a program runs in: its topic, its model, and the papers that it may read."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from chemwiki.prompt_page import split_page
 from goldsets.papers import Paper
 from programs.attachments import Attachments
 from programs.gateway.calls import Call, Label, Message
-from programs.gateway.engine import Model
+from programs.gateway.engine import Model, model_of
 from programs.page import Page
 from programs.signature import ReplySchema
 from topics.profile import Profile
@@ -31,6 +32,12 @@ class Environment:
     def __deepcopy__(self, memo: object) -> "Environment":
         return self  # DSPy's optimizers copy programs freely.
 
+    def with_lm(self, lm: Any) -> "Environment":
+        """The same with the model behind `lm`, which `set_lm` may have chosen."""
+        if (model := model_of(lm)).backend is self.model.backend:
+            return self
+        return replace(self, model=model, label_suffix=f"{self.label_suffix}.other")
+
     def label(self, page: Page) -> str:
         return f"{page.id}{'.json' if self.structured else ''}{self.label_suffix}"
 
@@ -53,3 +60,9 @@ class Environment:
             table_of=None if self.structured else self.profile,
             label=Label(self.label(page), paper_id),
         )
+
+
+def sampled(call: Call, lm: Any) -> Call:
+    """The call as a copy of an LM asks for it. An optimizer gets different replies that way."""
+    sample = lm.kwargs.get("rollout_id", call.sample)
+    return replace(call, sample=sample, temperature=lm.kwargs.get("temperature"))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from math import isclose
 
+from chemwiki.importing.storage import is_plain_number
 from goldsets.gold import Publication
 from metrics.grounding.index import Match, PaperIndex
 from metrics.grounding.printed import numbers_in, series_in
@@ -34,7 +35,8 @@ def cut_example(
     usable = [
         (excerpt, rows)
         for excerpt, rows in options
-        if 0 < len(rows) <= MAX_ROWS and not any(map(cutter.has_nameless_molecule, rows))
+        if 0 < len(rows) <= MAX_ROWS
+        and not any(cutter.has_nameless_molecule(row) or cutter.ends_import(row) for row in rows)
     ]
     if not usable:
         return None
@@ -69,6 +71,14 @@ class _Cutter:
 
     def has_nameless_molecule(self, row: Row) -> bool:
         return any(is_page(read_cell(text, self._columns[n]).value) for n, text in row.items())
+
+    def ends_import(self, row: Row) -> bool:
+        """Whether a reply that followed this row would end the wiki's import."""
+        return any(
+            column.ends_import and not is_plain_number(as_reply(row[name], column))
+            for name, column in self._columns.items()
+            if name in row
+        )
 
     def from_a_short_paper(self) -> Iterator[tuple[str, list[Row]]]:
         """All its rows: in so little text, a labelled value is there even if it was not found."""

@@ -1,17 +1,22 @@
 """The scorer as a DSPy metric."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import zip_longest
 from typing import Any
 
 import dspy
+from pydantic import BaseModel
 
+from chembase.errors import InputError
+from chemwiki.importing.reply import Extraction
 from goldsets.gold import Publication
 from metrics.grounding.indexes import PaperIndexes
 from metrics.grounding.sources import RowLocation, locate_rows
 from metrics.scoring.feedback import feedback
-from metrics.scoring.scorer import PaperScore, Scorer
+from metrics.scoring.scorer import Answer, PaperScore, Scorer
 from programs.replies import no_answer
+from programs.signature import as_mapping, build_schema, untyped
 
 _NO_ANSWER = no_answer("There was no reply.")
 _MISSED = "The paper says"
@@ -23,7 +28,10 @@ _LONGEST_QUOTE = 700
 
 
 class ExtractionMetric:
-    """Fits MIPROv2, GEPA, COPRO and SIMBA. It has no side effects, since they may call it twice."""
+    """A DSPy metric: scores any prediction with the signature's fields, and says what is wrong.
+
+    It has no side effects, since an optimizer may call it twice.
+    """
 
     def __init__(
         self,
@@ -31,10 +39,13 @@ class ExtractionMetric:
         publications: Iterable[Publication],
         indexes: PaperIndexes | None = None,
     ) -> None:
-        self._scorer = scorer
+        self._scorer, self._schema = scorer, build_schema(scorer.rules.profile)
         # Gold is looked up by id, so that the examples which proposers read need not carry it.
         self._publications = {publication.id: publication for publication in publications}
         self._indexes = indexes or PaperIndexes(scorer.rules.lexicon)
+
+    def __deepcopy__(self, memo: object) -> "ExtractionMetric":
+        return self
 
     def __call__(
         self, gold: Any, pred: Any, trace: Any = None, pred_name: Any = None, pred_trace: Any = None
@@ -43,8 +54,39 @@ class ExtractionMetric:
         return dspy.Prediction(score=score.score, feedback=self.feedback(score))
 
     def score(self, paper: str, prediction: Any) -> PaperScore:
-        answer = _NO_ANSWER if prediction is None else prediction.get("answer", _NO_ANSWER)
+        """None stands for a call that failed, as SIMBA has it."""
+        if paper not in self._publications:
+            raise InputError(f"The metric has no gold for the paper {paper!r:.60}.")
+        answer = _NO_ANSWER if prediction is None else self._answer(prediction)
         return self._scorer(self._publications[paper], answer)
+
+    def _answer(self, prediction: Any) -> Answer:
+        """The fields decide. Our modules' `answer` adds the reply's faults, unless they changed."""
+        rows, schema = _field(prediction, "experiments"), self._schema
+        sections = _field(prediction, "sections") or {}
+        if not isinstance(rows, list | tuple) or not all(
+            isinstance(each, Mapping | BaseModel) for each in (*rows, sections)
+        ):
+            raise InputError(
+                "The prediction has not the signature's fields, so it cannot be scored.",
+                fix="`experiments` is a list of row models, or of dicts by column name. Where the "
+                "topic has prose, `sections` is its model, or a dict by heading.",
+            )
+        outputs, answer = schema.outputs(rows, sections), _field(prediction, "answer")
+        if not isinstance(answer, Answer):
+            answer = _NO_ANSWER
+        elif outputs == schema.outputs(answer.extraction.rows, answer.extraction.sections):
+            return answer
+        known = {*schema.row.model_fields, *self._scorer.rules.profile.by_name}
+        unknown = dict.fromkeys(n for row in rows for n in as_mapping(row) if n not in known)
+        prose = dict(as_mapping(outputs.get("sections", {})))
+        extraction = Extraction(
+            untyped(outputs["experiments"]),
+            prose,
+            problems=tuple(f"The topic has no column {name}." for name in unknown),
+            prose="\n".join(prose.values()),
+        )
+        return replace(answer, extraction=extraction, reviews=None)
 
     def feedback(self, score: PaperScore) -> str:
         """The errors, and a few whole passages behind what was missed and what is spurious."""
@@ -81,6 +123,12 @@ class ExtractionMetric:
                 if place is not None and place not in seen:
                     seen.add(place)
                     yield f"{lead}: {index.quote(place)}"
+
+
+def _field(prediction: Any, name: str) -> Any:
+    if isinstance(prediction, Mapping):
+        return prediction.get(name)
+    return getattr(prediction, name, None)
 
 
 def _behind(location: RowLocation, columns: Sequence[str], *, whole: bool) -> list[int]:

@@ -3,8 +3,6 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-import dspy
-
 from metrics.checks.routing import Decision, Fate, RoutingPolicy, Stance, Usage
 from metrics.matching.cells import Rules
 from metrics.scoring.agreement import agreement, doubts_about
@@ -15,11 +13,12 @@ from programs.extractor import Extractor
 from programs.gateway.calls import Halt, Rejected, TransientFailure
 from programs.gateway.deferred import one_wave
 from programs.gateway.engine import Model
+from programs.module import GatewayModule
 from programs.page import Page
 from programs.replies import CHEAP, CRITIC, read_as_meant
 
 
-class ReviewedExtractor(dspy.Module):
+class ReviewedExtractor(GatewayModule):
     """The extractor, and then the critic if there is one."""
 
     def __init__(
@@ -32,7 +31,7 @@ class ReviewedExtractor(dspy.Module):
         self._as_meant = as_meant and not environment.structured
 
     def forward(self, paper: str, sample: int = 0) -> Any:
-        return dspy.Prediction(answer=self.review(paper, self.extract(paper, sample)))
+        return self.environment.schema.prediction(self.review(paper, self.extract(paper, sample)))
 
     def extract(self, paper: str, sample: int) -> Answer:
         answer: Answer = self.extractor(paper=paper, sample=sample).answer
@@ -42,7 +41,7 @@ class ReviewedExtractor(dspy.Module):
         return self.critic(paper=paper, answer=answer).answer if self.critic else answer
 
 
-class Cascade(dspy.Module):
+class Cascade(GatewayModule):
     """Tries the cheap model, and asks the strong one unless the answer passes every check."""
 
     def __init__(
@@ -84,7 +83,7 @@ class Cascade(dspy.Module):
             agreement=agreement(audited, kept, self._rules) if audited else None,
             calls=calls,
         )
-        return dspy.Prediction(answer=kept.routed(decision))
+        return self.strong.environment.schema.prediction(kept.routed(decision))
 
     def _try_cheap(self, paper: str, sample: int) -> tuple[Answer | None, list[str]]:
         environment = self.cheap.environment

@@ -19,7 +19,7 @@ class ProposerAdapter(dspy.ChatAdapter):
 
     def __init__(self, on_unreadable: Callable[[], None] = lambda: None) -> None:
         super().__init__(use_json_adapter_fallback=False)
-        self.on_unreadable = on_unreadable
+        self._on_unreadable = on_unreadable
 
     def __deepcopy__(self, memo: object) -> "ProposerAdapter":
         return self
@@ -35,7 +35,7 @@ class ProposerAdapter(dspy.ChatAdapter):
         unusable = [name for name, value in fields.items() if not _has_words(value)]
         # COPRO also asks for an output prefix, which no page uses.
         if any(not name.endswith("prefix_for_output_field") for name in unusable):
-            self.on_unreadable()
+            self._on_unreadable()
         return fields | {n: UNREADABLE for n in unusable if outputs[n].annotation is str}
 
 
@@ -44,6 +44,7 @@ class Proposer:
 
     def __init__(self, model: Model, on_unreadable: Callable[[], None]) -> None:
         self.lm, self.adapter = model.lm, ProposerAdapter(on_unreadable)
+        self.on_unreadable = on_unreadable
         self.name, self.input_limit = model.backend.name, model.backend.input_limit
         self.is_embedded = model.backend.delivery.api == "embedded"
 

@@ -11,8 +11,9 @@ import dspy
 import json_repair
 from pydantic import BaseModel
 
-from programs.environment import Environment
+from programs.environment import Environment, sampled
 from programs.gateway.calls import Call, Label, Message
+from programs.module import GatewayModule
 from topics.amounts import Amount
 from topics.cells import Origin, read_cell
 from topics.profile import Profile, Row
@@ -26,7 +27,7 @@ _PUNCTUATION = re.compile(r"""[\s"'{}:,\\]""")
 _LONGEST_REPAIRED = 5_000
 
 
-class Questioner(dspy.Module):
+class Questioner(GatewayModule):
     """Asks about some items of a paper. Each of its `answers` is None if the model gave none."""
 
     def __init__(
@@ -67,16 +68,19 @@ class _QuestionAdapter(dspy.Adapter):
         demos: list[Any],
         inputs: dict[str, Any],
     ) -> list[dict[str, Any]]:
-        items, model = inputs["items"], self.environment.model
-        call = self._call(signature.instructions, inputs["paper"], items)
-        call = replace(call, sample=lm_kwargs.get("sample", 0))
+        environment = self.environment.with_lm(lm)
+        items, model = inputs["items"], environment.model
+        call = self._call(environment, signature.instructions, inputs["paper"], items)
+        call = sampled(replace(call, sample=lm_kwargs.get("sample", 0)), lm)
         limit = model.backend.input_limit
         fits = limit is None or model.backend.count_tokens(call) <= limit
         found = self._read(model.ask(call).text, len(items)) if items and fits else {}
         return [{"answers": [found.get(n) for n in range(1, len(items) + 1)], "fits": fits}]
 
-    def _call(self, instructions: str, paper: str, items: Sequence[str]) -> Call:
-        environment, fields = self.environment, self._schema["properties"]
+    def _call(
+        self, environment: Environment, instructions: str, paper: str, items: Sequence[str]
+    ) -> Call:
+        fields = self._schema["properties"]
         delivery, numbers = environment.model.backend.delivery, range(1, len(items) + 1)
         example = ", ".join(f'"{name}": ...' for name in fields)
         system = [

@@ -1,19 +1,16 @@
-"""The pydantic models and the typed DSPy signature that a profile generates."""
+"""The typed DSPy signature that a profile generates, and the predictions that fit it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Any
 
 import dspy
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, create_model
+from pydantic import BaseModel
 
-from goldsets.rows import cell_text
-from programs.contract import describe
+from metrics.scoring.scorer import Answer
 from programs.page import WorkedExample
+from programs.rows import json_schema, row_model, sections_model
 from topics.profile import Profile, Row
-
-# A cell stays text. A value of the wrong type is for the scorer to judge, not for pydantic to drop.
-_Text = Annotated[str, BeforeValidator(cell_text)]
 
 
 @dataclass(frozen=True)
@@ -23,66 +20,52 @@ class ReplySchema:
     row: type[BaseModel]
     sections: type[BaseModel]
     signature: Any
-    """A `dspy.Signature`: a paper's id in, its sections and experiments out."""
+    """A `dspy.Signature`: a paper's id in, and out its experiments and any sections."""
     json_schema: dict[str, Any]
-    """Of a structured reply, within the limits of OpenAI's strict mode."""
 
-    def typed(self, rows: Iterable[Row]) -> list[BaseModel]:
-        return [self.row.model_validate(row) for row in rows]
+    def typed(self, rows: Iterable[Mapping[str, Any] | BaseModel]) -> list[BaseModel]:
+        return [self.row.model_validate(as_mapping(row)) for row in rows]
+
+    def outputs(
+        self,
+        rows: Iterable[Mapping[str, Any] | BaseModel],
+        sections: Mapping[str, Any] | BaseModel | None,
+    ) -> dict[str, Any]:
+        """The signature's output fields."""
+        fields: dict[str, Any] = {}
+        if self.sections.model_fields:
+            fields["sections"] = self.sections.model_validate(as_mapping(sections or {}))
+        return fields | {"experiments": self.typed(rows)}
+
+    def prediction(self, answer: Answer) -> Any:
+        """The output fields, and beside them the `answer` with its reply, cost and reviews."""
+        extraction = answer.extraction
+        return dspy.Prediction(**self.outputs(extraction.rows, extraction.sections), answer=answer)
 
     def demo(self, example: WorkedExample) -> Any:
         rows = self.typed(example.rows)
         return dspy.Example(paper=example.source, excerpt=example.excerpt, experiments=rows)
 
 
+def as_mapping(value: Mapping[str, Any] | BaseModel) -> Mapping[str, Any]:
+    return value.model_dump(by_alias=True) if isinstance(value, BaseModel) else value
+
+
 def untyped(rows: Iterable[BaseModel]) -> tuple[Row, ...]:
+    """The filled cells, by the wiki's names."""
     return tuple(row.model_dump(exclude_defaults=True) for row in rows)
 
 
 def build_schema(profile: Profile) -> ReplySchema:
-    columns = {column.name: describe(column) for column in profile.columns}
-    notes = {name: profile.section_notes.get(name, name) for name in profile.prose_sections}
-    row, sections = _model("Experiment", columns), _model("Sections", notes)
-    fields = {
-        "paper": (str, dspy.InputField(desc="the id of the paper, which is attached")),
-        "sections": (sections, dspy.OutputField(desc="the prose of the wiki page")),
-        "experiments": (
-            list[row],  # type: ignore[valid-type]
-            dspy.OutputField(desc=f"one row for each {profile.row_meaning}"),
-        ),
-    }
-    cells = {
-        column.name: {"type": "string", "description": columns[column.name]}
-        | ({"enum": [*column.allowed, ""]} if column.allowed else {})
-        for column in profile.columns
-    }
-    reply = {"sections": _closed({name: {"type": "string"} for name in notes})} if notes else {}
-    reply["experiments"] = {"type": "array", "items": _closed(cells)}
-    return ReplySchema(
-        row, sections, dspy.make_signature(fields, signature_name="Extract"), _closed(reply)
-    )
-
-
-def _model(name: str, descriptions: dict[str, str]) -> type[BaseModel]:
-    # Wiki names such as "cat conc" or "model_config" cannot be attributes, so they are aliases.
+    row, sections = row_model(profile), sections_model(profile)
     fields: dict[str, Any] = {
-        f"{_identifier(alias)}_{number}": (_Text, Field("", alias=alias, description=description))
-        for number, (alias, description) in enumerate(descriptions.items())
+        "paper": (str, dspy.InputField(desc="the id of the paper, which is attached"))
     }
-    config = ConfigDict(serialize_by_alias=True, validate_by_name=True, protected_namespaces=())
-    model: type[BaseModel] = create_model(name, __config__=config, **fields)
-    return model
-
-
-def _identifier(name: str) -> str:
-    safe = "".join(letter if letter.isalnum() else "_" for letter in name).strip("_")
-    return safe if safe.isidentifier() else "column"
-
-
-def _closed(properties: dict[str, Any]) -> dict[str, Any]:
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": list(properties),
-        "additionalProperties": False,
-    }
+    if sections.model_fields:
+        fields["sections"] = sections, dspy.OutputField(desc="the prose of the wiki page")
+    fields["experiments"] = (
+        list[row],  # type: ignore[valid-type]
+        dspy.OutputField(desc=f"one row for each {profile.row_meaning}"),
+    )
+    signature = dspy.make_signature(fields, signature_name="Extract")
+    return ReplySchema(row, sections, signature, json_schema(row, sections))

@@ -12,6 +12,7 @@ from chembase.files import read_yaml
 from chembase.secrets import remember, secrets_in
 from chemprompt.cli.command import Command
 from chemprompt.cli.commands import SUMMARIES, load_command
+from optimizers.extensions import CODE_KEYS, require_named
 from optimizers.settings import Settings
 
 _TRUTH_VALUES = ("true", "false", "yes", "no")
@@ -52,11 +53,13 @@ def parse_arguments(arguments: Sequence[str], command: Command[Any, Any]) -> dic
 
 def read_settings(values: dict[str, Any], command: Command[Any, Any]) -> Settings:
     """The command's settings. The given values override those in a `config` file."""
-    values = dict(values)
+    values, named = dict(values), [values.get(key) for key in (*CODE_KEYS, "allow_code")]
     if config := values.pop("config", None):
         values = _config(Path(config).expanduser(), command) | values
     settings: Settings = command.settings_from(values)
     remember(s for _, value in settings if isinstance(value, str) for s in secrets_in(value))
+    source = " or ".join(map(str, filter(None, (config, values.get("resume")))))
+    require_named([getattr(settings, key, None) for key in CODE_KEYS], named, source)
     return settings
 
 
@@ -67,7 +70,7 @@ def _config(path: Path, command: Command[Any, Any]) -> dict[str, Any]:
     values = {key_name(str(key)): value for key, value in content.items() if value is not None}
     # One file can serve several commands, each of which takes only some of its keys.
     known = {key for name in SUMMARIES for key in load_command(name).settings.model_fields}
-    foreign = known - command.settings.model_fields.keys()
+    foreign = (known - command.settings.model_fields.keys()) | {"allow_code"}
     return {key: value for key, value in values.items() if key not in foreign}
 
 

@@ -92,6 +92,7 @@ def _sum(a: Spend, b: Spend) -> Spend:
     return Spend(
         calls=a.calls + b.calls,
         new_calls=a.new_calls + b.new_calls,
+        packet_calls=a.packet_calls + b.packet_calls,
         usd=None if a.usd is None or b.usd is None else a.usd + b.usd,
         stored_usd=a.stored_usd + b.stored_usd,
     )

@@ -21,13 +21,13 @@ from optimizers.runs.folder import RunFolder
 from optimizers.runs.forecast import forecast, is_free, may_cost_money
 from optimizers.runs.observer import Observer, Observers
 from optimizers.runs.plan import Plan, make_plan
-from optimizers.settings import SearchSettings, UserPath, setting
+from optimizers.settings import CodeSettings, SearchSettings, UserPath, setting
 from programs.gateway.options import is_embedded
 
 _USUAL_WIKI = Path("wikischema")
 
 
-class RunSettings(TrackerSettings, FetchKeys, SearchSettings):
+class RunSettings(TrackerSettings, FetchKeys, CodeSettings, SearchSettings):
     """The keys of `run`."""
 
     resume: UserPath | None = setting(

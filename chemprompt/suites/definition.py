@@ -17,6 +17,7 @@ from pydantic import (
 
 from chembase.errors import InputError, did_you_mean
 from chembase.files import read_json, read_yaml, validated
+from optimizers.extensions import CODE_KEYS, Extension
 
 SUITE_VERSION = 1
 SHIPPED = Path(__file__).with_name("shipped")
@@ -170,10 +171,23 @@ def load_suite(source: str) -> Suite:
 
 def suite_of_optimizers(names: Sequence[str]) -> Suite:
     """What `optimizer=a,b,c` is short for."""
-    arms = [Arm(name=name, settings={"optimizer": name}) for name in dict.fromkeys(names)]
+    arms: list[Arm] = []
+    # Two objects may go by one name.
+    for each in {
+        id(n) if isinstance(n, Extension) and n.is_object else n: n for n in names
+    }.values():
+        name = each.short_name if isinstance(each, Extension) else each
+        if any(arm.name.casefold() == name.casefold() for arm in arms):
+            name = f"{name}-{len(arms) + 1}"
+        arms.append(Arm(name=name, settings={"optimizer": each}))
     return Suite(version=SUITE_VERSION, name="-".join(arm.name for arm in arms)[:80], arms=arms)
 
 
 def _located(values: dict[str, Any], folder: Path) -> dict[str, Any]:
     beside = {key: folder / values[key] for key in _PATH_KEYS if isinstance(values.get(key), str)}
-    return values | {key: str(path.absolute()) for key, path in beside.items() if path.exists()}
+    found = {key: str(path.absolute()) for key, path in beside.items() if path.exists()}
+    for key in CODE_KEYS:
+        file, _, name = str(values.get(key)).rpartition(":")
+        if file.endswith(".py") and (folder / file).exists():
+            found[key] = f"{(folder / file).absolute()}:{name}"
+    return values | found

@@ -21,14 +21,15 @@ from chemprompt.suites.definition import (
 )
 from chemprompt.suites.folder import SuiteFolder
 from chemprompt.suites.job import SuiteJob
-from optimizers.settings import SearchSettings, UserPath, setting
+from optimizers.extensions import CODE_KEYS, require_named
+from optimizers.settings import CodeSettings, SearchSettings, UserPath, setting
 from optimizers.workers.cluster import WorkerSettings, divided
 
 Names = Annotated[list[str], BeforeValidator(listed)]
 _OF_THE_SUITE = {"optimizer", "seed", "out", "folds"}
 
 
-class SuiteSettings(TrackerSettings, WorkerSettings, SearchSettings):
+class SuiteSettings(TrackerSettings, WorkerSettings, CodeSettings, SearchSettings):
     """The keys of `ablate`. A key of `run` that is given here overrides that of every arm."""
 
     suite: Annotated[str, BeforeValidator(str)] | None = setting(
@@ -65,12 +66,14 @@ class SuiteSettings(TrackerSettings, WorkerSettings, SearchSettings):
         ]
         return command("ablate", *words)
 
-    @field_validator("optimizer")
+    @field_validator("optimizer", mode="plain")
     @classmethod
-    def _is_a_strategy(cls, names: Any) -> Any:
-        for name in names or ():
-            SearchSettings._is_a_strategy(name)
-        return names
+    def _is_a_strategy(cls, value: Any) -> Any:
+        if value is None:
+            return None
+        names = listed(value) if type(value) is str else value
+        names = names if isinstance(names, list | tuple) else [names]
+        return [SearchSettings._is_a_strategy(name) for name in names]
 
 
 @dataclass(frozen=True)
@@ -135,6 +138,12 @@ def read_request(settings: SuiteSettings) -> SuiteRequest:
         suite = suite.selected(settings.select)
     if settings.seeds or "seed" in given:
         suite = suite.with_seeds(settings.seeds or [settings.seed])
+    arms = [suite.values_of(arm) | overrides for arm in suite.arms]
+    require_named(
+        [values.get(key) for values in arms for key in CODE_KEYS],
+        [settings.optimizer, settings.metric, settings.allow_code],
+        str(settings.suite or settings.resume),
+    )
     own = {key: getattr(settings, key) for key in settings.model_fields_set & {"folds", "measure"}}
     return SuiteRequest(suite.model_copy(update=own), overrides)
 

@@ -13,9 +13,11 @@ from metrics.checks.routing import Audit, RoutingReport, report_routing
 from metrics.grounding.context import ContextReport, report_context
 from metrics.grounding.selection import Selector
 from metrics.scoring.scorer import PaperScore
+from optimizers.evaluation.custom_metric import with_metric
 from optimizers.evaluation.models import ModelPool
 from optimizers.evaluation.scores import PageScores
 from optimizers.evaluation.setup import build_scorer, with_embeddings
+from optimizers.extensions import Extension
 from optimizers.settings import ModelSettings
 from optimizers.workers.threads import together
 from programs.attachments import Attachments, excerpts_by
@@ -37,12 +39,15 @@ _Failures = tuple[type[Exception], ...]
 class Evaluator:
     """Runs programs on papers and scores their answers. Closing it closes its models."""
 
-    def __init__(self, settings: ModelSettings, gold: GoldSet, account: str) -> None:
+    def __init__(
+        self, settings: ModelSettings, gold: GoldSet, account: str, metric: Extension | None = None
+    ) -> None:
         self.settings, self.models = settings, ModelPool(settings, account)
         self.scorer = build_scorer(settings, gold)
         if any(publication.prose for publication in gold.publications):
             self.scorer, warnings = with_embeddings(self.scorer, settings, self.models.gateway)
             self.models.warnings += warnings
+        self.scorer = with_metric(self.scorer, metric) if metric else self.scorer
         self.model = self.models.open(settings.model)
         cheap = self.models.open(settings.cheap_model) if settings.cheap_model else None
         has_own_model = settings.critic is not None and settings.critic_model

@@ -9,6 +9,7 @@ from programs.gateway.backends import open_backend
 from programs.gateway.budget import Budget
 from programs.gateway.engine import Model
 from programs.gateway.gateway import Entry, Gateway, Policy
+from programs.gateway.packets.backend import VIA_PACKETS
 from programs.gateway.store import ReplyStore
 
 
@@ -27,7 +28,8 @@ class ModelPool:
         store.check_writable()
         self.budget = Budget(settings.max_calls, settings.max_usd, store.charged(account))
         policy = Policy(settings.concurrency, settings.retries, account)
-        self.gateway = Gateway(store, self.budget, policy, lambda entry: self.on_entry(entry))
+        self.gateway = Gateway(store, self.budget, policy, self._enter)
+        self._packets: set[str] = set()
         self._models: dict[str, Model] = {}
 
     @property
@@ -35,7 +37,11 @@ class ModelPool:
         budget = self.budget
         usd = budget.usd if budget.price_known else None
         return Spend(
-            calls=budget.calls, new_calls=budget.bought, usd=usd, stored_usd=budget.stored_usd
+            calls=budget.calls,
+            new_calls=budget.bought,
+            usd=usd,
+            stored_usd=budget.stored_usd,
+            packet_calls=len(self._packets),
         )
 
     def open(self, name: str) -> Model:
@@ -45,6 +51,11 @@ class ModelPool:
             self.warnings += getattr(backend, "warnings", ())
             self._models[name] = Model(self.gateway, backend)
         return self._models[name]
+
+    def _enter(self, entry: Entry) -> None:
+        if entry.model.endswith(VIA_PACKETS):
+            self._packets.add(entry.key)
+        self.on_entry(entry)
 
     def close(self) -> None:
         """Waits for the calls in flight, and sends the requests whose replies come later."""

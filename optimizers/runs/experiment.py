@@ -1,9 +1,11 @@
 """One run: search, test the winner against the seed, and keep the records."""
 
 import platform
+import tempfile
 from contextlib import suppress
 from datetime import UTC, datetime
 from importlib import metadata
+from pathlib import Path
 from typing import Any
 
 from chembase.errors import ChempromptError, RepliesPending
@@ -18,6 +20,7 @@ from optimizers.runs.folder import RunFolder
 from optimizers.runs.observer import Observer
 from optimizers.runs.plan import Plan
 from optimizers.runs.search_runner import SearchRunner, search_inputs
+from programs.extractor import Extractor
 from programs.gateway.gateway import Entry
 from programs.page import Page
 
@@ -42,7 +45,7 @@ class Experiment:
         max_calls = plan.max_calls(searches=strategy.searches)
         self._config_hash = fingerprint(plan.fingerprints)
         self._account = account or self._config_hash
-        self.evaluator = Evaluator(settings, plan.gold, self._account)
+        self.evaluator = Evaluator(settings, plan.gold, self._account, plan.metric)
         self.evaluator.models.budget.max_calls = max_calls
         try:
             self._inputs = search_inputs(
@@ -76,13 +79,21 @@ class Experiment:
                 ending |= {"status": status, "error": error.cause}
         result = self._result(ending)
         if result.winner:
-            write_text(self.folder.prompt, self._searches.winner.render())
+            write_text(self.folder.prompt, self.winner.render())
+            self._save_program()
         else:
             self.folder.prompt.unlink(missing_ok=True)
         self.folder.write_progress(self._searches.last.trials, result)
         self.folder.write_result(result)
         self.folder.write_manifest(manifest.model_copy(update={"finished": _now()}))
         return result
+
+    def _save_program(self) -> None:
+        environment = self.evaluator.environment([], structured=False)
+        with tempfile.TemporaryDirectory() as scratch:  # DSPy writes in place, and we never do.
+            saved = Path(scratch, self.folder.program.name)
+            Extractor(environment, self.winner).save(saved)
+            write_text(self.folder.program, saved.read_text(encoding="utf-8"))
 
     def _begin(self) -> Manifest:
         plan, backend = self.plan, self.evaluator.model.backend
@@ -135,6 +146,7 @@ class Experiment:
             run_dir=str(self.folder.path),
             topic=plan.gold.profile.topic,
             optimizer=plan.settings.optimizer,
+            metric=plan.settings.metric,
             model=self.evaluator.model.backend.name,
             verdict=ending["test"] and ending["test"].verdict,
             seed=plan.seed.id,

@@ -68,6 +68,7 @@ class RunFolder:
         self.path = path
         self._candidates = (run or path) / "candidates"
         self.prompt = path / "prompt.wiki"
+        self.program = path / "program.json"
         self.metrics = path / "metrics.csv"
         self.evidence = path / "evidence.json"
         self.memory = path / "memory.md"

@@ -12,6 +12,7 @@ from optimizers.runs.alternatives import alternatives, detectable_gains, usable_
 from optimizers.runs.plan import Plan
 from optimizers.settings import ModelSettings, SearchSettings
 from programs.contract import header
+from programs.gateway.backends import name_in_results
 from programs.gateway.options import is_embedded, is_hosted
 from programs.page import Page
 from topics.profile import Profile
@@ -35,7 +36,7 @@ def forecast(plan: Plan) -> Forecast:
     searches = plan.strategy.searches
     test_calls = plan.test_calls(searches=searches)
     search_calls = plan.max_calls(searches=searches) - test_calls if searches else 0
-    page = len(plan.seed.render()) // _CHARS_A_TOKEN + _TOKENS_GROWN * searches
+    page = len(plan.seed.render()) // _CHARS_A_TOKEN + (_TOKENS_GROWN if searches else 0)
     usable = usable_search_calls(plan)
     calls, papers, written = usable + test_calls, 0.0, 0.0
     for count, part in ((usable, (*splits.train, *splits.validation)), (test_calls, splits.test)):
@@ -55,7 +56,7 @@ def forecast(plan: Plan) -> Forecast:
     return Forecast(
         topic=profile.topic,
         optimizer=settings.optimizer,
-        model=redacted(settings.model),
+        model=redacted(name_in_results(settings.model_options(settings.model))),
         calls=search_calls + test_calls,
         search_calls=search_calls,
         test_calls=test_calls,

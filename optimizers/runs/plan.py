@@ -25,6 +25,7 @@ from optimizers.evaluation.setup import (
     load_variants,
     unknown_template_warnings,
 )
+from optimizers.extensions import Extension
 from optimizers.settings import DEFAULT_SEARCH_CALLS, SearchSettings
 from optimizers.strategies import load_strategy
 from programs.attachments import unsent_supplements
@@ -75,6 +76,14 @@ class Plan:
     @cached_property
     def strategy(self) -> "Strategy":
         return load_strategy(self.settings.optimizer)
+
+    @cached_property
+    def metric(self) -> Extension | None:
+        """The user's own objective."""
+        metric = Extension.of(self.settings.metric) if self.settings.metric else None
+        if metric and not callable(metric.target):
+            raise InputError(f"metric={metric}: this is no function.", fix="See docs/extending.md.")
+        return metric
 
     @cached_property
     def start(self) -> Page:
@@ -145,6 +154,9 @@ class Plan:
             if name not in _ALWAYS_FINGERPRINTED and getattr(self.settings, name) == field.default
         }
         settings = {k: v for k, v in self.stored_settings.items() if k not in left_out}
+        for name, code in self.settings:
+            if isinstance(code, Extension):
+                settings[name] = [code, code.fingerprint]
         return {
             "settings": fingerprint(settings | {"variants": self.variants}),
             **self.gold.fingerprints,
@@ -232,10 +244,13 @@ class Plan:
                 "The wiki sends each file as a whole PDF. With vision or drop_references, the "
                 "verdict is about another request than the wiki's."
             )
-        if self.settings.candidates > 1 and self.settings.optimizer != "reflect":
-            warnings.append(f"optimizer={self.settings.optimizer} does not use candidates=.")
-        if self.variants and self.settings.optimizer not in ("guideline", "optuna", "factorial"):
-            warnings.append(f"optimizer={self.settings.optimizer} does not use variants=.")
+        if self.metric:
+            warnings.append(f"The score, and with it the verdict, is that of {self.metric}.")
+        if not isinstance(optimizer := self.settings.optimizer, Extension):
+            if self.settings.candidates > 1 and optimizer != "reflect":
+                warnings.append(f"optimizer={optimizer} does not use candidates=.")
+            if self.variants and optimizer not in ("guideline", "optuna", "factorial"):
+                warnings.append(f"optimizer={optimizer} does not use variants=.")
         return warnings
 
     @cached_property

@@ -11,10 +11,11 @@ from optimizers.settings.models import (
     beyond_the_wiki,
 )
 from optimizers.settings.scoring import GoldSettings, ScoringSettings, TopicSettings
-from optimizers.settings.search import SearchSettings
+from optimizers.settings.search import CodeSettings, SearchSettings
 
 __all__ = [
     "DEFAULT_SEARCH_CALLS",
+    "CodeSettings",
     "ContextSettings",
     "GoldSettings",
     "ModelSettings",

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from chembase.errors import InputError, did_you_mean
+from optimizers.settings.texts import with_prompts_saved
 
 UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
 WikiSource = Annotated[str, BeforeValidator(lambda value: str(value))]
@@ -29,6 +30,7 @@ class Settings(BaseModel):
     @classmethod
     def of(cls, values: dict[str, Any]) -> Self:
         """Validates `values`, with errors in the user's terms."""
+        values = with_prompts_saved(values, cls.model_fields)
         for key in sorted(values.keys() - cls.model_fields.keys()):
             raise InputError(
                 f"Unknown setting {key}.",

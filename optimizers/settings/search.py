@@ -1,19 +1,28 @@
 """The keys of a search: its seed, its strategy and its budget."""
 
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from pydantic import field_validator, model_validator
 
 from chembase.errors import did_you_mean
-from optimizers.extensions import strategy_names
-from optimizers.settings.base import UserPath, setting
+from optimizers.extensions import Extension, is_code, strategy_names
+from optimizers.settings.base import Settings, UserPath, setting
 from optimizers.settings.models import DEFAULT_SEARCH_CALLS, ModelSettings
+from optimizers.settings.texts import saved_variants
 from programs.gateway.options import is_embedded
 
 AUTO = "auto"
 WIDEST_WAVE = 32
 """The most calls that `guideline` waits for together."""
+
+
+class CodeSettings(Settings):
+    """The key with which a user lets a file's `optimizer=` or `metric=` run."""
+
+    allow_code: str | list[str] | None = setting(
+        None, "The `FILE.py:NAME,...` that a suite, a config file or a resumed folder may run."
+    )
 
 
 class SearchSettings(ModelSettings):
@@ -26,7 +35,10 @@ class SearchSettings(ModelSettings):
     optimizer: str = setting(
         AUTO,
         f"The strategy: {', '.join(strategy_names())}. `auto` is `guideline`, or `factorial` for "
-        "the embedded model.",
+        "the embedded model. Your own is `FILE.py:NAME` or `module:NAME`.",
+    )
+    metric: str | None = setting(
+        None, "Your own objective, as `FILE.py:NAME`: a function from a paper's score to a number."
     )
     search_calls: int | None = setting(
         None,
@@ -54,19 +66,30 @@ class SearchSettings(ModelSettings):
     )
     variants: UserPath | None = setting(
         None,
-        "Your own instructions for `guideline`, `factorial` or `optuna`: a file or folder.",
+        "Your own instructions for `guideline`, `factorial` or `optuna`: a file, folder or list.",
     )
     seed: int = setting(0, "Seeds the search. It does not change the split.", ge=0, lt=2**32)
     out: UserPath = setting(Path("runs"), "The folder that receives runs.")
 
-    @field_validator("optimizer")
+    @field_validator("optimizer", mode="plain")
     @classmethod
-    def _is_a_strategy(cls, name: str) -> str:
-        if name not in (AUTO, *strategy_names()):
-            raise ValueError(
-                f"there is no such strategy. {did_you_mean(name, strategy_names())}".strip()
-            )
-        return name
+    def _is_a_strategy(cls, value: Any) -> Any:
+        if is_code(value):
+            return Extension.of(value)
+        if value not in (AUTO, *strategy_names()):
+            hint = did_you_mean(str(value), strategy_names())
+            raise ValueError(f"there is no such strategy. {hint}".strip())
+        return value
+
+    @field_validator("metric", mode="plain")
+    @classmethod
+    def _is_a_function(cls, value: Any) -> Extension | None:
+        return None if value is None else Extension.of(value)
+
+    @field_validator("variants", mode="before")
+    @classmethod
+    def _may_be_a_list(cls, value: Any) -> Any:
+        return saved_variants(value) if isinstance(value, list | tuple) else value
 
     @model_validator(mode="after")
     def _with_defaults_that_depend_on_others(self) -> Self:

@@ -3,7 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING
 
-from optimizers.extensions import strategy_names
+from optimizers.extensions import Extension, strategy_names
 
 if TYPE_CHECKING:
     from optimizers.search import Strategy
@@ -12,5 +12,10 @@ __all__ = ["load_strategy", "strategy_names"]
 
 
 def load_strategy(name: str) -> "Strategy":
+    """A shipped one, or the user's own."""
+    if isinstance(name, Extension):
+        from optimizers.custom_strategy import custom_strategy
+
+        return custom_strategy(name)
     strategy: Strategy = importlib.import_module(f"{__name__}.{name}").STRATEGY
     return strategy

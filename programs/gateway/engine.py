@@ -3,15 +3,19 @@
 import threading
 from collections import Counter
 from dataclasses import replace
+from typing import Any
 
 import dspy
 from dspy import lm15
 
+from chembase.errors import InputError
 from programs.gateway.calls import Backend, Call, Halt, Message, Reply
 from programs.gateway.deferred import DeferredBackend
 from programs.gateway.gateway import Gateway
 
 _SHORTEST_END = 100
+_LM_NAME = "chemprompt/gateway"
+_SAMPLING = {"rollout_id", "temperature"}
 
 
 class Model:
@@ -23,7 +27,8 @@ class Model:
     def __init__(self, gateway: Gateway, backend: Backend) -> None:
         self.gateway, self.backend = gateway, backend
         # Not the model's own name, from which DSPy would infer limits on its settings.
-        self.lm = dspy.LM("chemprompt/gateway", engine=self, cache=False, num_retries=0)
+        self.lm = dspy.LM(_LM_NAME, engine=self, cache=False, num_retries=0)
+        self.lm.gateway_model = self
         self._draws: Counter[str] = Counter()
         self._lock = threading.Lock()
 
@@ -82,3 +87,20 @@ class Model:
             cut = Message(longest.role, (f"{longest.text[:end]} […] {longest.text[-end:]}",))
             call = replace(call, messages=tuple(cut if m is longest else m for m in call.messages))
         return call
+
+
+def model_of(lm: Any) -> Model:
+    """The model behind a `Model.lm`, or a copy of one. Any other LM would escape the budget."""
+    model = getattr(lm, "gateway_model", None)
+    if not isinstance(model, Model) or lm.model != _LM_NAME:
+        raise InputError(
+            f"The LM {getattr(lm, 'model', lm)} is not one of the task's, so its calls would pass "
+            "neither the reply store nor the budget.",
+            fix="Name it as model= or proposer_model=, and use task.lm or task.proposer_lm.",
+        )
+    for name in sorted({key for key, v in lm.kwargs.items() if v is not None} - _SAMPLING):
+        raise InputError(
+            f"{name} cannot be set on a copy of the task's LM.",
+            fix="A copy may set temperature and rollout_id. Give anything else to the task.",
+        )
+    return model

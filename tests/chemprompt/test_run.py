@@ -127,6 +127,7 @@ def test_the_run_folder_holds_everything_but_the_key(study, cli):
     assert json.loads((folder / "result.json").read_text()) == finished.json
     assert {path.name for path in folder.iterdir()} == {
         *("manifest.json", "result.json", "prompt.wiki", "metrics.csv", "summary.md", "memory.md"),
+        "program.json",
         *("stdout.log", "trend.png", "trend.pdf", "ledger.jsonl", "candidates", "replies"),
         "evidence.json",
     }

@@ -78,13 +78,18 @@ def test_the_wikis_own_pages_stay_whole_when_they_are_extended(shared):
 
 
 def test_the_row_model_keeps_wiki_names_and_bad_cells():
-    names = ["cat conc", "cat-conc", "λexc", "model_config", "_x", "2nd"]
+    names = ["cat conc", "cat-conc", "λexc", "model_config", "_x", "2nd", "cat_conc", "yield"]
     schema = build_schema(
         Profile(topic="t", columns=tuple(Column(name=n, kind="number") for n in names))
     )
-    row = dict(zip(names, ["lots", 5, ">420", "a", "b", "c"], strict=True))
+    row = dict(zip(names, ["lots", 5, ">420", "a", "b", "c", "d", "e"], strict=True))
 
     assert untyped(schema.typed([row])) == (row | {"cat-conc": "5"},)
+    assert list(schema.row.model_fields) == [
+        *("cat_conc_2", "cat_conc_3", "λexc", "model_config_", "x", "column_2nd", "cat_conc"),
+        "yield_",
+    ]
+    assert list(schema.json_schema["properties"]["experiments"]["items"]["properties"]) == names
     assert schema.signature.output_fields["experiments"].annotation == list[schema.row]
     assert list(schema.signature.input_fields) == ["paper"]
 
@@ -97,7 +102,7 @@ def test_the_metric_gives_a_score_with_feedback(tmp_path):
     metric = ExtractionMetric(Scorer(Rules(PHOTO)), [publication(gold, paper=paper)])
     example = dspy.Example(paper="p")
 
-    result = metric(example, dspy.Prediction(answer=score_reply(gold, reply).answer))
+    result = metric(example, build_schema(PHOTO).prediction(score_reply(gold, reply).answer))
 
     assert result.score == 0.5
     assert "60 times too large" in result.feedback
@@ -110,7 +115,7 @@ def feedback_on(tmp_path, text, gold, reply):
     paper.write_text(text)
     metric = ExtractionMetric(Scorer(Rules(HOST_GUEST)), [publication(gold, paper=paper)])
     answer = score_reply(gold, f"```csv\nguest,ka\n{reply}\n```", HOST_GUEST).answer
-    return metric(dspy.Example(paper="p"), dspy.Prediction(answer=answer)).feedback
+    return metric(dspy.Example(paper="p"), build_schema(HOST_GUEST).prediction(answer)).feedback
 
 
 def test_feedback_quotes_whole_passages_for_missed_and_for_spurious_rows(tmp_path):

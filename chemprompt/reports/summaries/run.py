@@ -120,7 +120,11 @@ def difference_sentence(test: Difference, second: str, first: str) -> str:
 
 
 def spend_sentence(spend: Spend) -> str:
-    calls = f"{counted(spend.calls, 'call')}, {spend.new_calls} of them new"
+    calls = counted(spend.calls, "call")
+    if spend.packet_calls:
+        calls += f", {spend.packet_calls} of them answered in packets"
+    if spend.packet_calls < spend.calls or not spend.calls:
+        calls += f", {spend.new_calls} of them new"
     earlier = f" The stored replies had cost {dollars(spend.stored_usd)}."
     return f"In all: {calls}, {dollars(spend.usd)}.{earlier if spend.stored_usd else ''}"
 

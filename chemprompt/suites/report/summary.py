@@ -51,10 +51,12 @@ def suite_summary(manifest: SuiteManifest) -> list[Block]:
         "Reproducible", "Replies",
     )  # fmt: skip
     spent = manifest.spent
+    in_packets = all(arm.replies == "packets" for arm in manifest.arms)
+    origin = "answered in packets" if in_packets else f"{spent.new_calls} of them new"
     meaning = (
         f"F1 is the winner's on the {held_out(manifest)}, over all of an arm's runs. Calls, cost "
         "and time are for one run, and a stored reply is charged as if it had been bought. "
-        f"In all: {counted(spent.calls, 'call')}, {spent.new_calls} of them new, "
+        f"In all: {counted(spent.calls, 'call')}, {origin}, "
         f"{dollars(spent.paid_usd)}."
     )
     if suite.measure == "selection":

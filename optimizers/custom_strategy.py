@@ -1,0 +1,63 @@
+"""`optimizer=` with the user's code: a strategy, or any DSPy optimizer made into one."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from chembase.errors import InputError
+from optimizers.dspy_bridge import labelled, page_of, watched
+from optimizers.extensions import Extension
+from optimizers.search import Search, Strategy
+from programs.gateway.budget import BudgetSpent
+
+
+@dataclass
+class _CustomStrategy:
+    """A strategy whose failures are told as those of the user's code."""
+
+    extension: Extension
+    search: Callable[[Search], object]
+    needs_proposer: bool
+    searches: bool
+
+    def run(self, search: Search) -> str:
+        with self.extension.blamed(BudgetSpent):
+            return str(self.search(search) or "it was done")
+
+
+def custom_strategy(extension: Extension) -> Strategy:
+    target = extension.target
+    if hasattr(target, "run"):
+        with extension.blamed():
+            own = target() if isinstance(target, type) else target
+        proposes, searches = getattr(own, "needs_proposer", False), getattr(own, "searches", True)
+        return _CustomStrategy(extension, own.run, proposes, searches)
+    if not (callable(target) or hasattr(target, "compile")):
+        raise InputError(
+            f"optimizer={extension}: this is neither a strategy nor a function that takes the "
+            "metric and returns a DSPy optimizer.",
+            fix="See docs/extending.md.",
+        )
+    return _CustomStrategy(extension, partial(_compile, target), needs_proposer=True, searches=True)
+
+
+def _compile(target: Any, search: Search) -> str:
+    """Runs a DSPy optimizer. Its program competes on the panel with all that it evaluated."""
+    search.measure_start()
+    sets = {"trainset": labelled(search, search.train), "valset": labelled(search, search.panel)}
+    with watched(search, lm=search.proposer.lm):
+        optimizer = _optimizer(target, search.metric)
+        if "valset" not in inspect.signature(optimizer.compile).parameters:
+            del sets["valset"]
+        page = page_of(search, optimizer.compile(search.program(search.start), **sets))
+    search.record(page, search.measure(page, search.panel), search.changes(page))
+    return f"{type(optimizer).__name__} was done"
+
+
+def _optimizer(target: Any, metric: Any) -> Any:
+    if isinstance(target, type):
+        takes_metric = "metric" in inspect.signature(target).parameters
+        return target(metric=metric) if takes_metric else target()
+    return target if hasattr(target, "compile") else target(metric)

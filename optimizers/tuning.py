@@ -1,0 +1,106 @@
+"""A topic as a DSPy task, for optimizers that run outside a run."""
+
+import logging
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from copy import copy
+from typing import Any
+
+import dspy
+
+from chembase.errors import CheckFailed, InputError, RepliesPending
+from chembase.files import fingerprint
+from chemwiki.lint import lint_errors
+from goldsets.papers import Paper
+from optimizers.dspy_bridge import connected, labelled, page_of
+from optimizers.evaluation.evaluator import Evaluator
+from optimizers.evaluation.paper_checks import reading_warnings
+from optimizers.history import History
+from optimizers.runs.plan import Plan
+from optimizers.runs.search_runner import search_inputs
+from optimizers.search import Search
+from optimizers.settings import DEFAULT_SEARCH_CALLS
+from programs.gateway.budget import BudgetSpent
+from programs.gateway.calls import Halt, cause_of
+from programs.page import Page
+
+
+class Task:
+    """What a DSPy optimizer needs to tune a topic's prompt. It holds no test paper."""
+
+    def __init__(self, search: Search) -> None:
+        self._search = search
+        self.program = search.program(search.start)
+        """Sends its page and a paper as the wiki does. Its input is the paper's id."""
+        self.signature = self.program.adapter.signature
+        self.metric = search.metric
+        self.trainset = labelled(search, search.train)
+        self.valset = labelled(search, search.validation)
+        self.lm, self.proposer_lm = search.lm, search.proposer.lm
+        """Those of `model=` and `proposer_model=`."""
+
+    def page(self, program: Any) -> str:
+        """The wiki's prompt page for a tuned program. Raises `CheckFailed` for a faulty one."""
+        page = page_of(self._search, program)
+        if not self._search.is_sound(page):
+            errors = map(str, lint_errors(page.render(), page.profile))
+            raise CheckFailed("\n  ".join(["The page would spoil the wiki's values:", *errors]))
+        return page.render()
+
+
+class _TaskHistory(History):
+    has_ended = False
+
+    def keep_page(self, page: Page) -> None:
+        if self.has_ended:
+            raise InputError("The task is closed.", fix="Call its program inside the `with` block.")
+
+
+@contextmanager
+def open_task(plan: Plan) -> Iterator[Task]:
+    """A spent budget, a provider's failure or a wait for replies is raised as the block is left."""
+    settings, history = plan.settings, _TaskHistory(plan.start)
+    papers = [*plan.splits.train, *plan.splits.validation]
+    account = fingerprint(["task", plan.fingerprints])
+    calls = settings.max_calls or DEFAULT_SEARCH_CALLS
+    try:
+        with Evaluator(settings, plan.gold, account, plan.metric) as evaluator:
+            evaluator.models.budget.max_calls = calls
+            inputs = search_inputs(plan, evaluator, searches=True, proposes=True)
+            search = Search(inputs, evaluator, history)
+            of_papers = reading_warnings(evaluator, papers)
+            for warning in (*plan.gold.warnings, *evaluator.models.warnings, *of_papers):
+                logging.getLogger("chemprompt").warning(warning)
+            files = evaluator.environment(papers, structured=False).papers
+            with dspy.context(adapter=_with_papers(files)), connected(search, search.lm):
+                yield Task(search)
+    except (Halt, BudgetSpent, RepliesPending) as stop:
+        cause = cause_of(stop)
+        if isinstance(cause, BudgetSpent):
+            limit = f"max_calls={calls}" if str(cause) == "max_calls" else str(cause)
+            cause = InputError(
+                f"{limit} is spent, and the optimizer was not done.",
+                fix="Raise it. Replies that were already bought are not paid for again.",
+            )
+        elif isinstance(cause, RepliesPending):
+            cause = RepliesPending(cause.cause, fix=cause.fix, requests=cause.requests)
+        raise cause from None
+    finally:
+        history.has_ended = True
+
+
+def _with_papers(files: Mapping[str, Sequence[Paper]]) -> Any:
+    """DSPy's current adapter, made to put a paper's text behind its id for stock predictors."""
+    usual = dspy.settings.adapter or dspy.XMLAdapter()
+
+    class WithPapers(type(usual)):  # type: ignore[misc]
+        def __call__(
+            self, lm: Any, lm_kwargs: Any, signature: Any, demos: Any, inputs: dict[str, Any]
+        ) -> Any:
+            if isinstance(name := inputs.get("paper"), str) and name in files:
+                inputs = inputs | {"paper": "\n\n".join([name, *(f.text for f in files[name])])}
+            return super().__call__(lm, lm_kwargs, signature, demos, inputs)
+
+    adapter = copy(usual)
+    adapter.__class__ = WithPapers
+    return adapter
