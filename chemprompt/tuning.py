@@ -5,9 +5,10 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from chembase.errors import InputError
+from chembase.secrets import remember, secrets_in
 
 if TYPE_CHECKING:
-    from optimizers.tuning import Task
+    from optimizers.runs.tuning import Task
 
 _ONLY_FOR_RUNS = {
     "candidates", "cheap_model", "critic", "folds", "iterations", "optimizer", "out", "repeats",
@@ -26,8 +27,8 @@ def task(topic: str, **keys: Any) -> Iterator["Task"]:
             print(task.page(tuned))
     """
     from optimizers.runs.plan import make_plan
+    from optimizers.runs.tuning import open_task
     from optimizers.settings import SearchSettings
-    from optimizers.tuning import open_task
 
     given = {key: value for key, value in keys.items() if value is not None}
     for key in sorted(given.keys() & _ONLY_FOR_RUNS):
@@ -36,5 +37,7 @@ def task(topic: str, **keys: Any) -> Iterator["Task"]:
             fix="Leave it out, or give your optimizer to `chemprompt.run`.",
         )
     usual = {"topic": topic, "concurrency": SearchSettings.model_fields["concurrency"].default}
-    with open_task(make_plan(SearchSettings.of(usual | given))) as opened:
+    settings = SearchSettings.of(usual | given)
+    remember(s for _, value in settings if isinstance(value, str) for s in secrets_in(value))
+    with open_task(make_plan(settings)) as opened:
         yield opened

@@ -153,7 +153,7 @@ def test_strategies_use_the_documented_interface_and_reach_through_nothing():
     own = re.findall(r"\bself\.([a-z]\w*)", ast.unparse(search))
     assert documented == {*own, *(name for name in vars(Search) if not name.startswith("_"))}
 
-    folders = ("strategies/**/*.py", "proposing/*.py", "*_strategy.py", "dspy_bridge.py")
+    folders = ("strategies/**/*.py", "proposing/*.py", "dspy_bridge.py")
     for path in (path for folder in folders for path in ROOT.glob(f"optimizers/{folder}")):
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             chain = ast.unparse(node) if isinstance(node, ast.Attribute) else ""

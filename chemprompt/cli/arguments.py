@@ -12,8 +12,8 @@ from chembase.files import read_yaml
 from chembase.secrets import remember, secrets_in
 from chemprompt.cli.command import Command
 from chemprompt.cli.commands import SUMMARIES, load_command
-from optimizers.extensions import CODE_KEYS, require_named
 from optimizers.settings import Settings
+from optimizers.settings.extensions import CODE_KEYS, require_named
 
 _TRUTH_VALUES = ("true", "false", "yes", "no")
 

@@ -17,7 +17,7 @@ from pydantic import (
 
 from chembase.errors import InputError, did_you_mean
 from chembase.files import read_json, read_yaml, validated
-from optimizers.extensions import CODE_KEYS, Extension
+from optimizers.settings.extensions import CODE_KEYS, Extension
 
 SUITE_VERSION = 1
 SHIPPED = Path(__file__).with_name("shipped")

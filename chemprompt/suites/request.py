@@ -21,8 +21,8 @@ from chemprompt.suites.definition import (
 )
 from chemprompt.suites.folder import SuiteFolder
 from chemprompt.suites.job import SuiteJob
-from optimizers.extensions import CODE_KEYS, require_named
 from optimizers.settings import CodeSettings, SearchSettings, UserPath, setting
+from optimizers.settings.extensions import CODE_KEYS, require_named
 from optimizers.workers.cluster import WorkerSettings, divided
 
 Names = Annotated[list[str], BeforeValidator(listed)]

@@ -7,7 +7,7 @@ from typing import Any
 
 from goldsets.gold import Publication
 from metrics.scoring.scorer import Answer, PaperScore, Scorer
-from optimizers.extensions import Extension
+from optimizers.settings.extensions import Extension
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -17,8 +17,8 @@ from optimizers.evaluation.custom_metric import with_metric
 from optimizers.evaluation.models import ModelPool
 from optimizers.evaluation.scores import PageScores
 from optimizers.evaluation.setup import build_scorer, with_embeddings
-from optimizers.extensions import Extension
 from optimizers.settings import ModelSettings
+from optimizers.settings.extensions import Extension
 from optimizers.workers.threads import together
 from programs.attachments import Attachments, excerpts_by
 from programs.environment import Environment

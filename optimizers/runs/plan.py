@@ -25,8 +25,8 @@ from optimizers.evaluation.setup import (
     load_variants,
     unknown_template_warnings,
 )
-from optimizers.extensions import Extension
 from optimizers.settings import DEFAULT_SEARCH_CALLS, SearchSettings
+from optimizers.settings.extensions import Extension
 from optimizers.strategies import load_strategy
 from programs.attachments import unsent_supplements
 from programs.page import Page

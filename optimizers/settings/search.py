@@ -6,8 +6,8 @@ from typing import Any, Self
 from pydantic import field_validator, model_validator
 
 from chembase.errors import did_you_mean
-from optimizers.extensions import Extension, is_code, strategy_names
 from optimizers.settings.base import Settings, UserPath, setting
+from optimizers.settings.extensions import Extension, is_code, strategy_names
 from optimizers.settings.models import DEFAULT_SEARCH_CALLS, ModelSettings
 from optimizers.settings.texts import saved_variants
 from programs.gateway.options import is_embedded

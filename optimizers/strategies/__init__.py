@@ -1,9 +1,9 @@
-"""Each module here is a strategy, named after its file, and offers it as `STRATEGY`."""
+"""Each public module here is a strategy, named after its file, and offers it as `STRATEGY`."""
 
 import importlib
 from typing import TYPE_CHECKING
 
-from optimizers.extensions import Extension, strategy_names
+from optimizers.settings.extensions import Extension, strategy_names
 
 if TYPE_CHECKING:
     from optimizers.search import Strategy
@@ -14,7 +14,7 @@ __all__ = ["load_strategy", "strategy_names"]
 def load_strategy(name: str) -> "Strategy":
     """A shipped one, or the user's own."""
     if isinstance(name, Extension):
-        from optimizers.custom_strategy import custom_strategy
+        from optimizers.strategies._custom import custom_strategy
 
         return custom_strategy(name)
     strategy: Strategy = importlib.import_module(f"{__name__}.{name}").STRATEGY

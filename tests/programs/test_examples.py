@@ -112,3 +112,10 @@ def test_columns_of_one_dimension_in_different_units_give_an_example(tmp_path):
     example = cut_example(publication([row], paper=tmp_path / "p.txt"), rules)
 
     assert example.rows == (row,)
+
+
+def test_no_example_shows_a_cell_that_would_end_the_import():
+    row = {"host": "CB[7]", "guest": "urea"}
+
+    assert example("CB[7] binds urea with Ka = 1200 M^-1.", [row | {"ka": "1200"}])
+    assert example("CB[7] binds urea with Ka > 1200 M^-1.", [row | {"ka": ">1200"}]) is None

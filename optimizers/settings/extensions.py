@@ -24,8 +24,8 @@ _OBJECT = re.compile(r"<\w+>")
 
 def strategy_names() -> list[str]:
     """Those that ship: a module in `strategies/` for each."""
-    folder = Path(__file__).with_name("strategies")
-    return sorted(module.name for module in pkgutil.iter_modules([str(folder)]))
+    modules = pkgutil.iter_modules([str(Path(__file__).parents[1] / "strategies")])
+    return sorted(module.name for module in modules if not module.name.startswith("_"))
 
 
 class Extension(str):

@@ -8,8 +8,8 @@ from typing import Any
 
 from chembase.errors import InputError
 from optimizers.dspy_bridge import labelled, page_of, watched
-from optimizers.extensions import Extension
 from optimizers.search import Search, Strategy
+from optimizers.settings.extensions import Extension
 from programs.gateway.budget import BudgetSpent
 
 
