@@ -2,8 +2,8 @@
 
 import pytest
 
-from programs.contract import describe
 from programs.page import seed_page
+from programs.rows import describe
 from topics.profile import Column, Profile
 
 
