@@ -16,7 +16,7 @@ from programs.gateway.calls import Halt
 from programs.gateway.deferred import one_wave
 from programs.page import Page
 from programs.proposer import ProposerAdapter
-from programs.signature import build_schema
+from programs.signature import ReplySchema, build_schema
 from topics.cells import as_reply
 
 
@@ -24,13 +24,13 @@ def devset(publications: Sequence[Publication]) -> list[Any]:
     return [dspy.Example(paper=publication.id).with_inputs("paper") for publication in publications]
 
 
-def trainset(search: Search, limit: int) -> list[Any]:
+def trainset(search: Search, limit: int, schema: ReplySchema | None = None) -> list[Any]:
     """Proposers read these, so each holds a short excerpt with its rows, and never the paper."""
     examples = list(search.examples.values())
     if not examples:
         return devset(search.train[:limit])
     chosen = search.random.sample(examples, min(limit, len(examples)))
-    schema = build_schema(search.start.profile)
+    schema = schema or build_schema(search.start.profile)
     return [schema.demo(example).with_inputs("paper") for example in chosen]
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 from itertools import zip_longest
 from math import sqrt
@@ -30,6 +30,7 @@ from programs.gateway.gateway import Closed
 from programs.metric import ExtractionMetric
 from programs.page import Page, WorkedExample
 from programs.proposer import Proposer
+from programs.signature import ReplySchema
 
 # The panel shrinks so that this many candidates can be measured in full, but not below the least.
 _FULL_TRIALS = 7
@@ -245,9 +246,10 @@ class Search:
             aside.submit(lambda: (self.examples, self.gold_values))
             yield
 
-    def program(self, page: Page) -> Extractor:
+    def program(self, page: Page, schema: ReplySchema | None = None) -> Extractor:
         """The page as a DSPy module, whose calls are part of this search."""
-        return Extractor(self._environment, page, _SearchHooks(self, self._history, self.admits))
+        environment = replace(self._environment, schema=schema or self._environment.schema)
+        return Extractor(environment, page, _SearchHooks(self, self._history, self.admits))
 
     # The limits on a candidate
 

@@ -31,16 +31,16 @@ class _TextField(NamedTuple):
     allowed: tuple[str, ...] = ()
 
 
-def row_model(profile: Profile) -> type[BaseModel]:
+def row_model(profile: Profile, *, numbered: bool = False) -> type[BaseModel]:
     """One experiment. The column `cat conc` is its attribute `cat_conc`, and that one's alias."""
     fields = (_TextField(c.name, describe(c), tuple(c.allowed)) for c in profile.columns)
-    return _model("Experiment", tuple(fields))
+    return _model("Experiment", tuple(fields), numbered)
 
 
-def sections_model(profile: Profile) -> type[BaseModel]:
+def sections_model(profile: Profile, *, numbered: bool = False) -> type[BaseModel]:
     """The prose of a wiki page, by heading."""
     fields = (_TextField(n, profile.section_notes.get(n, n)) for n in profile.prose_sections)
-    return _model("Sections", tuple(fields))
+    return _model("Sections", tuple(fields), numbered)
 
 
 def descriptions(model: type[BaseModel]) -> dict[str, str]:
@@ -72,8 +72,8 @@ def describe(column: Column) -> str:
 
 
 @lru_cache(maxsize=64)
-def _model(title: str, fields: tuple[_TextField, ...]) -> type[BaseModel]:
-    attributes = _attributes([field.name for field in fields])
+def _model(title: str, fields: tuple[_TextField, ...], numbered: bool) -> type[BaseModel]:
+    attributes = (_numbered if numbered else _attributes)([field.name for field in fields])
     definitions: dict[str, Any] = {
         attributes[name]: (
             _Text,
@@ -99,6 +99,14 @@ def _attributes(names: Iterable[str]) -> dict[str, str]:
         options = (wanted if n == 1 else f"{wanted}_{n}" for n in count(1))
         chosen[name] = next(option for option in options if option not in chosen.values())
     return chosen
+
+
+def _numbered(names: Iterable[str]) -> dict[str, str]:
+    words = {name: re.sub(r"\W", "_", name).strip("_") for name in names}
+    return {
+        name: f"{word if word.isidentifier() else 'column'}_{number}"
+        for number, (name, word) in enumerate(words.items())
+    }
 
 
 def _identifier(name: str) -> str:

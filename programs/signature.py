@@ -33,7 +33,7 @@ class ReplySchema:
     ) -> dict[str, Any]:
         """The signature's output fields."""
         fields: dict[str, Any] = {}
-        if self.sections.model_fields:
+        if "sections" in self.signature.output_fields:
             fields["sections"] = self.sections.model_validate(as_mapping(sections or {}))
         return fields | {"experiments": self.typed(rows)}
 
@@ -56,12 +56,17 @@ def untyped(rows: Iterable[BaseModel]) -> tuple[Row, ...]:
     return tuple(row.model_dump(exclude_defaults=True) for row in rows)
 
 
-def build_schema(profile: Profile) -> ReplySchema:
-    row, sections = row_model(profile), sections_model(profile)
+def build_schema(profile: Profile, *, numbered: bool = False) -> ReplySchema:
+    """`numbered` gives attributes such as `ka_2`, and `sections` even without prose.
+
+    MIPROv2 prints those names into its requests, under which users have stored its proposals.
+    """
+    row = row_model(profile, numbered=numbered)
+    sections = sections_model(profile, numbered=numbered)
     fields: dict[str, Any] = {
         "paper": (str, dspy.InputField(desc="the id of the paper, which is attached"))
     }
-    if sections.model_fields:
+    if sections.model_fields or numbered:
         fields["sections"] = sections, dspy.OutputField(desc="the prose of the wiki page")
     fields["experiments"] = (
         list[row],  # type: ignore[valid-type]

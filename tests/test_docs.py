@@ -16,6 +16,7 @@ import pytest
 
 from chemprompt.cli.arguments import parse_arguments, read_settings
 from chemprompt.cli.commands import HELP_FILE, SUMMARIES, load_command
+from optimizers.settings.extensions import CODE_KEYS
 from programs.gateway.options import is_hosted
 from scripts.command_reference import PAGE, help_texts, reference
 from tests import my_topic
@@ -138,6 +139,8 @@ def obstacles(settings):
             blocked = not path.is_relative_to(Path.cwd()) or not (key in WRITTEN or path.exists())
         elif key.endswith("model"):
             blocked = is_hosted(value) and not re.match(r"openai/|o\d", value)
+        elif key in CODE_KEYS:
+            blocked = ".py:" in str(value)  # tests/test_custom_code.py runs that file.
         elif key == "suite":
             blocked = value.endswith((".yaml", ".json")) and not Path(value).exists()
         else:

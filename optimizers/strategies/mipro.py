@@ -6,6 +6,7 @@ import dspy
 
 from optimizers.dspy_bridge import devset, trainset, watched
 from optimizers.search import Search
+from programs.signature import build_schema
 
 _DEMOS = 4
 _BOOTSTRAPPED_DEMOS = 2
@@ -21,7 +22,9 @@ class Mipro:
         scores, panel = search.measure_start(), search.panel
         # Each of its candidates costs a proposal, and all but two a pass over the training papers.
         candidates = min(max(search.calls_left // (2 * len(panel)), 3), 6)
-        train = trainset(search, limit=max(2, min(search.calls_left // (4 * (candidates - 2)), 12)))
+        limit = max(2, min(search.calls_left // (4 * (candidates - 2)), 12))
+        schema = build_schema(search.start.profile, numbered=True)
+        train = trainset(search, limit, schema)
         optimizer = dspy.MIPROv2(
             metric=search.metric,
             prompt_model=search.proposer.lm,
@@ -37,7 +40,7 @@ class Mipro:
         )
         with watched(search):
             optimizer.compile(
-                search.program(search.start),
+                search.program(search.start, schema),
                 trainset=train,
                 valset=devset(panel),
                 # A repeated trial is free, so the budget and not this number usually ends it.
