@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import chemprompt
-from chemwiki.lint import has_errors
+from chemwiki.lint import has_errors, lint_errors
 from goldsets.goldset import load_gold_set
 from goldsets.splits import split
 from optimizers.evaluation.setup import load_page
@@ -107,5 +107,8 @@ def test_candidates_from_the_real_pages_keep_their_text_and_have_no_error(shared
         assert (plan.start.id == seed.id) == (topic == ELECTRO.topic)
         assert not has_errors(plan.start.render(), gold.profile)
         assert not has_errors(grown, gold.profile)
-        lines = seed.render().splitlines()
-        assert sum(line.strip() not in grown for line in lines) <= 5 < len(lines)
+        lines = dict(enumerate(seed.render().splitlines(), 1))
+        changed = {number for number, line in lines.items() if line.strip() not in grown}
+        faulty = {error.line for error in lint_errors(seed.render(), gold.profile)}
+        headers = {n for n, line in lines.items() if line.startswith(gold.profile.columns[0].name)}
+        assert changed <= faulty | headers
