@@ -65,10 +65,14 @@ def page_of(search: Search, program: Any) -> Page:
     return extractor.page
 
 
+def proposal_adapter(search: Search) -> ProposerAdapter:
+    return _ProposalsInOneWave(search.proposer.on_unreadable)
+
+
 @contextmanager
 def watched(search: Search, *, proposes: bool = True, lm: Any = None) -> Iterator[None]:
     """Records each evaluation as it ends, since an optimizer that is stopped returns nothing."""
-    adapter = _ProposalsInOneWave(search.proposer.on_unreadable) if proposes else None
+    adapter = proposal_adapter(search) if proposes else None
     with (
         search.logging(),
         dspy.context(adapter=adapter),

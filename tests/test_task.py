@@ -63,6 +63,16 @@ def test_with_packets_an_evaluation_is_one_wave(study, monkeypatch):
     assert (score, len(waves[-1])) == (100, 8)
 
 
+def test_a_proposal_that_ignores_dspys_markers_is_used(study):
+    study.helps = "read the paper with care"
+
+    with chemprompt.task(**study.settings(limit=6)) as task:
+        optimizer = dspy.COPRO(metric=task.metric, breadth=2, depth=1)
+        tuned = optimizer.compile(task.program, trainset=task.trainset)
+
+    assert study.helps in task.page(tuned)
+
+
 def test_a_spent_budget_ends_the_block(study):
     with (
         pytest.raises(chemprompt.InputError, match="max_calls=3 is spent"),

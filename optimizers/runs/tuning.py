@@ -12,7 +12,7 @@ from chembase.errors import CheckFailed, InputError, RepliesPending
 from chembase.files import fingerprint
 from chemwiki.lint import lint_errors
 from goldsets.papers import Paper
-from optimizers.dspy_bridge import connected, labelled, page_of
+from optimizers.dspy_bridge import connected, labelled, page_of, proposal_adapter
 from optimizers.evaluation.evaluator import Evaluator
 from optimizers.evaluation.paper_checks import reading_warnings
 from optimizers.history import History
@@ -72,7 +72,7 @@ def open_task(plan: Plan) -> Iterator[Task]:
             for warning in (*plan.gold.warnings, *evaluator.models.warnings, *of_papers):
                 logging.getLogger("chemprompt").warning(warning)
             files = evaluator.environment(papers, structured=False).papers
-            with dspy.context(adapter=_with_papers(files)), connected(search, search.lm):
+            with dspy.context(adapter=_task_adapter(search, files)), connected(search, search.lm):
                 yield Task(search)
     except (Halt, BudgetSpent, RepliesPending) as stop:
         cause = cause_of(stop)
@@ -89,18 +89,24 @@ def open_task(plan: Plan) -> Iterator[Task]:
         history.has_ended = True
 
 
-def _with_papers(files: Mapping[str, Sequence[Paper]]) -> Any:
-    """DSPy's current adapter, made to put a paper's text behind its id for stock predictors."""
-    usual = dspy.settings.adapter or dspy.XMLAdapter()
+def _task_adapter(search: Search, files: Mapping[str, Sequence[Paper]]) -> Any:
+    """DSPy's current adapter, which here puts a paper's text behind its id for stock predictors.
 
-    class WithPapers(type(usual)):  # type: ignore[misc]
+    Unless the user chose that adapter, proposals are asked for and read as in a run.
+    """
+    chosen, proposals = dspy.settings.adapter, proposal_adapter(search)
+    usual = chosen or dspy.XMLAdapter()
+
+    class TaskAdapter(type(usual)):  # type: ignore[misc]
         def __call__(
             self, lm: Any, lm_kwargs: Any, signature: Any, demos: Any, inputs: dict[str, Any]
         ) -> Any:
             if isinstance(name := inputs.get("paper"), str) and name in files:
                 inputs = inputs | {"paper": "\n\n".join([name, *(f.text for f in files[name])])}
+            elif not chosen and lm.model == search.lm.model:
+                return proposals(lm, lm_kwargs, signature, demos, inputs)
             return super().__call__(lm, lm_kwargs, signature, demos, inputs)
 
     adapter = copy(usual)
-    adapter.__class__ = WithPapers
+    adapter.__class__ = TaskAdapter
     return adapter
