@@ -26,7 +26,7 @@ _EVERYDAY_NUMBERS = {
     4.184,
     *(10.0**n for n in range(-12, 13)),
 }
-_SENTENCE = re.compile(r".+?(?:[.!?] +|$)")
+_SENTENCE = re.compile(r".+?(?:(?<!e\.g)(?<!i\.e)(?<!\bvs)(?<!\bca)(?<!\bcf)[.!?] +|$)")
 _PLAIN_WORD = re.compile(r"[A-Za-z][a-z]{0,10}(?: [a-z]{1,10})*")
 
 

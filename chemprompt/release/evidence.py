@@ -7,6 +7,7 @@ from pathlib import Path
 from chemprompt.evaluation.comparison_folder import ComparisonFolder
 from chemprompt.evaluation.winner import Winner
 from chemprompt.reports.summaries.folds import may_harm
+from chemprompt.reports.summaries.gold import withheld_sentence
 from chemprompt.reports.summaries.run import difference_sentence, verdict_sentence
 from chemprompt.reports.tables import counted, span
 from chemwiki.lint import Finding
@@ -50,8 +51,11 @@ class Evidence:
 
 def of_run(winner: Winner) -> Evidence:
     result, manifest, test = winner.result, winner.manifest, winner.result.test
-    claim = "not tested"
+    claim, warnings = "not tested", beyond_the_wiki(manifest.settings)
     if test:
+        if test.withheld and test.withheld.f1_gain > 0:
+            sentence = withheld_sentence(test.withheld, test.f1_difference)
+            warnings.append(f"{sentence} The run's summary.md lists those values.")
         papers = f"on {test.dois} unseen papers"
         if result.folds:
             papers = (
@@ -76,7 +80,7 @@ def of_run(winner: Winner) -> Evidence:
             "Start a new run from it with prompt_page=true.",
         ),
         folder=winner.folder.path,
-        warnings=tuple(beyond_the_wiki(manifest.settings)),
+        warnings=tuple(warnings),
         spare_columns=tuple(column.name for column in profile.spare_columns),
     )
 

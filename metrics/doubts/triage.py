@@ -141,7 +141,9 @@ class Triage:
         """The reply without its answers to unreachable rows, and its values in the gold's gaps."""
         publication, rows = score.publication, score.answer.extraction.rows
         gold, lost = self._cells(publication), self._faults_of(publication).unreachable
-        gaps = {each.column for each in self._skipped} - _filled_columns(gold)
+        # A result that the gold lacks is too weighty to be excused because it stands somewhere.
+        critical = {column.name for column in self._rules.profile.columns if column.critical}
+        gaps = {each.column for each in self._skipped} - _filled_columns(gold) - critical
         verdicts = {row.extracted_row: row for row in score.rows}
         for number, row in enumerate(rows):
             verdict = verdicts.get(number)
@@ -151,8 +153,11 @@ class Triage:
             matched = {cell.column for cell in verdict.cells if cell.verdict.outcome == "match"}
             if matched & lost.get(verdict.gold_row, set()):
                 continue  # It may have been read from a figure.
+            placed = {cell.expected for cell in verdict.cells}  # These belong in another column.
             spurious = {
-                c.column for c in verdict.cells if c.verdict.error == ErrorClass.SPURIOUS_CELL
+                cell.column
+                for cell in verdict.cells
+                if cell.verdict.error == ErrorClass.SPURIOUS_CELL and cell.got not in placed
             }
             if in_gaps := spurious & gaps:
                 index = self._index(publication)

@@ -14,7 +14,16 @@ from programs.page import Page
 from programs.proposer import UNREADABLE
 
 _POINT = re.compile(r"(?:[-*•–]|\d+[.)])\s+")
-_CHANGE = re.compile(r"\W*(?P<verb>REWORD|REMOVE)\W*?:\**\s*(?P<old>.+?)(?:\s*=>\s*(?P<new>.+))?")
+_CHANGE = re.compile(
+    r"\W*(?P<verb>REWORD|REMOVE)\W*?:\**\s*(?P<old>.+?)"
+    r"(?:(?:\s*=>|(?<=[\"”])\s*(?:->|→))\s*(?P<new>.+))?"
+)
+_NOTHING = re.compile(
+    r"(?:none|no (?:further |new )?(?:points?|changes?))\W*(?:\.|$)|I [a-z]", re.I
+)
+_TABLE_WORD = re.compile(
+    r"\b(?:row|cell|column|field|table|csv|value|number|unit|experiment|convert|merge|report)", re.I
+)
 _QUOTES = "\"'“”„`"
 # A low estimate, since tables of numbers take many tokens.
 _CHARACTERS_A_TOKEN = 2
@@ -92,8 +101,19 @@ def _room(search: Search, taken: int) -> int:
 
 def _lines(text: str) -> Iterator[tuple[str, bool]]:
     """Each line, joined to those that it was wrapped into, and whether it is a point."""
-    text = re.sub(rf"\n[ \t]+(?![ \t]|{_POINT.pattern})", " ", text)
-    lines = [" ".join(line.split()) for line in text.splitlines() if re.search(r"\w", line)]
+    lines, has_parts = list[str](), False
+    for written in filter(re.compile(r"\w").search, text.splitlines()):
+        line, is_indented = " ".join(written.split()), written[0].isspace()
+        bullet, last = _POINT.match(line), lines[-1] if lines else ""
+        is_unfinished = bool(_POINT.match(last)) and last[-1] not in '.!?"”'
+        if bullet and is_indented and (has_parts or (is_unfinished and last.endswith(":"))):
+            lines[-1] += f"{';' if has_parts else ''} {line[bullet.end() :]}"
+            has_parts = True
+        elif last and not bullet and (is_indented or (is_unfinished and line[0].islower())):
+            lines[-1] += f" {line}"
+        else:
+            lines.append(line)
+            has_parts = False
     has_bullets = any(map(_POINT.match, lines))
     for line in lines:
         if bullet := _POINT.match(line):
@@ -109,13 +129,17 @@ def _read(line: str, is_point: bool, search: Search, page: Page, proposal: Propo
         old, new = _on_page(change["old"], page), (change["new"] or "").strip(_QUOTES)
         if old is None:
             proposal.refused.append((line, "it quotes no single sentence that may be changed"))
+        elif not (old in page.rules or _is_about_the_table(old, page)):
+            proposal.refused.append(
+                (line, "the sentence is not about the table, so F1 cannot judge it")
+            )
         elif change["verb"] == "REWORD" and not new:
             proposal.refused.append((line, "it gives no new wording"))
         elif values.stand_in(new):
             proposal.refused.append((line, leak))
         else:
             proposal.edits.append(sentence_edit(old, new, reason, page.profile))
-    elif not is_point:
+    elif not is_point or _NOTHING.match(line):
         proposal.refused.append((line, "it is neither a point nor a change"))
     else:
         kept, leaking = values.sift(line)
@@ -124,6 +148,10 @@ def _read(line: str, is_point: bool, search: Search, page: Page, proposal: Propo
             proposal.edits.append(
                 rule("proposed", kept, reason, 0, *columns_named(kept, page.profile))
             )
+
+
+def _is_about_the_table(sentence: str, page: Page) -> bool:
+    return bool(_TABLE_WORD.search(sentence) or columns_named(sentence, page.profile))
 
 
 def _on_page(quote: str, page: Page) -> str | None:

@@ -244,6 +244,11 @@ class Plan:
                 "The wiki sends each file as a whole PDF. With vision or drop_references, the "
                 "verdict is about another request than the wiki's."
             )
+        if self.settings.folds and self.start.id != self.seed.id:
+            warnings.append(
+                "The searches start from a mended seed, and so cannot share the seed's replies. "
+                "Their races get half as many papers. Mend the page first, with `chemprompt lint`."
+            )
         if self.metric:
             warnings.append(f"The score, and with it the verdict, is that of {self.metric}.")
         if not isinstance(optimizer := self.settings.optimizer, Extension):

@@ -108,7 +108,7 @@ def test_a_seed_with_a_lint_error_is_never_to_be_kept(study, cli):
 
     finished = cli("run", **study.settings(optimizer="baseline", prompt_file="seed.wiki"))
 
-    mended = words(finished).split("its mended copy, ")[1].split(". ")[0]
+    mended = words(finished).split("`chemprompt export ")[1].split("prompt_file=")[1].split()[0]
     assert "Keep the seed" not in words(finished) and "seed stays" not in words(finished)
     assert "colour" not in Path(mended).read_text()
     assert "optimizer=auto" in advised(finished)

@@ -101,6 +101,12 @@ def test_a_printed_value_in_a_skipped_column_is_a_gap_and_an_invented_one_an_err
     assert (f1 == 1) == is_excused
 
 
+def test_a_value_in_the_wrong_column_is_no_gap(paper):
+    gold = paper([FIRST])
+
+    assert triage_of(gold).f1([scored(gold, FIRST | {"additives": "Fe-1"})]) < 1
+
+
 def test_a_column_that_is_filled_in_some_rows_of_a_paper_follows_a_convention(paper):
     partly = paper([FIRST | {"feedstock gas": "CO2"}, SECOND], "partly")
 

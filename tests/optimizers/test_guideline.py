@@ -103,14 +103,50 @@ def test_nothing_that_the_proposer_wrote_is_dropped_in_silence(study):
     }
 
 
+def test_a_point_stays_whole_however_it_is_laid_out(study):
+    proposal = (
+        f"- {POINT} Look in:\n  - tables\n  - captions\n- Name the guest, but leave\nout salts.\n"
+        "- Skip blanks, e.g. amine-03x alone, unless they bind.\n- None.\n"
+    )
+
+    _, folder = search(study, proposal, search_calls=10)
+
+    rules = f"- {POINT} Look in: tables; captions\n- Name the guest, but leave out salts.\n\n"
+    assert f"[RULES]\n{rules}" in folder.prompt.read_text()
+
+
+def test_a_page_that_gives_up_a_column_wins_no_race(study):
+    def reply(paper, request):
+        return row(paper) | ({"host": ""} if POINT in request else {"ka": "", "guest": ""})
+
+    result, _ = search(study, f"- {POINT}", reply, iterations=1)
+
+    assert result.winner == result.seed
+    assert "it no longer fills host" in fates(result)[POINT]
+
+
+def test_a_ban_on_supplements_is_lifted_where_they_are_sent(study):
+    ban = "Do not use a value from the supporting information."
+    Path("seed.wiki").write_text(f"Extract a table. {ban}")
+
+    def reply(paper, request):
+        return row(paper) | ({"ka": ""} if ban in request else {})
+
+    result, _ = search(
+        study, "- Be exact.", reply, prompt_file="seed.wiki", si=True, search_calls=10
+    )
+
+    assert fates(result)[ban].startswith("kept")
+
+
 def test_single_sentences_of_the_users_page_change_but_never_a_brief(study):
     Path("seed.wiki").write_text(
         "Extract a table. Never report ka. Be brief.\n- Skip the guest.\n\n"
         "== Summary ==\nPraise the host.\n"
     )
     proposal = (
-        'REMOVE: "Never report ka."\nREWORD: “Skip the guest” => “Name the guest.”\n'
-        'REMOVE: "Praise the host."'
+        'REMOVE: "Never report ka."\nREWORD: “Skip the guest” → “Name the guest.”\n'
+        'REMOVE: "Praise the host."\nREMOVE: "Be brief."'
     )
 
     def reply(paper, request):
@@ -119,6 +155,8 @@ def test_single_sentences_of_the_users_page_change_but_never_a_brief(study):
     result, folder = search(study, proposal, reply, prompt_file="seed.wiki")
 
     assert result.verdict == "better"
+    assert "not about the table" in fates(result)['REMOVE: "Be brief."']
+    assert fates(result)["the generated reply format"].startswith("kept")
     assert folder.prompt.read_text().endswith(
         "Extract a table. Be brief.\n- Name the guest.\n\n== Summary ==\nPraise the host.\n"
     )
@@ -147,7 +185,7 @@ def test_the_best_page_of_a_race_wins_and_the_next_round_starts_from_its_errors(
 def test_the_screen_prunes_a_harmful_point_from_a_page_that_won(study):
     def reply(paper, request):
         good = row(paper) if POINT in request else row(paper) | {"ka": "", "guest": ""}
-        return good | ({"host": ""} if "out the host" in request else {})
+        return good | ({"host": "a host"} if "out the host" in request else {})
 
     result, _ = search(study, f"- {POINT}\n- Leave out the host.", reply, max_calls=160)
 

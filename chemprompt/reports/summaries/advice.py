@@ -25,7 +25,7 @@ def next_step(result: RunResult, wiki: str | None) -> list[Block]:
     if result.verdict == "better" and result.winner != result.seed and not result.harm_check:
         return ["Finish the check for harm. No reply is paid for twice:", Verbatim(resume)]
     advice, line = _way_on(result, test, resume)
-    return [f"{_meanwhile(result)} {advice}", Verbatim(line)]
+    return [f"{_meanwhile(result, wiki)} {advice}", Verbatim(line)]
 
 
 def _release(result: RunResult, wiki: str | None) -> list[Block]:
@@ -49,7 +49,7 @@ def _rest_of_the_test(test: Comparison, resume: str) -> list[Block]:
     ]
 
 
-def _meanwhile(result: RunResult) -> str:
+def _meanwhile(result: RunResult, wiki: str | None) -> str:
     """Which page to use while none is shown to be better."""
     if not result.seed_errors:
         return "Keep the seed for now."
@@ -58,7 +58,10 @@ def _meanwhile(result: RunResult) -> str:
     )
     if result.mended_seed:
         path = RunFolder(Path(result.run_dir)).candidate(result.mended_seed)
-        return f"{fault}. Replace it now with its mended copy, {path}."
+        ship = "publish" if wiki and is_url(wiki) else "export"
+        where = redacted(wiki or "wikischema")
+        line = command(ship, topic=result.topic, prompt_file=path, wiki=where)
+        return f"{fault}. Replace it now with its mended copy: `{line}`."
     return f"{fault}. `chemprompt lint` shows what to mend."
 
 
@@ -85,8 +88,8 @@ def _way_on(result: RunResult, test: Comparison, resume: str) -> tuple[str, str]
     elif result.search.limit and "wider search" in ways:
         return "A larger budget widens the search:", ways["wider search"]
     return (
-        "More gold papers sharpen the test. To see where the seed fails:",
-        shell_words("less", f"{result.run_dir}/memory.md"),
+        "More gold papers sharpen the test. To draft some for a curator to confirm, see:",
+        command("gold", "draft", "--help"),
     )
 
 

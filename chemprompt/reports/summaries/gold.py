@@ -16,7 +16,7 @@ def gold_blocks(result: RunResult, *, whole: bool) -> list[Block]:
     """Unless `whole`, long lists are left to summary.md."""
     blocks: list[Block] = []
     if result.triage and (lines := triage_lines(result.triage, whole=whole)):
-        blocks += [Heading("Gold that no edit was learnt from"), *lines]
+        blocks += [Heading("Gold that the search left out of its scores"), *lines]
     if result.test and (withheld := result.test.withheld) and withheld.f1_gain > 0:
         blocks += _withheld_blocks(withheld, result.test.f1_difference, whole=whole)
     return blocks
@@ -32,7 +32,7 @@ def triage_lines(triage: TriageReport, *, whole: bool = False) -> list[str]:
             for each in triage.unreachable
         ]
         cure = (
-            f"si=true would reach {reached} of them."
+            f"si=true would reach {reached} of them, and lifts a page's ban on supplements."
             if reached
             else "They may come from a figure, a calculation, or a supplement that is not at hand."
         )
@@ -49,13 +49,21 @@ def triage_lines(triage: TriageReport, *, whole: bool = False) -> list[str]:
             f"The gold differs from the paper by a constant factor: {_listed(columns, whole)}. "
             "`chemprompt gold check` shows the cells."
         )
-    if triage.skipped:
-        columns = [f"{e.column} ({e.empty_papers} of {e.papers})" for e in triage.skipped]
+    if skipped := [each for each in triage.skipped if each.empty_papers < each.papers]:
+        columns = [f"{e.column} ({e.empty_papers} of {e.papers})" for e in skipped]
         lines.append(
             f"Empty in whole papers: {_listed(columns, whole)}. Where such a paper prints a value, "
             "that counts as a gap in the gold."
         )
     return lines
+
+
+def withheld_sentence(withheld: Withheld, gain: float) -> str:
+    return (
+        f"F1 changed by {gain:+.3f}. Leaving out values that the papers print, and that the gold "
+        f"lacks, brought {withheld.f1_gain:+.3f}. That may be the curators' convention, or a gap "
+        "in the gold: then the winner keeps true data out of the wiki."
+    )
 
 
 def _withheld_blocks(withheld: Withheld, gain: float, *, whole: bool) -> Iterator[Block]:
@@ -64,11 +72,7 @@ def _withheld_blocks(withheld: Withheld, gain: float, *, whole: bool) -> Iterato
         by_column[each.column] += each.cells
     columns = [f"{name} ({cells})" for name, cells in by_column.most_common()]
     yield Heading("Printed values that the winner leaves out")
-    yield (
-        f"F1 changed by {gain:+.3f}. Leaving out values that the papers print, and that the gold "
-        f"lacks, brought {withheld.f1_gain:+.3f}. That may be the curators' convention, or a gap "
-        "in the gold: then the winner keeps true data out of the wiki."
-    )
+    yield withheld_sentence(withheld, gain)
     yield f"Cells by column: {_listed(columns, whole)}."
     if whole:
         header = ("Paper", "Column", "Value", "The paper says", "Page", "Cells")

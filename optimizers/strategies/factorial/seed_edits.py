@@ -25,7 +25,7 @@ def deletions(start: Page, diagnosis: Diagnosis, *, supplements: bool) -> list[E
     opening = " ".join((start.role or start.task).split())
     for text in editable_sentences(start):
         columns = columns_named(text, start.profile)
-        if supplements and _BAN.search(text) and _SUPPLEMENT.search(text):
+        if supplements and _bans_supplements(text):
             misses, share = diagnosis.misses(*_ABSENT), 1.0  # It forbids files that are sent.
         else:
             misses, share = diagnosis.misses(columns=columns) if columns else [], _SUSPICION
@@ -33,6 +33,16 @@ def deletions(start: Page, diagnosis: Diagnosis, *, supplements: bool) -> list[E
             edit = sentence_edit(text, "", in_words(misses), start.profile)
             suspects.append(replace(edit, headroom=share * diagnosis.headroom(misses)))
     return sorted(suspects, key=lambda edit: -edit.headroom)[:_MOST_SUSPECTS]
+
+
+def lifted_bans(start: Page) -> list[Edit]:
+    """Removes each sentence that forbids values from a supplement."""
+    bans = filter(_bans_supplements, editable_sentences(start))
+    return [sentence_edit(text, "", "si=true sends supplements", start.profile) for text in bans]
+
+
+def _bans_supplements(sentence: str) -> bool:
+    return bool(_BAN.search(sentence) and _SUPPLEMENT.search(sentence))
 
 
 def variant_edits(variants: Sequence[str]) -> Iterator[Edit]:

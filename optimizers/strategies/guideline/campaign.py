@@ -14,7 +14,7 @@ from optimizers.settings.search import WIDEST_WAVE
 from optimizers.strategies.factorial.diagnosis import Diagnosis
 from optimizers.strategies.factorial.examples import ExampleMiner
 from optimizers.strategies.factorial.screen import PAIRS_A_BATCH, Screen
-from optimizers.strategies.factorial.seed_edits import variant_edits
+from optimizers.strategies.factorial.seed_edits import lifted_bans, variant_edits
 from optimizers.strategies.guideline.race import Draft, Races
 from optimizers.strategies.guideline.sizes import first_round, pages_affordable
 from optimizers.workers.threads import together
@@ -117,21 +117,24 @@ class _Campaign:
         read = {score.publication.id for score in self._scores}
         unread = [search.triage.reachable_gold(p) for p in self._train if p.id not in read]
         dossier = Dossier(self._scores, unread, search.index, search.rules)
-        page = races.page(races.kept)
+        # Every page of the first race may use the files that are sent.
+        lifts = number == 1 and search.options.supplements
+        base = (*races.kept, *(lifted_bans(search.start) if lifts else ()))
+        page = races.page(base)
         jobs = [(search, page, dossier, each, races.lost) for each in self._emphases[:pages]]
         proposals = together(propose, jobs, len(_EMPHASES))
         drafts = [
-            Draft(self._usable(proposal), f"guideline {number}{letter}")
+            Draft(self._usable(proposal, base), f"guideline {number}{letter}")
             for letter, proposal in zip("abc", proposals, strict=False)
         ]
-        written = [draft for draft in drafts if draft.edits != races.kept]
-        races.run([*given, *(written or [Draft(races.kept, "the generated reply format")])])
+        written = [draft for draft in drafts if draft.edits != base]
+        races.run([*given, *(written or [Draft(base, "no points")])])
 
-    def _usable(self, proposal: Proposal) -> tuple[Edit, ...]:
-        """The best page's edits, and those of the proposal that leave a page fit to be sent."""
-        search, edits = self._search, self.races.kept
+    def _usable(self, proposal: Proposal, base: tuple[Edit, ...]) -> tuple[Edit, ...]:
+        """The `base` edits, and those of the proposal that leave a page fit to be sent."""
+        search, edits = self._search, base
         refused = list(proposal.refused)
-        for edit in (edit for edit in proposal.edits if edit not in self.races.kept):
+        for edit in (edit for edit in proposal.edits if edit not in base):
             page = self.races.page((*edits, edit))
             if search.is_too_long(page):
                 refused.append((edit.text, "max_growth leaves no room for it"))

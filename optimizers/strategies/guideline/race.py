@@ -1,7 +1,9 @@
 """Races whole pages against the best so far, and keeps account of every edit on them."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from math import inf
 from statistics import fmean
 
 from metrics.scoring.scorer import PaperScore
@@ -10,6 +12,10 @@ from optimizers.records import EditEffect, Fate
 from optimizers.search import Search
 from optimizers.strategies.factorial.screen import Screen
 from programs.page import Page
+
+_REPLY_FORMAT = Edit("reply format", "the generated reply format", lambda page: page, "the profile")
+# A column that matched in fewer papers may be empty by chance.
+_PAPERS_WITH_A_COLUMN = 3
 
 
 @dataclass(frozen=True)
@@ -57,6 +63,8 @@ class Races:
             gain - search.price(search.tokens(page) - search.tokens(search.best_page))
             for gain, page in zip(gains, entrants.values(), strict=True)
         ]
+        emptied = [self._emptied(old, scores) for scores in results]
+        worth = [-inf if columns else each for each, columns in zip(worth, emptied, strict=True)]
         first = worth.index(max(worth))
         for n, (draft, page) in enumerate(entrants.items()):
             # A page that only sheds edits need not be better to win.
@@ -64,15 +72,22 @@ class Races:
                 worth[n] > 0 or (worth[n] == 0 and {*draft.edits} < {*self.kept})
             )
             outcome = f"{gains[n]:+.3f} against the best so far"
+            if emptied[n]:
+                outcome += f", but it no longer fills {', '.join(emptied[n])}"
             search.record(page, results[n], f"{draft.note} ({outcome})", wins=wins)
             self.reject(draft.edits, f"its page did not win on the validation papers ({outcome})")
             if wins:
                 self._keep(draft.edits, f"its page won on the validation papers ({outcome})")
 
     def report(self) -> Iterator[EditEffect]:
-        search = self._search
-        for edit, (fate, why) in self._fates.items():
-            before = self.page([other for other in self.kept if other != edit])
+        search, fates = self._search, dict(self._fates)
+        if search.best_page.id != search.start.id != self._base.id:
+            fates[_REPLY_FORMAT] = "kept", "every edited page has it"
+        for edit, (fate, why) in fates.items():
+            before, after = search.start, self._base
+            if edit != _REPLY_FORMAT:
+                before = self.page([other for other in self.kept if other != edit])
+                after = edit.change(before)
             screen = self._screen
             effects = screen.effects if screen and screen.times_tried(edit) else None
             yield EditEffect(
@@ -85,7 +100,7 @@ class Races:
                 effect=effects.of(edit).mean if effects else None,
                 interval=effects.of(edit).interval if effects else None,
                 effect_on_columns=effects.on_columns(edit) if effects else None,
-                tokens=search.tokens(edit.change(before)) - search.tokens(before),
+                tokens=search.tokens(after) - search.tokens(before),
             )
 
     def _entrants(self, drafts: Sequence[Draft]) -> Iterator[tuple[Draft, Page]]:
@@ -109,6 +124,18 @@ class Races:
             self._fates[edit] = "pruned", "the page did as well or better without it"
         self._fates |= {edit: ("kept", why) for edit in edits if edit not in self.kept}
         self.kept = edits
+
+    def _emptied(self, old: Sequence[PaperScore], new: Sequence[PaperScore]) -> list[str]:
+        """The columns that a page gives up, although the curators fill them. No gain makes up
+        for that, since the wiki would lose them for good."""
+        filled = {cell.column for score in new for cell in score.cells if cell.got}
+        papers = Counter(
+            column
+            for score in old
+            for column in {cell.column for cell in score.cells if cell.verdict.outcome == "match"}
+        )
+        lost = (column for column, count in papers.items() if count >= _PAPERS_WITH_A_COLUMN)
+        return sorted(set(lost) - filled)
 
     def _level(self, scores: Sequence[PaperScore]) -> float:
         return fmean(self._search.triage.reachable(score).score for score in scores)

@@ -16,7 +16,7 @@ from programs.gateway.calls import PROPOSER, Call, PageImage, Part, Pdf
 _REQUEST, _REPLY = ".request.txt", ".reply.txt"
 _DIGITS = 12
 # Windows hides extensions, so Notepad's users save NAME.reply.txt.txt without knowing it.
-_REPLY_NAME = re.compile(rf"[^.].*-([0-9a-f]{{{_DIGITS}}})\.reply(?:\.txt){{0,2}}", re.I)
+_REPLY_NAME = re.compile(rf"[^.].*-([0-9a-f]{{{_DIGITS}}})\.reply(?:\.txt|\.md){{0,2}}", re.I)
 _LONGEST_ID = 60
 
 

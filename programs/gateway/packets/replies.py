@@ -93,6 +93,8 @@ def _unfinished(text: str, call: Call) -> str | None:
 
 def _without_a_block(text: str, was_asked_for: bool) -> str | None:
     """A reply may say in plain sentences that there is no table, or have a bare one."""
+    if was_asked_for and text.endswith("?"):
+        return "it has no table, and asks a question. Were the request's files attached?"
     if _SENTENCE_END.search(text) and not (was_asked_for and _HEADING.search(text)):
         return None
     if was_asked_for:
