@@ -2,16 +2,20 @@
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
 
+from topics.electrodes import reference_electrode
+from topics.exponents import with_exponents_closed_up
+from topics.footnotes import without_footnotes, without_last_power, without_raised_numbers
 from topics.numbers import Number, format_number, number_at
 from topics.typography import plain
 from topics.units import FAMILY_UNITS, Unit, known_unit, parse_unit, unit_names, unit_or_opaque
 from topics.values import ComparedColumn, Margins, Mistake, Terms, Value
 
 Shape = Literal["value", "range", "above", "below", "room"]
+_Ends = list[tuple[float, Unit | None]]
 
 ROOM_TEMPERATURE_C = (20.0, 25.0)
 ROOM_TEMPERATURE = re.compile(
@@ -29,18 +33,28 @@ _OPENING = re.compile(
     re.VERBOSE | re.I,
 )
 _RANGE_LINK = re.compile(r" ?(?:-|~|\.\.\.?|to |[<≤] ?λ\w* ?[<≤]|(?P<and>and )) ?")
+_DASH_AFTER_UNIT = re.compile(r"(?<=[^\W\d])- ?(?=\d)")
 _TRAILING_BOUND = re.compile(
     r" (?:or|and) (?:(?P<above>more|above|higher|longer|greater)|less|below|lower|shorter)\b"
 )
-_BEFORE_UNIT = re.compile(r"-(?=[^\W\d])| ?\[[a-z]\]|\^[a-z]\b")
+_BEFORE_UNIT = re.compile(r"-(?=[^\W\d])| ?\[[a-z]\]")
+_LOOSE_POWER = re.compile(r"[ .]10(?:\^|(?=-))(?P<power>[-+]? ?\d{1,2}|\(-?\d{1,2}\))(?![.,]?\d)")
+_BRACKETED_POWER = re.compile(
+    r""" [ ]?[(\[] (?:in[ ])?
+    (?:[x×*·][ ]?10\^? | 1[eE] | 10(?:\^|(?=-[1-9](?!\d)|-1\d[ ]?(?:M|mol)\b)))
+    (?P<power>[-+]?[ ]?\d{1,2})(?![.,]?\d) (?P<unit>(?:[^()\[\]]|\([^()]*\))*) [)\]]""",
+    re.VERBOSE,
+)
+# HV0.5 names the load of a hardness test. Alone, HV372 is the hardness.
+_HARDNESS_LOAD = re.compile(r"(?<=.)(?<![A-Za-z~<>])H[Vv]_?[\d.]*|H[Vv](?:_?[\d.]+(?= =? ?\d))?")
 _WRAPPED = re.compile(r"\(([^()]+)\)(.*)")
 _TRAILING_ERROR = re.compile(r" ?(?:±|\+/-) ?[\d.]+")
 # Not a single small letter, which is a footnote's mark.
 _BRACKETED = re.compile(r" ?[(\[](?![a-z][)\]])([^()\[\]]+)[)\]]")
 _UNIT_END = re.compile(r"(?=[ ,;()\[\]*†±-])|$")
-_ASIDE = r"$|[*†‡]+(?: [^\W\d]|$)|\^[a-z]|\.$| ?[(\[@](?![x×] ?10)|[,;] ?[^\W\d]"
+_ASIDE = r"$|[*∗⁎]+(?: [^\W\d]|$)|\^[A-Za-z]|\.$| ?[(\[@](?![x×] ?10|10\^-?\d+[)\]])|[,;] ?[^\W\d]"
 # After a unit any word opens a remark. After a bare number it could be a unit that we do not know.
-_REMARK_AFTER_UNIT = re.compile(rf"{_ASIDE}| (?!(?:and|or|to) [-~]?\d)[^\W\d]")
+_REMARK_AFTER_UNIT = re.compile(rf"{_ASIDE}| (?!(?:and|or|to) [-~]?\d|x ?10)[^\W\d]")
 _REMARK_AFTER_NUMBER = re.compile(
     rf"{_ASIDE}| (?:at|after|vs|versus|in|for|under|with|within|over|by|based|TONs?|turnovers)\b"
 )
@@ -70,6 +84,8 @@ class Amount(Value):
     low: float
     high: float
     dimension: str | None = None
+    reference: str | None = None
+    """The electrode that a potential is given against, if the cell names one."""
 
     def __str__(self) -> str:
         low, high = format_number(self.low), format_number(self.high)
@@ -77,7 +93,7 @@ class Amount(Value):
         return forms.get(self.shape, f"{low}{' to ' if self.low < 0 else '-'}{high}")
 
     def agrees(self, other: "Amount", column: ComparedColumn, terms: Terms) -> bool:
-        if self.dimension != other.dimension:
+        if self.dimension != other.dimension or references_differ(self.reference, other.reference):
             return False
         shapes, margins = {self.shape, other.shape}, terms.margins(column, self.dimension)
         if shapes == {"room", "value"}:
@@ -90,6 +106,8 @@ class Amount(Value):
     def mistake(self, other: "Amount", column: ComparedColumn, terms: Terms) -> Mistake:
         if self.dimension != other.dimension:
             return Mistake("the unit measures something else", "wrong dimension")
+        if references_differ(self.reference, other.reference):
+            return Mistake(f"against {other.reference} where the gold is against {self.reference}")
         if self.shape != other.shape and "room" not in (self.shape, other.shape):
             words = {"value": "a single value", "range": "a range", "above": "a lower bound"}
             got, expected = (words.get(each.shape, "an upper bound") for each in (other, self))
@@ -109,6 +127,11 @@ class Amount(Value):
         relative, absolute = terms.margins(column, self.dimension)
         margin = f"{absolute:g} {column.unit or ''}".strip() if absolute else f"{relative * 100:g}%"
         return Mistake(f"differs by more than {margin}")
+
+
+def references_differ(a: str | None, b: str | None) -> bool:
+    """A potential that names no electrode is taken to be against the other's."""
+    return a is not None and b is not None and a != b
 
 
 def scale_factors(column: ComparedColumn) -> tuple[float, ...]:
@@ -139,7 +162,7 @@ class Scale:
     """The unit of a number that names none."""
     family: str | None = None
 
-    def amount(self, shape: Shape, ends: list[tuple[float, Unit | None]]) -> Amount | None:
+    def amount(self, shape: Shape, ends: _Ends) -> Amount | None:
         target = unit_or_opaque(self.target, self.family) if self.target else None
         bare = unit_or_opaque(self.bare, self.family) if self.bare else None
         units = [unit or bare for _, unit in ends]
@@ -159,20 +182,67 @@ def read_amount(text: str, scale: Scale) -> Amount | None:
     """The amount that `text` is as a whole, or None. `text` is `typography.plain`."""
     if len(text) > _LONGEST_AMOUNT:
         return None
+    text = without_footnotes(text)
+    if scale.target == "HV":
+        text = _HARDNESS_LOAD.sub("HV", text)
+    text = with_exponents_closed_up(text, scale.target, scale.family)
+    text = without_raised_numbers(text)
+    amount = _amount(text, scale)
+    # In "25 °C^2" the 2 is a footnote's, since only then does the unit suit the column.
+    if (not amount or amount.dimension) and (unmarked := without_last_power(text)) != text:
+        other = _amount(unmarked, scale)
+        amount = other if other and other.dimension is None else amount
+    if amount and (reference := reference_electrode(text)) and _is_potential(amount, scale):
+        return replace(amount, reference=reference)
+    return amount
+
+
+def _is_potential(amount: Amount, scale: Scale) -> bool:
+    dimension = amount.dimension or unit_or_opaque(scale.target or "", scale.family).dimension
+    return scale.family == "potential" or dimension == known_unit("V").dimension
+
+
+def _amount(text: str, scale: Scale) -> Amount | None:
     opening = _OPENING.match(text)
     start = opening.end() if opening else 0
     if scale.family == "temperature" and (room := ROOM_TEMPERATURE.match(text, start)):
         if not _REMARK_AFTER_NUMBER.match(text, room.end()) and text[room.end()] != ",":
             return None
         return scale.amount("room", [(end, known_unit("°C")) for end in ROOM_TEMPERATURE_C])
+    # A scale that is no unit of measurement may stand before its number, as in HV 372.
+    own = scale.target
+    if own and text.startswith(own, start) and not parse_unit(own, scale.family):
+        rest = text[start + len(own) :].lstrip(" :")
+        return _amount(text[:start] + rest, replace(scale, bare=own))
+    text = _with_power_joined(text, start, scale)
     first = number_at(text, start)
     if not opening or not first:
         wrapped = _WRAPPED.fullmatch(text)
-        return read_amount(wrapped[1] + wrapped[2], scale) if wrapped else None
+        return _amount(wrapped[1] + wrapped[2], scale) if wrapped else None
     shape: Shape = "above" if opening["above"] else "below" if opening["below"] else "value"
     if shape == "value" and (ends := _range(text, first, scale, bool(opening["between"]))):
         return scale.amount("range", ends)
     return _single(text, first, shape, scale)
+
+
+def _with_power_joined(text: str, position: int, scale: Scale) -> str:
+    """With a times sign between the number at `position` and a power of ten that scales it.
+
+    In brackets, that is a power alone or with a unit. "850 (10^-3 M catalyst)" has a remark.
+    """
+    number = number_at(text, position)
+    if not number or number.exponent is not None:
+        return text
+    if found := _LOOSE_POWER.match(text, number.end):
+        unit = ""
+    elif found := _BRACKETED_POWER.match(text, number.end):
+        unit = found["unit"].rstrip()
+        is_unit = scale.target and unit_at(unit, 0, scale)[1] == len(unit)
+        if unit and not is_unit and unit.strip() not in ("TON", "turnovers"):
+            return text
+    else:
+        return text
+    return f"{text[: number.end]} × 10^{found['power']}{unit}{text[found.end() :]}"
 
 
 def _single(text: str, number: Number, shape: Shape, scale: Scale) -> Amount | None:
@@ -228,13 +298,27 @@ def _bracketed_unit(text: str, position: int, scale: Scale) -> Unit | None:
     return parse_unit(bracketed[1], scale.family) if bracketed else None
 
 
-def _range(
-    text: str, first: Number, scale: Scale, between: bool
-) -> list[tuple[float, Unit | None]] | None:
-    first_unit, end = unit_at(text, first.end, scale)
+def _range(text: str, first: Number, scale: Scale, between: bool) -> _Ends | None:
+    # In "30 min-2 h" the dash is no minus, since the units on its two sides measure one thing.
+    for dash in _DASH_AFTER_UNIT.finditer(text, first.end):
+        unit, end = unit_at(text[: dash.start()], first.end, scale)
+        second = number_at(text, dash.end())
+        other = unit_at(text, second.end, scale)[0] if second and end == dash.start() else None
+        if unit and other and unit.dimension == other.dimension:
+            return _range_from(text, first, (unit, end), scale, between)
+    return _range_from(text, first, unit_at(text, first.end, scale), scale, between)
+
+
+def _range_from(
+    text: str, first: Number, unit_and_end: tuple[Unit | None, int], scale: Scale, between: bool
+) -> _Ends | None:
+    first_unit, end = unit_and_end
     # Two dashes are LaTeX's long one, unless the range is of negative numbers.
     link = _RANGE_LINK.match(text, end + (first.value >= 0 and text.startswith("--", end)))
-    second = number_at(text, link.end()) if link and (between or not link["and"]) else None
+    if not link or (link["and"] and not between):
+        return None
+    text = _with_power_joined(text, link.end(), scale)
+    second = number_at(text, link.end())
     if not second:
         return None
     second_unit, end = unit_at(text, second.end, scale)

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Literal
 
 from topics.amounts import Amount, Scale, read_amount
+from topics.footnotes import without_footnotes
 from topics.kinds import load_kind
 from topics.names import Name, read_name
 from topics.profile import Column
@@ -21,7 +22,7 @@ _EMPTY = re.compile(
       | un(?:known|specified|reported|available|determined|detected|stated|clear)
       | missing | empty | blank | no[ ](?:data|value|information|additives?|cofactor)
       | (?:not|none)[ _](?:explicitly[ ])?(?:\w+(?:ed|able)|given|shown|known|found|present)\b.*
-    )\.?[)\]]? (?: [ ][(\[][^()\[\]]*[)\]] | \[[a-z]\] | [*†‡]+ | \^[a-z] )?""",
+    )\.?[)\]]? (?: [ ][(\[][^()\[\]]*[)\]] | \[[a-z]\] | \*+ | \^\d[\d,-]* )?""",
     re.VERBOSE | re.I,
 )
 # These are elements, though in another case they say that a cell is empty.
@@ -60,7 +61,7 @@ def _read(
     numeric = load_kind(kind).numeric
     if numeric and units[0] == units[1] and _SIMPLE_NUMBER.fullmatch(text):  # Most cells are.
         return Cell(text, Amount("value", float(text), float(text)))
-    clean = plain(text)
+    clean = without_footnotes(plain(text))
     if _EMPTY.fullmatch(clean):
         is_element = clean.partition(" ")[0] in _ELEMENTS_LIKE_EMPTY and not numeric
         if not is_element and clean.casefold() not in map(str.casefold, allowed):

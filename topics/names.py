@@ -9,6 +9,7 @@ from pathlib import Path
 
 from chembase.errors import InputError
 from chembase.files import read_json
+from topics.footnotes import without_footnotes
 from topics.typography import plain
 from topics.values import ComparedColumn, Mistake, Terms, Value
 
@@ -23,7 +24,28 @@ _GREEK_WORD = re.compile(rf"\b(?:{'|'.join(_GREEK)})(?![a-z])", re.I)
 _MINUS_SIGN = re.compile(r"(?<=\()-(?=\))|(?<=\S)-$|^-(?=\d)")
 _BETWEEN_DIGITS = re.compile(r"(?<=\d)[ ,-]+(?=\d)(?!\d[+−]$)")
 _MOLECULE_PAGE = re.compile(r"(?:\[\[)?molecule: ?(\d+)(?:\]\])?", re.I)
-_STATE = re.compile(r"(?<=.) ?\((?:g|l|s|aq\.?)\)$")
+_STATE = re.compile(r"(?<=.) ?\((?:g|l|s|aq\.?|gas|liquid|solid|aqueous)\)$")
+_PRIMES = str.maketrans(dict.fromkeys('"“”ʺ', "''") | dict.fromkeys("‘`", "'"))
+_RACEMIC = re.compile(r"\+ ?/ ?-|(?<=\()\+-(?=\))")
+_SUPPLY = r"(?:saturat(?:ed|ion)|sat(?:'?d)?\.?|purged|bubbled|atmosphere|1[ ]?(?:atm|bar))"
+# How a gas is supplied is a remark. Of a salt, "saturated" is the concentration, and counts.
+_SUPPLIED_GAS = re.compile(
+    rf"""(?:{_SUPPLY}[ ](?:with[ ])?)?
+    (?P<gas>CO_?2?|[NOH]_?2|Ar|He|CH4|air|argon|helium|(?:nitro|oxy|hydro)gen|methane
+        |carbon[ ](?:di|mon)oxide)
+    (?:,?[ -]{_SUPPLY}|[ ]?[(\[]{_SUPPLY}(?:[,;][ ]{_SUPPLY})?[)\]])?""",
+    re.VERBOSE | re.I,
+)
+_ADDUCT = re.compile(
+    r"""(?<=[\w)\]]) (?: [ ]?(?:[·.*×]|[xX](?=[ ]?\d|[ ]H))[ ]? | [ ](?=[\dxn]) )
+    (?:1|(?P<count>\d+(?:\.\d+)?|[xn]))?[ ]? (?P<adduct>[HD]_?2O|HCl|HBr)\b""",
+    re.VERBOSE,
+)
+_WATERS = {
+    "hemi": "0.5", "mono": "", "sesqui": "1.5", "di": "2", "tri": "3", "tetra": "4", "penta": "5",
+    "hexa": "6", "hepta": "7", "octa": "8", "nona": "9", "deca": "10", "dodeca": "12",
+}  # fmt: skip
+_HYDRATE = re.compile(rf"(?<=\S) ({'|'.join(_WATERS)})hydrate\b", re.I | re.ASCII)
 _LONGEST_NAME = 200
 _ANY_CASE = "?"
 
@@ -64,11 +86,15 @@ class Name(Value):
 
 
 def read_name(text: str) -> Name:
-    text = plain(text)
+    text = without_footnotes(plain(text))
     if page := _MOLECULE_PAGE.fullmatch(text):
         return Name(f"molecule:{page[1]}", "")
     text = _GREEK_WORD.sub(lambda word: _GREEK.get(word[0].lower(), word[0]), text.rstrip("."))
-    text = _STATE.sub("", text).replace("·", ".")
+    text = _RACEMIC.sub("±", _STATE.sub("", text).translate(_PRIMES))
+    if supplied := _SUPPLIED_GAS.fullmatch(text):
+        text = supplied["gas"]
+    text = _HYDRATE.sub(lambda word: f"·{_WATERS[word[1].lower()]}H2O", text)
+    text = _ADDUCT.sub(r"·\g<count>\g<adduct>", text).replace("·", ".")
     # A dash goes unless it is a sign, as in (-)-camphor and Cl-, or parts two numbers.
     text = _BETWEEN_DIGITS.sub(";", _MINUS_SIGN.sub("−", text))
     pieces = re.findall(r"[A-Za-z]+|[^-A-Za-z ,_^()\[\]{}]", text)

@@ -38,6 +38,7 @@ _SYMBOLS = {
     prefix + symbol: long_prefix + name
     for prefix, long_prefix in _PREFIXES.items()
     for symbol, name in _PREFIXABLE.items()
+    if prefix + symbol != "Ms"  # Ms-1 is molar per second.
 } | {
     "h": "hour", "d": "day", "K": "kelvin", "°K": "kelvin", "°C": "degC", "°F": "degF",
     "%": "share", "Å": "angstrom", "F": "faraday", "KJ": "kilojoule", "Kcal": "kilocalorie",
@@ -59,7 +60,12 @@ _WORDS = {
 # Each of these is a dimension of its own, so that 5 mol% is neither 5 % nor 0.05 mol.
 _OWN_DIMENSIONS = ("share", "mole_share", "mass_share", "volume_share", "equivalents", "millionths")
 
-_LETTERS = {"micro": "μ", "milli": "m", "nano": "n"}
+# What follows another symbol without a space, as in mWcm-2.
+_JOINED = {symbol: _SYMBOLS[symbol] for symbol in ("cm", "m", "mol", "L", "mL", "g", "s", "h")} | {
+    "min": "minute",
+    "sec": "second",
+}
+_LETTERS = {"micro": "μ", "mc": "μ", "milli": "m", "nano": "n"}
 _RESPELLINGS: list[tuple[re.Pattern[str], Any]] = [
     (re.compile(r"\b(mol|wt|vol)\.?[ -]?%"), r"\1%"),
     (re.compile(r"(?:°|\^?o|deg(?:rees?|\.)?) ?(?:C\b|[Cc]elsius)"), "°C"),
@@ -67,10 +73,11 @@ _RESPELLINGS: list[tuple[re.Pattern[str], Any]] = [
     (re.compile(r"^per cent$"), "%"),
     (re.compile(r"\bper "), "/"),
     (re.compile(r"^(?:TO[NF] ?|turnovers? ?|1 ?(?=/))"), ""),
-    (re.compile(r"\b(micro|milli|nano)(?=M\b|mol\b|L\b)"), lambda m: _LETTERS[m[1]]),
+    (re.compile(r"\b(micro|mc|milli|nano)(?=(?:M|mol|[Llg])\b)"), lambda m: _LETTERS[m[1]]),
     (re.compile(r"(?<=V)[_/ ]?(?:RHE|SHE|NHE|SCE|Ag/AgCl|Fc.*)$"), ""),
     (re.compile(r"^\((\w+)/(\w+)\)\^?-1$"), r"\2/\1"),
     (re.compile(r"\^ ?\(([-+]?\d)\)"), r"^\1"),
+    (re.compile(r"(?:(?<=[A-Za-z]-)|(?<=\^-)) (?=[1-4]\b)"), ""),
     (re.compile(r"(?<=[A-Za-z]) (?=\^?-\d\b)"), ""),
 ]
 # Any words after a number are tried as a unit, and few of them need respelling.
@@ -166,10 +173,10 @@ def _names(word: str, *, has_exponent: bool) -> list[str]:
     folded = word.casefold()
     if name := _SYMBOLS.get(word) or _WORDS.get(folded) or _WORDS.get(folded.removesuffix("s")):
         return [name]
-    if has_exponent:  # Two symbols printed without a space, as in mWcm-2.
+    if has_exponent:
         for cut in range(len(word) - 1, 0, -1):
-            if word[:cut] in _SYMBOLS and word[cut:] in ("cm", "m", "mol", "L", "mL", "g", "s"):
-                return [_SYMBOLS[word[:cut]], _SYMBOLS[word[cut:]]]
+            if word[:cut] in _SYMBOLS and word[cut:] in _JOINED:
+                return [_SYMBOLS[word[:cut]], _JOINED[word[cut:]]]
     return []
 
 

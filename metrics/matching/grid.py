@@ -1,13 +1,14 @@
 """Holds every gold cell of a column against every extracted one, without a loop over the pairs."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
 
 from metrics.matching.cells import Rules, agree, is_page
-from topics.amounts import Amount
+from topics.amounts import Amount, references_differ
 from topics.cells import Cell
 from topics.names import Name
 from topics.profile import Column
@@ -67,7 +68,20 @@ def _close_numbers(
     b = np.array([_plain_number(value) for value in right])[None, :]
     with np.errstate(over="ignore", invalid="ignore"):
         margin = rules.margins(column).around(np.maximum(np.abs(a), np.abs(b)))
-        return np.asarray(np.abs(a - b) <= margin)
+        close: Grid = np.abs(a - b) <= margin
+    for (reference, rows), (other, columns) in product(_by_reference(left), _by_reference(right)):
+        if references_differ(reference, other):
+            close[np.ix_(rows, columns)] = False
+    return close
+
+
+def _by_reference(values: Sequence[Value | None]) -> Iterable[tuple[str, list[int]]]:
+    """Each reference electrode, with the places of the potentials that are given against it."""
+    places: dict[str, list[int]] = defaultdict(list)
+    for place, value in enumerate(values):
+        if isinstance(value, Amount) and value.reference:
+            places[value.reference].append(place)
+    return places.items()
 
 
 def _buckets(value: Value | None, rules: Rules, *, as_gold: bool) -> list[Hashable]:

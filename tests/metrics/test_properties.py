@@ -12,7 +12,7 @@ from metrics.grounding.sources import find_sources
 from metrics.matching.cells import Rules
 from metrics.scoring.feedback import feedback
 from metrics.scoring.scorer import Scorer
-from tests.builders import HOST_GUEST, LEXICON, PHOTO, score_reply, score_rows
+from tests.builders import ELECTRO, HOST_GUEST, LEXICON, PHOTO, score_reply, score_rows
 from topics.cells import read_cell
 from topics.profile import Profile
 
@@ -38,10 +38,11 @@ VALUES = {
         "low",
     ],
     "Temperature": ["rt", "RT", "19", "22", "295 K", "30", "20-25", "<25", "22 nm"],
+    "cathodic potential": ["-1", "-1 V vs RHE", "-1.05 V vs RHE", "-1 V vs SCE", "<-1 V vs SCE"],
 }
 ROWS = st.fixed_dictionaries({}, optional={n: st.sampled_from(v) for n, v in VALUES.items()})
 TABLES = st.lists(ROWS, max_size=4)
-COLUMNS = tuple(PHOTO.by_name[name] for name in VALUES)
+COLUMNS = tuple((ELECTRO.by_name | PHOTO.by_name)[name] for name in VALUES)
 PROFILE = Profile(topic="t", columns=COLUMNS, mixtures=PHOTO.mixtures)
 
 
