@@ -12,8 +12,9 @@ from enum import Enum
 from functools import cached_property
 
 from chemwiki.export import Edit
+from chemwiki.importing.storage import is_true
 from chemwiki.page_contents import Investigation, read_investigations
-from topics.profile import Row
+from topics.profile import BOOKKEEPING, Row
 
 _JOB, _IN_THE_TABLE = "auto-generated", "auto-updated"
 _SCRIPTS = re.compile(r"WikiImport-Script|\bchemprompt\b", re.I)
@@ -23,6 +24,8 @@ _NO_CHANGE = re.compile(
     r"moved page \[\[|^(?:Protected|Changed protection|Removed protection) .*\[\[|"
     r"^\d+ revisions? imported"
 )
+_REPLACE_TEXT = "Text replacement - "
+"""Opens the summary of Special:ReplaceText, which edits pages unseen under a person's name."""
 _IMPORT_NOTICE = re.compile(r"^\s*(?:<[^<>]*>\s*)*Imported from:", re.M)
 _EXTRACTED = re.compile(r"<!--[^<>]*Model-written by [^<>]* with chemprompt")
 _IMPORTED_NAME = re.compile(r"/inv\d+$")
@@ -55,8 +58,13 @@ class Version:
 
     @cached_property
     def rows(self) -> list[Row]:
-        """Without empty parameters, which a form adds and drops as it likes."""
-        return [{n: t for n, t in row.items() if t} for table in self.tables for row in table.rows]
+        """Without empty parameters and a false `include`, which a form adds and drops at will."""
+        rows = (
+            row | {"include": "Yes" if is_true(row.get("include", "")) else ""}
+            for table in self.tables
+            for row in table.rows
+        )
+        return [{name: text for name, text in row.items() if text} for row in rows]
 
 
 @dataclass(frozen=True)
@@ -116,11 +124,45 @@ class TableHistory:
     """What molecule replacements put in the place of what, from `imported` to `curated`."""
     origin: Author = Author.UNKNOWN
     """Who made the page."""
+    unchecked: list[int] = field(default_factory=list)
+    """The rows, from 1, that keep a table which people have worked on from being `curated`."""
+
+    @property
+    def why_not_curated(self) -> str:
+        if self.unchecked:
+            return f"nobody has ticked or changed {named_rows(self.unchecked)}"
+        return self.present.author.value
 
     @property
     def is_overwritten(self) -> bool:
         """Whether a job has saved other rows over the curators' work."""
         return self.curated is not None and self.curated.rows != self.present.rows
+
+
+@dataclass(frozen=True)
+class _Work:
+    """What people have made of the rows that a model or a script saved."""
+
+    version: Version
+    source: Version | None
+    imported: Version | None
+    replaced: dict[str, str]
+
+    @cached_property
+    def is_undone(self) -> bool:
+        return bool(self._given) and self.version.rows == self._given
+
+    @cached_property
+    def unchecked(self) -> list[int]:
+        """The rows, from 1, that are not ticked, and whose values are still the source's."""
+        given = [values for row in self._given if (values := _values(row))]
+        rows = enumerate(self.version.rows, 1)
+        return [number for number, row in rows if "include" not in row and _values(row) in given]
+
+    @cached_property
+    def _given(self) -> list[Row]:
+        rows = self.source.rows if self.source else []
+        return [{name: self.replaced.get(t, t) for name, t in row.items()} for row in rows]
 
 
 def table_history(edits: Sequence[Edit], publication: PublicationHistory) -> TableHistory:
@@ -129,7 +171,9 @@ def table_history(edits: Sequence[Edit], publication: PublicationHistory) -> Tab
     history = TableHistory(Version(edits[-1], Author.UNKNOWN))
     before: Version | None = None
     start: Version | None = None
+    source: Version | None = None
     replaced: dict[str, str] = {}
+    works: dict[Version | None, _Work] = {}
     for edit in edits:
         author = Author.MODEL if edit in imports else _author(edit, edits, publication)
         now = Version(edit, author)
@@ -139,22 +183,37 @@ def table_history(edits: Sequence[Edit], publication: PublicationHistory) -> Tab
             continue
         # Each edited cell is a revision, and these need not be parsed.
         if before and author is not Author.MODEL and edit.comment != _IN_THE_TABLE:
+            is_job = author is not Author.PERSON
             if now.rows == before.rows:  # A move, or a change beside the table.
                 now = Version(edit, before.author)
-            elif start and start.edit.text and now.rows == start.rows:
-                # The same import again, or an edit that was undone.
-                now = Version(edit, Author.MODEL)
-                if author is Author.PERSON and history.imported is start:
-                    history.curated = history.imported = None
-            elif author is not Author.PERSON and (swaps := _swaps(before.rows, now.rows)):
+            elif is_job and start and start.edit.text and now.rows == start.rows:
+                now = Version(edit, Author.MODEL)  # The same import again.
+            elif is_job and (swaps := _swaps(before.rows, now.rows)):
                 now = Version(edit, before.author)
                 replaced = swaps | {old: swaps.get(new, new) for old, new in replaced.items()}
         if author is Author.MODEL:
-            start, replaced = now, {}
+            start, source, replaced = now, now, {}
+        elif author is Author.SCRIPT and now.author is Author.SCRIPT:
+            source = now
         if now.author in (Author.PERSON, Author.SPREADSHEET):
-            history.curated, history.imported, history.replaced = now, start, replaced
+            works[source] = _Work(now, source, start, replaced)
         history.present = before = now
+    for work in works.values():
+        if not (work.source and (work.is_undone or work.unchecked)):
+            history.curated, history.imported = work.version, work.imported
+            history.replaced = work.replaced
+        elif work.version is history.present:
+            history.present = Version(work.version.edit, work.source.author)
+            history.unchecked = [] if work.is_undone else work.unchecked
     return history
+
+
+def named_rows(numbers: Sequence[int]) -> str:
+    return f"{'rows' if numbers[1:] else 'row'} {', '.join(map(str, numbers))}"
+
+
+def _values(row: Row) -> Row:
+    return {name: text for name, text in row.items() if name not in BOOKKEEPING}
 
 
 def _imports(edits: Sequence[Edit], publication: PublicationHistory) -> list[Edit]:
@@ -180,6 +239,8 @@ def _author(edit: Edit, edits: Sequence[Edit], publication: PublicationHistory) 
     comment, is_first = edit.comment, edit is edits[0]
     if comment == _IN_THE_TABLE:
         return Author.PERSON
+    if comment and comment.startswith(_REPLACE_TEXT):
+        return Author.UNKNOWN
     if comment == _JOB:
         is_no_import = publication.is_by_people or not _may_be_imported(edits)
         return Author.SPREADSHEET if is_no_import else Author.UNKNOWN

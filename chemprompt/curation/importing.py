@@ -103,6 +103,7 @@ def import_gold(settings: ImportSettings) -> tuple[Import, InputError | None]:
 
 def _incoming(settings: ImportSettings, notes: Notes, stack: ExitStack) -> Iterator[Incoming]:
     from goldsets.importing.page_store import PageStore
+    from goldsets.importing.prompts import ImportPrompts
     from goldsets.importing.sheets import SUFFIXES, SheetSource
     from goldsets.importing.wiki_pages import WikiPages
 
@@ -121,7 +122,8 @@ def _incoming(settings: ImportSettings, notes: Notes, stack: ExitStack) -> Itera
     if settings.doi and not sheets:
         raise InputError("doi= is for a spreadsheet.", fix="An export names its own DOIs.")
     exports = [path for path in paths if path not in sheets]
-    pages = WikiPages(stack.enter_context(closing(PageStore(exports, settings.url))))
+    store = stack.enter_context(closing(PageStore(exports, settings.url)))
+    pages, prompts = WikiPages(store), ImportPrompts(store, settings.wiki)
     in_wiki = list(Schema.read(settings.wiki).types) if settings.wiki else []
     targets = Targets(settings.data, settings.topic, profile, in_wiki)
     mapping = read_mapping(settings.mapping)
@@ -130,8 +132,12 @@ def _incoming(settings: ImportSettings, notes: Notes, stack: ExitStack) -> Itera
     for path in sheets:
         source = SheetSource(path, mapping, bare_doi(settings.doi or ""), pages.publication)
         yield from source.incoming(targets.only or source.likeliest(targets), notes)
-    if not sheets:
-        yield from pages.incoming(targets, mapping, notes)
+    for publication in () if sheets else pages.publications(targets, notes):
+        for incoming in pages.incoming(publication, targets, mapping, notes):
+            if incoming.target.profile:
+                prompts.check_units(publication, incoming.target.profile)
+            yield incoming
+    notes.warnings += prompts.warnings
 
 
 def _doubts(incoming: Incoming, file: ImportedFile) -> Iterator[str]:

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
-from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,7 +13,6 @@ from chembase.viewable import Viewable
 from chemprompt.reports.tables import counted
 from chemwiki.export import Edit
 from chemwiki.live.api import is_url
-from chemwiki.prompt_page import prompt_title
 from goldsets.editing.documents import safe_stem
 from goldsets.gold import bare_doi
 from goldsets.goldset import GoldSet, load_gold_set
@@ -28,6 +26,7 @@ from topics.profile import Row
 
 if TYPE_CHECKING:
     from chemwiki.history import Version
+    from goldsets.importing.prompts import ImportPrompts
     from goldsets.importing.wiki_pages import WikiPublication
 
 EXAMPLE = "chemprompt monitor topic=<Topic> wiki=https://wiki.example.org"
@@ -35,7 +34,6 @@ CAVEAT = (
     "Curators who start from the model's table flatter it: an error that they overlook counts as "
     "right. Expect a lower F1 on gold that was labelled from the paper."
 )
-_GENERAL_PROMPT = "MediaWiki:Publication import prompt"
 _ROUNDING = 1e-9
 
 
@@ -108,6 +106,7 @@ def _corrections(
     settings: MonitorSettings, exports: Sequence[Path], gold: GoldSet, notes: Notes
 ) -> Iterator[CuratedTable]:
     from goldsets.importing.page_store import PageStore
+    from goldsets.importing.prompts import ImportPrompts
     from goldsets.importing.wiki_pages import WikiPages
 
     in_wiki = gold.schema.types if gold.schema else []
@@ -119,17 +118,19 @@ def _corrections(
                 f"{store.where.capitalize()} lacks the publication page of "
                 f"{counted(len(orphans), 'table')}, such as {orphans[0]}. They are left out."
             )
-        prompts = cache(partial(store.history, texts=False))
+        prompts = ImportPrompts(store, settings.wiki)
         for publication in WikiPages(store).publications(targets, Notes()):
             found = _correction(publication, targets, prompts, notes)
             if found and not (since and found.imported < since):
+                prompts.check_units(publication, gold.profile)
                 yield found
+        notes.warnings += prompts.warnings
 
 
 def _correction(
     publication: WikiPublication,
     targets: Targets,
-    prompts: Callable[[str], list[Edit]],
+    prompts: ImportPrompts,
     notes: Notes,
 ) -> CuratedTable | None:
     """A publication's tables count together, since curators move rows and add tables."""
@@ -144,7 +145,7 @@ def _correction(
     for title, table in publication.tables.items():
         if not table.curated:
             if any(table.present.rows):
-                notes.skip(title, table.present.author.value)
+                notes.skip(title, table.why_not_curated)
         elif table.imported and table.imported.edit.text is None:
             notes.skip(title, "the model's table is hidden in its history")
         elif table.imported:
@@ -159,30 +160,10 @@ def _correction(
     if not starts:
         return None
     start, doi = max(starts, key=lambda edit: edit.order), bare_doi(publication.page.doi)
-    prompt = _prompt(start, _categories(publication, start), prompts)
+    sent = prompts.revision(publication, start)
+    prompt = PromptRevision(page=sent.title, revision=sent.id, saved=sent.time) if sent else None
     name = safe_stem(doi or publication.title)
     return CuratedTable(name, publication.title, doi, start.time, prompt, first, last)
-
-
-def _categories(publication: WikiPublication, start: Edit) -> Sequence[str]:
-    """Those that were chosen for the import. Curators may have filed the page elsewhere since."""
-    from chemwiki.page_contents import read_publication
-
-    saved = next((edit for edit in publication.history.imports if edit.order >= start.order), None)
-    return (read_publication(saved.text or "") if saved else publication.page).categories
-
-
-def _prompt(
-    start: Edit, categories: Sequence[str], history: Callable[[str], list[Edit]]
-) -> PromptRevision | None:
-    """The import takes the page of the first category that has one, and tries no parent."""
-    for title in (*map(prompt_title, categories), _GENERAL_PROMPT):
-        edits = history(title)
-        if earlier := [edit for edit in edits if edit.order <= start.order]:
-            return PromptRevision(page=title, revision=earlier[-1].id, saved=earlier[-1].time)
-        if edits and edits[0].parent:  # The export lacks its older revisions.
-            return None
-    return None
 
 
 def _warnings(report: LiveReport) -> Iterator[str]:

@@ -61,6 +61,10 @@ def is_plain_number(text: str) -> bool:
     return _PLAIN_NUMBER.fullmatch(text) is not None
 
 
+def is_true(text: str) -> bool:
+    return _TRUTH.get(text.lower(), False)
+
+
 def store(text: str, column: Column) -> StoredValue | Loss:
     """What a query returns of a filled parameter. A number is in the property's main unit."""
     if column.ends_import and not is_plain_number(text):

@@ -7,19 +7,19 @@ from chembase.errors import ProviderError
 from chemwiki.export import Edit, read_time
 from chemwiki.live.session import Session
 
-_MOST_WITH_TEXT, _MOST_WITHOUT = 50, 500
+_MOST_WITH_TEXT = 50
 """The revisions that the API gives in one answer."""
 
 
-def read_history(wiki: Session, title: str, *, texts: bool = True) -> list[Edit]:
+def read_history(wiki: Session, title: str) -> list[Edit]:
     """Oldest first. A page that is missing has none, and so has an illegal title."""
     query = {
         "prop": "revisions",
         "titles": f"\x1f{title}",  # With this separator, a | does not make two titles of it.
-        "rvprop": "ids|timestamp|user|comment" + ("|content" if texts else ""),
+        "rvprop": "ids|timestamp|user|comment|content",
         "rvslots": "main",
         "rvdir": "newer",
-        "rvlimit": _MOST_WITH_TEXT if texts else _MOST_WITHOUT,
+        "rvlimit": _MOST_WITH_TEXT,
     }
     return [
         _edit(page["title"], revision)

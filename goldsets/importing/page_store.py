@@ -68,10 +68,10 @@ class PageStore:
         """The file or the wiki that the page came from."""
         return self._field("source", title)
 
-    def history(self, title: str, *, texts: bool = True) -> list[Edit]:
+    def history(self, title: str) -> list[Edit]:
         """The known revisions of any page, oldest first."""
         if self._wiki:
-            return read_history(self._wiki, title, texts=texts)
+            return read_history(self._wiki, title)
         query = """SELECT id, parent, time, user, comment, text FROM edits WHERE title = ?
             GROUP BY id, parent, time, user, comment, text ORDER BY time, id, max(rowid)"""
         return [
@@ -90,7 +90,8 @@ class PageStore:
     def _add_edit(self, edit: Edit, source: str) -> None:
         time, text = edit.time.isoformat(), edit.text or ""
         is_used = self._add_page(edit.title, f"{time} {edit.id:020}", source, text)
-        kept = edit.text if is_used or "Imported from:" in text else edit.text and ""
+        is_kept = is_used or edit.title.startswith("MediaWiki:") or "Imported from:" in text
+        kept = edit.text if is_kept else edit.text and ""
         row = (plain_title(edit.title), edit.id, edit.parent, time, edit.user, edit.comment, kept)
         self._store.execute("INSERT INTO edits VALUES (?, ?, ?, ?, ?, ?, ?)", row)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from chembase.errors import InputError
-from chemwiki.history import Author, PublicationHistory, TableHistory, table_history
+from chemwiki.history import Author, PublicationHistory, TableHistory, named_rows, table_history
 from chemwiki.page_contents import PublicationContents, read_investigations, read_publication
 from goldsets.gold import bare_doi
 from goldsets.importing.headers import Headers
@@ -23,6 +23,13 @@ class WikiPublication:
     page: PublicationContents
     history: PublicationHistory
     tables: dict[str, TableHistory]
+
+    def hides_import(self, table: TableHistory) -> bool:
+        """Whether people may have started from a model's rows that are not known."""
+        if table.imported:
+            return table.imported.edit.text is None
+        by_model = self.history.was_imported or self.history.was_extracted
+        return by_model and table.origin is Author.UNKNOWN
 
 
 class WikiPages:
@@ -63,12 +70,6 @@ class WikiPages:
                 tables = {name: table_history(own, history) for name, own in edits.items()}
                 yield WikiPublication(title, page, history, tables)
 
-    def incoming(
-        self, targets: Targets, mapping: Mapping[str, str], notes: Notes
-    ) -> Iterator[Incoming]:
-        for publication in self.publications(targets, notes):
-            yield from self._by_topic(publication, targets, mapping, notes)
-
     def _is_wanted(
         self, title: str, page: PublicationContents, targets: Targets, notes: Notes
     ) -> bool:
@@ -85,7 +86,7 @@ class WikiPages:
                 is_wanted = True
         return is_wanted
 
-    def _by_topic(
+    def incoming(
         self, found: WikiPublication, targets: Targets, mapping: Mapping[str, str], notes: Notes
     ) -> Iterator[Incoming]:
         """One untouched table makes a draft of all: gold that lacked its rows would be wrong."""
@@ -93,6 +94,12 @@ class WikiPages:
         drafts: dict[str, Draft] = {}
         for title, history in found.tables.items():
             version = history.curated or history.present
+            unticked = [n for n, row in enumerate(version.rows, 1) if row and "include" not in row]
+            if history.curated and unticked and found.hides_import(history):
+                notes.warnings.append(
+                    f"{title}: nobody has ticked {named_rows(unticked)}, and the model's first "
+                    "table is not known. Check that this gold is not the model's own."
+                )
             if history.is_overwritten:
                 notes.warnings.append(
                     f"{title}: a job has saved other rows over the curators' work. Their last "
@@ -105,7 +112,7 @@ class WikiPages:
                 own = _rows(table.rows, title, target, mapping, notes)
                 rows[target.topic] += own
                 if own and not history.curated:
-                    why = f"{title.removeprefix(f'{found.title}/')}: {version.author.value}"
+                    why = f"{title.removeprefix(f'{found.title}/')}: {history.why_not_curated}"
                     drafts.setdefault(target.topic, Draft(why, version.author is Author.MODEL))
         page, source = _by_people(found.page, found.history), self._store.source(found.title)
         for topic in filter(rows.get, rows):

@@ -95,6 +95,7 @@ def replaced(row):
     return row | {"catalyst": "Molecule:2"}
 
 
+TICKED, REJECTED = {"include": "true"}, {"include": "false", "details": "not in the paper"}
 MOVED = "Ada moved page [[P/a]] to [[P/inv0]]"
 SCRIPT = "Added to the wiki via WikiImport-Script."
 # The events, the gold's row or None for a draft, and the model's right cells of 3 or None.
@@ -106,6 +107,20 @@ CASES = {
     "only the prose": ([imports(MODEL), page("Ada", prose="Better.")], None, None),
     "only moved": ([imports(MODEL), table(MODEL, "Ada", MOVED)], None, None),
     "undone": ([imports(MODEL), table(RIGHT, "Eve", ""), table(MODEL, "Ada", "Undo")], None, None),
+    "undone in the table": ([imports(MODEL), table(RIGHT), table(MODEL)], None, None),
+    "form saved": ([imports(MODEL), table(MODEL | {"include": "No"}, "Ada", "")], None, None),
+    "rejected": ([imports(MODEL), table(MODEL | REJECTED)], None, None),
+    "published, rejected": (
+        [page(imported=False), table(MODEL, "Ada", "From chemprompt"), table(MODEL | REJECTED)],
+        None,
+        None,
+    ),
+    "text replaced": ([imports(MODEL), table(RIGHT, "Ada", "Text replacement - 5")], None, None),
+    "second rejected": (
+        [imports(MODEL), table(RIGHT), imports(OTHER, prose="New."), table(OTHER | REJECTED)],
+        RIGHT,
+        2,
+    ),
     "notice deleted": ([imports(MODEL), page("Ada", imported=False)], None, None),
     "imported twice": ([imports(MODEL), imports(OTHER, prose="New.")], None, None),
     "imported over": ([imports(MODEL), table(RIGHT), imports(OTHER, prose="New.")], RIGHT, 2),
@@ -166,6 +181,46 @@ def test_an_export_without_history_is_safe(cli, no_figure, name, is_gold):
     assert gold()["10.1_P"].get("confirmed", True) == is_gold
     assert ("history" in done.out) != is_gold
     assert chemprompt.monitor(TOPIC, **history.save(history=False)).f1 is None
+
+
+def test_rows_that_nobody_ticked_or_changed_are_named(cli, no_figure):
+    history = History()
+    history.edit("P/inv0", table_text([MODEL, OTHER, RIGHT]), SERVER, JOB)
+    history.edit("P", page_text("10.1/P"), SERVER, JOB)
+    rows = [MODEL | TICKED, OTHER, RIGHT | REJECTED]
+    history.edit("P/inv0", table_text(rows), "Ada", IN_THE_TABLE)
+    [told] = cli("gold", "import", "--json", **history.save()).json["publications"]
+    [left_out] = chemprompt.monitor(TOPIC, **history.save()).left_out
+    assert told["draft"] == f"inv0: {left_out.why}" and left_out.why.endswith("rows 2, 3")
+    blind = cli("gold", "import", "--json", **history.save(history=False)).json
+    assert "nobody has ticked rows 2, 3" in blind["warnings"][0]
+
+
+def test_numbers_that_were_asked_for_in_a_wrong_unit_and_kept_are_named(cli, no_figure):
+    column, history = "Turnover_frequency__CO", History()
+    prompt = f"[TASK]\n```csv\ncatalyst,cat conc,irr time,{column} [%s]\n```"
+
+    def warned(**keys):
+        told = cli("gold", "import", "--json", "--dry-run", **history.save(), **keys).json
+        found = [text for text in told["warnings"] if "another unit" in text]
+        assert set(found) <= set(chemprompt.monitor(TOPIC, **history.save(), **keys).warnings)
+        return found
+
+    def imported(title, last):
+        history.imports(MODEL | {column: "60"}, title)
+        history.table(MODEL | TICKED | {column: last}, title=f"{title}/inv0")
+
+    history.edit(PROMPT, prompt % "h^-1")
+    imported("Kept", "60")
+    imported("Corrected", "1")
+    history.edit(PROMPT, prompt % "min^-1")
+    imported("Later", "60")
+    [warning] = warned()
+    assert f"2025-01-01, asks for {column} in" in warning and warning.endswith("in Kept/inv0.")
+    del history.pages[PROMPT]
+    history.edit(PROMPT, prompt % "h^-1")
+    [warning] = warned()
+    assert "as it is today" in warning and warning.endswith("in Kept/inv0; Later/inv0.")
 
 
 def test_a_draft_becomes_gold_and_gold_never_quietly_a_draft(cli):
@@ -239,11 +294,11 @@ def test_live_f1_by_month_prompt_and_column_and_its_gate(cli):
     history.edit(PROMPT, "Old")
     for number in range(7):
         history.imports(MODEL, f"A{number}")
-        history.table(RIGHT if number else MODEL, title=f"A{number}/inv0")
+        history.table(RIGHT if number else MODEL | TICKED, title=f"A{number}/inv0")
     history.edit(PROMPT, "New", on=(datetime.now(UTC) - timedelta(2)).isoformat())
     for title, category in (("B", None), ("C", "Homogeneous photocatalytic CO2 conversion")):
         history.imports(RIGHT, title, category=category)
-        history.table(RIGHT, title=f"{title}/inv0")
+        history.table(RIGHT | TICKED, title=f"{title}/inv0")
     done = cli("monitor", TOPIC, "--json", min_f1=0.9, **history.save())
     report = done.json
     assert (done.status, report["passed"], report["f1"]) == (1, False, pytest.approx(21 / 27))
