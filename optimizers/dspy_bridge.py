@@ -60,6 +60,9 @@ def page_of(search: Search, program: Any) -> Page:
             f"{type(program).__name__} has {len(own)}.",
             fix="Give the program that the optimizer's `compile` returns.",
         )
+    for _, module in program.named_sub_modules():
+        if isinstance(module, Extractor):
+            return module.page
     extractor = search.program(search.start)
     extractor.extract = own[0]
     return extractor.page

@@ -23,7 +23,7 @@ from optimizers.history import History, memory
 from optimizers.records import EditEffect, Trial
 from programs.adapter import Hooks
 from programs.examples import cut_example
-from programs.extractor import Extractor
+from programs.extractor import Extractor, following_context
 from programs.gateway.calls import Halt
 from programs.gateway.engine import Model
 from programs.gateway.gateway import Closed
@@ -100,7 +100,7 @@ class Search:
     It holds no test paper, so no strategy can see one. The shortest strategy is:
 
         search.measure_start()
-        page = search.start.edited(rules=("Give one row for each catalyst.",))
+        page = search.start.edited(rules=(*search.start.rules, "Give one row for each catalyst."))
         search.record(page, search.measure(page, search.panel), "a rule")
     """
 
@@ -143,14 +143,16 @@ class Search:
         self, pages: Sequence[Page], publications: Sequence[Publication]
     ) -> list[list[PaperScore]]:
         """Scores several pages on the same papers, in one wave of calls."""
-        return self._evaluator.measure([self.program(p) for p in pages], publications).scores
+        with following_context(None):  # Only the run's own model ranks pages.
+            return self._evaluator.measure([self.program(p) for p in pages], publications).scores
 
     def measure_each(self, jobs: Sequence[tuple[Page, Publication]]) -> list[PaperScore]:
         """Scores each page on its own paper. It is for pages that cannot win, and lints none."""
         self._history.tried |= {page.id for page, _ in jobs}
         hooks = _SearchHooks(self, self._history, self.fits)
         program = partial(Extractor, self._environment, hooks=hooks)
-        return self._evaluator.measure_each(program, jobs)
+        with following_context(None):
+            return self._evaluator.measure_each(program, jobs)
 
     def measure_start(self) -> list[PaperScore]:
         """Scores the start on the panel, and records it as the page to beat."""

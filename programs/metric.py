@@ -25,11 +25,20 @@ _MOST_QUOTES = 6
 _QUOTED_CHARS = 1500
 _LONGEST_QUOTE = 700
 """A longer passage is passed over, and never cut."""
+_PASSING_SCORE = 0.8
+
+
+class _Judgement(dspy.Prediction):
+    """A `score` with its `feedback`. DSPy's bootstrapping keeps a demo if this is true."""
+
+    def __bool__(self) -> bool:
+        return bool(self.score >= _PASSING_SCORE)
 
 
 class ExtractionMetric:
     """A DSPy metric: scores any prediction with the signature's fields, and says what is wrong.
 
+    Its result is true from a score of 0.8.
     It has no side effects, since an optimizer may call it twice.
     """
 
@@ -51,7 +60,7 @@ class ExtractionMetric:
         self, gold: Any, pred: Any, trace: Any = None, pred_name: Any = None, pred_trace: Any = None
     ) -> Any:
         score = self.score(gold.paper, pred)
-        return dspy.Prediction(score=score.score, feedback=self.feedback(score))
+        return _Judgement(score=score.score, feedback=self.feedback(score))
 
     def score(self, paper: str, prediction: Any) -> PaperScore:
         """None stands for a call that failed, as SIMBA has it."""

@@ -4,6 +4,7 @@ import ast
 import json
 import pickle
 import re
+import sys
 from pathlib import Path
 
 import dspy
@@ -18,6 +19,18 @@ ROOT = Path(__file__).parents[1]
 GUIDE = (ROOT / "docs/extending.md").read_text(encoding="utf-8")
 _, MINE, STRATEGY = re.findall(r"```python\n(.*?)```", GUIDE, re.S)
 RAN = Path("ran")
+
+
+class Rule:
+    """A strategy that does not measure the start."""
+
+    def __init__(self, rule, returned="done"):
+        self.rule, self.returned = rule, returned
+
+    def run(self, search):
+        page = search.start.edited(rules=(self.rule,))
+        search.record(page, search.measure(page, search.panel), "a rule")
+        return self.returned
 
 
 @pytest.fixture
@@ -132,6 +145,86 @@ def test_a_failing_optimizer_leaves_a_failed_run(study):
 
     assert result.status == "failed"
     assert "<lambda> failed with KeyError" in result.error
+
+
+def test_a_suite_keeps_no_result_of_an_object_and_shows_the_metric(study):
+    keys = study.settings(limit=3, figures=False, metric=lambda score: 10 * score.counts.recall)
+
+    first = chemprompt.ablate(**keys, optimizer=["baseline", Rule("Be exact.")])
+    again = chemprompt.ablate(**keys, optimizer=["baseline", Rule("Be exact.")])
+    changed = chemprompt.ablate(
+        **keys, optimizer=["baseline", Rule(study.helps)], resume=first.suite_dir
+    )
+
+    assert (first.arms[1].f1, changed.arms[1].f1, changed.arms[1].score) == (0.8, 1, 10)
+    assert not any(arm.reproducible for arm in again.arms)
+    summary = Path(changed.suite_dir, "summary.md").read_text(encoding="utf-8")
+    assert "10.000" in summary
+    assert "compared by F1" in summary
+
+
+def test_an_optimizers_own_lm_is_refused_before_it_sends(study):
+    own = dspy.LM("openai/gpt-4.1", api_base=study.server.url, cache=False)
+
+    result, _ = study.search(
+        optimizer=lambda m: dspy.GEPA(metric=m, max_metric_calls=20, reflection_lm=own), limit=6
+    )
+
+    assert (result.status, "openai/gpt-4.1 pass neither" in result.error) == ("failed", True)
+    assert {request.body["model"] for request in study.server.requests} == {"gpt-4o"}
+
+
+def test_in_a_run_further_rounds_ask_the_model_and_not_the_proposer(study):
+    def rounds(metric):
+        return dspy.BootstrapFewShot(metric, 2, max_labeled_demos=0, max_rounds=2)
+
+    study.search(optimizer=rounds, proposer_model="openai/gpt-4o-mini", limit=3)
+
+    asked = {(r.body["model"], r.body.get("temperature") == 1) for r in study.server.requests}
+    assert asked == {("gpt-4o", False), ("gpt-4o", True)}
+
+
+def test_a_metric_that_costs_f1_is_named_and_needs_force(study):
+    study.server.respond = lambda r: "nothing" if "Lie." in r.text else study.respond(r)
+    result, folder = study.search(optimizer=Rule("Lie."), metric=lambda score: -score.score)
+    Path("wiki/MediaWiki").mkdir(parents=True)
+
+    assert result.verdict == "better"
+    with pytest.raises(chemprompt.CheckFailed, match="metric lambda, and F1 is shown to be worse"):
+        chemprompt.export(folder.path, wiki="wiki")
+    chemprompt.export(folder.path, wiki="wiki", force=True)
+
+
+def test_a_strategy_has_to_beat_the_start_and_is_held_to_the_rules(study):
+    study.server.respond = lambda r: "nothing" if "Lie." in r.text else study.respond(r)
+
+    bad, _ = study.search(optimizer=Rule("Lie."), limit=3)
+    odd, _ = study.search(optimizer=Rule("Lie.", returned=[]), limit=3)
+    leaky, _ = study.search(optimizer=Rule("Excerpt: Ka is 1137."))
+
+    assert bad.winner == bad.seed
+    assert "returned a list" in odd.error
+    assert any("from the gold" in warning and "1137" in warning for warning in leaky.warnings)
+
+
+def test_a_file_imports_its_neighbour_and_may_be_named_metrics(study, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    for folder in map(Path, ("lib", "other")):
+        folder.mkdir()
+        (folder / "own_weights.py").write_text("WEIGHT = 7")
+        (folder / "metrics.py").write_text("from own_weights import WEIGHT\nf = lambda s: WEIGHT")
+
+    result, _ = study.search(optimizer="baseline", metric="lib/metrics.py:f", limit=3)
+
+    assert result.test.seed.score == 7
+    with pytest.raises(chemprompt.InputError, match="is hidden by"):
+        chemprompt.plan(**study.settings(metric="other/metrics.py:f"))
+    del sys.modules["own_weights"]
+
+
+def test_a_metric_in_dspys_style_is_refused_in_the_plan(study):
+    with pytest.raises(chemprompt.InputError, match="one argument"):
+        chemprompt.plan(**study.settings(metric=lambda gold, pred, trace=None: 1))
 
 
 def test_texts_stand_for_files_but_no_path_is_taken_for_a_text(study):

@@ -1,5 +1,7 @@
 """`chemprompt.task`, as docs/extending.md describes it."""
 
+import asyncio
+import json
 import re
 from contextlib import contextmanager
 from pathlib import Path
@@ -155,3 +157,67 @@ def test_the_critic_and_the_cascade_return_the_fields(study):
 
     for prediction in (routed, whole, reviewed):
         assert prediction.experiments[0].guest == "amine-00x"
+
+
+def test_a_foreign_lm_gets_one_warning_and_never_the_program(study, caplog):
+    with (
+        pytest.raises(chemprompt.InputError, match="not one of the task's"),
+        chemprompt.task(**study.settings(limit=6)) as task,
+    ):
+        stock, lm = dspy.Predict(task.signature), DummyLM([{"experiments": []}] * 9)
+        stock.set_lm(lm)
+        stock(paper="p00"), stock(paper="p01")
+        optimizer = dspy.BootstrapFewShot(task.metric, teacher_settings={"lm": lm})
+        optimizer.compile(task.program, trainset=task.trainset)
+
+    assert caplog.text.count("pass neither the budget") == 1
+    assert not study.server.requests
+
+
+def test_a_teacher_and_its_rounds_are_asked_and_a_poor_demo_is_not_kept(task, study):
+    study.server.respond = lambda request: "nothing"
+    optimizer = dspy.BootstrapFewShot(
+        task.metric, teacher_settings={"lm": task.proposer_lm}, max_rounds=3, max_labeled_demos=0
+    )
+
+    tuned = optimizer.compile(task.program, trainset=task.trainset[:1])
+
+    assert [request.body["model"] for request in study.server.requests] == ["gpt-4o-mini"] * 3
+    assert not tuned.extract.demos
+    assert task.metric(task.valset[0], task.valset[0])
+
+
+def test_a_page_that_is_not_the_programs_is_not_given_in_silence(task, caplog):
+    class Tidied(dspy.Module):
+        def __init__(self):
+            self.inner = task.program
+
+    assert task.page(Tidied()) == task.page(task.program)
+    assert caplog.text.count("score is not the page's") == 1
+
+    demo = dspy.Example(paper="A binds B.", experiments=[{"host": "A", "guest": "B"}])
+    task.program.extract.demos = [demo]
+    with pytest.raises(chemprompt.InputError, match="no id"):
+        task.page(task.program)
+    task.program.extract.demos = [demo.copy(excerpt="A binds B.")]
+    assert "A binds B." in task.page(task.program)
+
+    state = task.program.dump_state()
+    for change in ({"name": "Other"}, {"columns": ["host"]}):
+        with pytest.raises(chemprompt.InputError, match="saved program is for"):
+            task.program.load_state(state | {"topic": state["topic"] | change})
+
+
+def test_a_task_reads_a_config_and_its_program_can_be_awaited(study):
+    keys = study.settings(data=str(study.data), optimizer="gepa", limit=3)
+    Path("config.yaml").write_text(json.dumps(keys))
+
+    with chemprompt.task(study.topic, config="config.yaml") as task:
+        [example] = task.valset
+        assert asyncio.run(task.program.acall(paper=example.paper)).experiments[0].host == "CB[7]"
+        with pytest.raises(chemprompt.InputError, match="save_program"):
+            task.program.save("whole", save_program=True)
+
+    Path("config.yaml").write_text(json.dumps(keys | {"metric": "theirs.py:f"}))
+    with pytest.raises(chemprompt.InputError, match="allow_code="):
+        chemprompt.task(study.topic, config="config.yaml").__enter__()

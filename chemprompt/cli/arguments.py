@@ -55,7 +55,7 @@ def read_settings(values: dict[str, Any], command: Command[Any, Any]) -> Setting
     """The command's settings. The given values override those in a `config` file."""
     values, named = dict(values), [values.get(key) for key in (*CODE_KEYS, "allow_code")]
     if config := values.pop("config", None):
-        values = _config(Path(config).expanduser(), command) | values
+        values = read_config(Path(config).expanduser(), command) | values
     settings: Settings = command.settings_from(values)
     remember(s for _, value in settings if isinstance(value, str) for s in secrets_in(value))
     source = " or ".join(map(str, filter(None, (config, values.get("resume")))))
@@ -63,7 +63,7 @@ def read_settings(values: dict[str, Any], command: Command[Any, Any]) -> Setting
     return settings
 
 
-def _config(path: Path, command: Command[Any, Any]) -> dict[str, Any]:
+def read_config(path: Path, command: Command[Any, Any]) -> dict[str, Any]:
     content = read_yaml(path) or {}
     if not isinstance(content, dict):
         raise InputError(f"{path}: expected settings.", fix="Write one `key: value` a line.")

@@ -12,8 +12,9 @@ from chemprompt.reports.summaries.run import difference_sentence, verdict_senten
 from chemprompt.reports.tables import counted, span
 from chemwiki.lint import Finding
 from chemwiki.prompt_page import page_name, prompt_title
-from metrics.statistics.intervals import Difference, Verdict
+from metrics.statistics.intervals import Difference, Verdict, verdict_of
 from optimizers.settings import beyond_the_wiki
+from optimizers.settings.extensions import Extension
 from topics.profile import profile_name
 
 
@@ -63,10 +64,16 @@ def of_run(winner: Winner) -> Evidence:
                 f"{len(result.folds)} folds"
             )
         claim = _figures(test, papers, test.seed.f1, test.winner.f1)
+    lowers_f1, by_metric = False, ""
+    if test and result.metric:
+        metric = f"the custom metric {Extension(result.metric).short_name}"
+        lowers_f1 = verdict_of(test.f1_interval) == "worse"
+        claim = f"by {metric}, {claim}"
+        by_metric = f" That is by {metric}{', and F1 is shown to be worse' if lowers_f1 else ''}."
     seed_page, profile = manifest.settings.get("prompt_page"), manifest.profile
     return Evidence(
-        suffices=result.verdict == "better" and not may_harm(result),
-        sentence=f"{verdict_sentence(result)} The model was {result.model}.",
+        suffices=result.verdict == "better" and not may_harm(result) and not lowers_f1,
+        sentence=f"{verdict_sentence(result)}{by_metric} The model was {result.model}.",
         claim=claim,
         source=f"Model {result.model}, page {result.winner}, profile "
         f"{profile_name(profile.fingerprint, profile.version)}, "

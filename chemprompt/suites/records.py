@@ -53,6 +53,10 @@ class SuiteRun(Cost):
     path: str | None = None
     """From the suite's folder. None if the run could not begin, or needed no model."""
     model: str | None = None
+    metric: str | None = None
+    """The user's own objective."""
+    has_object: bool = False
+    """Whether its optimizer or metric was a Python object, which no later run is known to equal."""
     search_calls: int = 0
     f1: float | None = None
     stored_f1: float | None = None
@@ -88,6 +92,11 @@ class ArmResult(Cost):
     seed_f1: float | None = None
     """Of the page that the search started from."""
     against_first: Contrast | None = None
+    """In F1, whatever the metric."""
+    metric: str | None = None
+    score: float | None = None
+    """The winner's mean objective, which is `metric` if the user gave one."""
+    has_object: bool = False
     context: ContextFigures | None = None
     routing: dict[Fate, int] = {}
     """How many answers met each fate."""

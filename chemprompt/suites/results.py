@@ -91,7 +91,9 @@ class Results:
                 values |= self._measures(runs)
                 if place:
                     values["against_first"] = contrast(first, observed, len(suite.arms) - 1)
-            if len(runs) == len(slots):
+            if any(run.has_object for run in runs):
+                values["has_object"] = True
+            elif len(runs) == len(slots):
                 values |= self._repetition(runs, manifest)
             results.append(ArmResult(**values, planned_runs=len(slots)))
         return results
@@ -116,6 +118,8 @@ class Results:
         stored = [each for run in runs for each in self._test(run).stored]
         return {
             "model": runs[0].model,
+            "metric": runs[0].metric,
+            "score": fmean(each.score for each in observed) if observed else None,
             "search_calls": sum(run.search_calls for run in runs),
             "precision": counts.precision,
             "recall": counts.recall,

@@ -43,6 +43,8 @@ class SuiteRunner:
             tests.add((job.slot.fold, fingerprint([inputs[job.slot]["data"], papers])))
             topics.append(plan.gold.profile.topic)
             warnings += plan.gold.warnings if job.measure == "selection" else plan.warnings
+            if plan.metric:
+                warnings.append("The arms are compared by F1, and not by metric=.")
         if len(tests) > (request.suite.folds or 1):
             warnings.append(
                 "The arms differ in their test papers or gold, so their F1 is not measured alike. "
@@ -79,6 +81,7 @@ class SuiteRunner:
                 for run in before.runs
                 if run.status == "finished"
                 and run.slot in inputs
+                and not run.has_object  # It may have changed unseen, and a replay is free.
                 and inputs[run.slot].items() <= run.fingerprints.items()
                 and (not run.path or self.folder.run(run).evidence.is_file())
             ]

@@ -1,5 +1,6 @@
 """Everything about a run that can be read and checked before a model is opened."""
 
+import inspect
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -81,9 +82,18 @@ class Plan:
     def metric(self) -> Extension | None:
         """The user's own objective."""
         metric = Extension.of(self.settings.metric) if self.settings.metric else None
-        if metric and not callable(metric.target):
-            raise InputError(f"metric={metric}: this is no function.", fix="See docs/extending.md.")
+        if metric and not _takes_one_argument(metric.target):
+            raise InputError(
+                f"metric={metric}: this is no function of one argument.",
+                fix="It gets a paper's score, and not DSPy's (gold, pred, trace): "
+                "`def recall(score): return score.counts.recall`. See docs/extending.md.",
+            )
         return metric
+
+    @property
+    def has_object(self) -> bool:
+        """Whether the optimizer or the metric is an object, whose state no fingerprint covers."""
+        return any(isinstance(code, Extension) and code.is_object for _, code in self.settings)
 
     @cached_property
     def start(self) -> Page:
@@ -250,7 +260,7 @@ class Plan:
                 "Their races get half as many papers. Mend the page first, with `chemprompt lint`."
             )
         if self.metric:
-            warnings.append(f"The score, and with it the verdict, is that of {self.metric}.")
+            warnings.append(f"A run's score, and with it its verdict, is that of {self.metric}.")
         if not isinstance(optimizer := self.settings.optimizer, Extension):
             if self.settings.candidates > 1 and optimizer != "reflect":
                 warnings.append(f"optimizer={optimizer} does not use candidates=.")
@@ -329,6 +339,16 @@ def with_folds(plan: Plan, folds: int) -> Plan:
         folds=of_folds,
         tested_without_folds=len(plan.splits.test),
     )
+
+
+def _takes_one_argument(function: Any) -> bool:
+    try:
+        inspect.signature(function).bind(None)
+    except TypeError:
+        return False
+    except ValueError:  # Some built-in functions do not tell.
+        pass
+    return True
 
 
 def _refuse_leaked_examples(seed: Page, splits: Splits, settings: SearchSettings) -> None:

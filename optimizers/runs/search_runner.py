@@ -19,6 +19,7 @@ from optimizers.runs.metering import Meter
 from optimizers.runs.observer import Observer
 from optimizers.runs.plan import Plan
 from optimizers.search import Search, SearchInputs, SearchOptions, conclude
+from optimizers.settings.extensions import Extension
 from programs.gateway.budget import BudgetSpent
 from programs.gateway.calls import Halt
 from programs.gateway.deferred import one_wave
@@ -175,6 +176,8 @@ class SearchRunner:
         budget.held_calls = 0
         self._allow(self._max_calls - budget.calls)
         self._warn_of_idle(states, searches[-1])
+        if isinstance(self.plan.settings.optimizer, Extension):  # Ours sift what they propose.
+            self._warn_of_gold_values(searches)
 
     def _run(self, state: SearchState, held_calls: int) -> Search:
         budget, proposer = self._evaluator.models.budget, self._inputs.proposer
@@ -231,6 +234,18 @@ class SearchRunner:
             return self._share
         held = (budget.max_usd - spent) / (spent / budget.calls * _PRICE_OF_A_HELD_CALL)
         return max(0, min(self._share, int((held - self.test_calls) / searches)))
+
+    def _warn_of_gold_values(self, searches: list[Search]) -> None:
+        for search in searches:
+            if search.best_page.instructions == search.start.instructions:
+                continue
+            lines = search.best_page.instructions.splitlines()
+            if leaks := [leak for line in lines for leak in search.gold_values.sift(line)[1]]:
+                self._warn(
+                    "The winner's instructions hold a value from the gold, which flatters its "
+                    f"score on those papers and may be copied into others: {leaks[0]!r:.200}"
+                )
+                return
 
     def _warn_of_idle(self, states: list[SearchState], last: Search) -> None:
         idle = [s for s in states if s.limit and s.tried <= {s.start.id}]

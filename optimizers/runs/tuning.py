@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import copy
+from functools import cache
 from typing import Any
 
 import dspy
@@ -20,9 +21,13 @@ from optimizers.runs.plan import Plan
 from optimizers.runs.search_runner import search_inputs
 from optimizers.search import Search
 from optimizers.settings import DEFAULT_SEARCH_CALLS
+from programs.extractor import Extractor, following_context
+from programs.foreign_lm import on_foreign_lm
 from programs.gateway.budget import BudgetSpent
 from programs.gateway.calls import Halt, cause_of
 from programs.page import Page
+
+_LOG = logging.getLogger("chemprompt")
 
 
 class Task:
@@ -42,10 +47,29 @@ class Task:
     def page(self, program: Any) -> str:
         """The wiki's prompt page for a tuned program. Raises `CheckFailed` for a faulty one."""
         page = page_of(self._search, program)
+        self._check_demos(program)
+        if type(program) not in (Extractor, dspy.Predict):
+            _LOG.warning(
+                f"The page holds one predictor's instructions and demos. The wiki runs nothing "
+                f"else of {type(program).__name__}, so that module's score is not the page's."
+            )
         if not self._search.is_sound(page):
             errors = map(str, lint_errors(page.render(), page.profile))
             raise CheckFailed("\n  ".join(["The page would spoil the wiki's values:", *errors]))
         return page.render()
+
+    def _check_demos(self, program: Any) -> None:
+        known = {example.paper for example in (*self.trainset, *self.valset)}
+        own = (p for p in program.predictors() if "experiments" in p.signature.output_fields)
+        papers = [demo["paper"] for demo in next(own).demos if "excerpt" not in demo]
+        if unknown := [paper for paper in papers if paper not in known]:
+            raise InputError(
+                f"A demo's `paper` is {unknown[0]!r:.60}, which is no id of the task's papers.",
+                fix='Write your own as `dspy.Example(paper="a name", excerpt="its text", '
+                "experiments=[...])`.",
+            )
+        if lost := [paper for paper in papers if paper not in self._search.examples]:
+            _LOG.warning(f"The page leaves out demos that have no excerpt: {', '.join(lost)}.")
 
 
 class _TaskHistory(History):
@@ -70,9 +94,14 @@ def open_task(plan: Plan) -> Iterator[Task]:
             search = Search(inputs, evaluator, history)
             of_papers = reading_warnings(evaluator, papers)
             for warning in (*plan.gold.warnings, *evaluator.models.warnings, *of_papers):
-                logging.getLogger("chemprompt").warning(warning)
+                _LOG.warning(warning)
             files = evaluator.environment(papers, structured=False).papers
-            with dspy.context(adapter=_task_adapter(search, files)), connected(search, search.lm):
+            with (
+                dspy.context(adapter=_task_adapter(search, files)),
+                connected(search, search.lm),
+                following_context(search.lm),
+                on_foreign_lm(cache(_warn_of_foreign_lm)),  # Once for each.
+            ):
                 yield Task(search)
     except (Halt, BudgetSpent, RepliesPending) as stop:
         cause = cause_of(stop)
@@ -87,6 +116,10 @@ def open_task(plan: Plan) -> Iterator[Task]:
         raise cause from None
     finally:
         history.has_ended = True
+
+
+def _warn_of_foreign_lm(cause: str) -> None:
+    _LOG.warning(f"{cause} Those to task.lm and task.proposer_lm do.")
 
 
 def _task_adapter(search: Search, files: Mapping[str, Sequence[Paper]]) -> Any:

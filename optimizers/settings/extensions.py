@@ -20,6 +20,8 @@ from chembase.files import fingerprint, read_bytes
 CODE_KEYS = ("optimizer", "metric")
 _REFERENCE = re.compile(r"(?:(?P<file>.+\.py)|\w+(?:\.\w+)*):(?P<name>\w+)")
 _OBJECT = re.compile(r"<\w+>")
+_FOLDERS: set[Path] = set()
+"""Those of the files that were run."""
 
 
 def strategy_names() -> list[str]:
@@ -140,18 +142,30 @@ def _extensions(values: Iterable[Any]) -> Iterator[Extension]:
 
 
 def _run(path: Path) -> ModuleType:
-    """A file as a module. Its folder does not join the search path, and gets no `__pycache__`."""
+    """A file as a module. It can import the files beside it."""
     source = read_bytes(path)
     name = f"chemprompt_extension_{fingerprint([str(path), fingerprint(source)])[:12]}"
     if name not in sys.modules:
+        if str(path.parent) not in sys.path:
+            sys.path.append(str(path.parent))  # Last, so that a metrics.py there hides nothing.
+        _FOLDERS.add(path.parent)
         module = sys.modules[name] = ModuleType(name)
         module.__file__ = str(path)
         try:
             exec(compile(source, path, "exec"), vars(module))
+            _refuse_namesakes(path.parent)
         except BaseException:
             del sys.modules[name]
             raise
     return sys.modules[name]
+
+
+def _refuse_namesakes(folder: Path) -> None:
+    """Python has one module of a name, so one optimizer would get the other's helper."""
+    for own in folder.glob("*.py"):
+        used = getattr(sys.modules.get(own.stem), "__file__", None)
+        if used and Path(used).parent in _FOLDERS - {folder}:
+            raise InputError(f"{own} is hidden by {used}.", fix="Rename one of them.")
 
 
 def _import(name: str) -> ModuleType:

@@ -10,7 +10,10 @@ from chembase.errors import InputError
 from optimizers.dspy_bridge import labelled, page_of, watched
 from optimizers.search import Search, Strategy
 from optimizers.settings.extensions import Extension
+from programs.extractor import following_context
+from programs.foreign_lm import on_foreign_lm
 from programs.gateway.budget import BudgetSpent
+from programs.gateway.calls import Halt
 
 
 @dataclass
@@ -23,8 +26,24 @@ class _CustomStrategy:
     searches: bool
 
     def run(self, search: Search) -> str:
-        with self.extension.blamed(BudgetSpent):
-            return str(self.search(search) or "it was done")
+        if self.searches:
+            search.measure_start()  # Or the first page that it records would win, however bad.
+        with self.extension.blamed(BudgetSpent), on_foreign_lm(_refuse):
+            stopped = self.search(search)
+        if not isinstance(stopped, str | None):
+            raise InputError(
+                f"{self.extension}: `run` returned a {type(stopped).__name__}, and not text.",
+                fix="Return why it stopped. A page competes through `search.record`.",
+            )
+        return stopped or "it was done"
+
+
+def _refuse(cause: str) -> None:
+    fix = (
+        "Name that model as proposer_model=, and give the optimizer `dspy.settings.lm`, as in "
+        "`reflection_lm=dspy.settings.lm`. A strategy has `search.proposer.lm`."
+    )
+    raise Halt(InputError(f"{cause} Nothing was sent to it.", fix=fix))
 
 
 def custom_strategy(extension: Extension) -> Strategy:
@@ -45,9 +64,8 @@ def custom_strategy(extension: Extension) -> Strategy:
 
 def _compile(target: Any, search: Search) -> str:
     """Runs a DSPy optimizer. Its program competes on the panel with all that it evaluated."""
-    search.measure_start()
     sets = {"trainset": labelled(search, search.train), "valset": labelled(search, search.panel)}
-    with watched(search, lm=search.proposer.lm):
+    with watched(search, lm=search.proposer.lm), following_context(search.proposer.lm):
         optimizer = _optimizer(target, search.metric)
         if "valset" not in inspect.signature(optimizer.compile).parameters:
             del sets["valset"]

@@ -34,7 +34,7 @@ class FewShot:
                     max(sets - _FIXED_SETS, 0), search.options.iterations or _MOST_SETS
                 ),
                 num_threads=search.options.concurrency,
-                # Without a threshold, any score at all would count as a success.
+                # A weak model may never reach the metric's own threshold.
                 metric_threshold=max(fmean(score.score for score in scores), 0.01),
             )
             optimizer.compile(

@@ -34,7 +34,7 @@ class Mipro:
             auto=None,
             num_candidates=candidates,
             num_threads=search.options.concurrency,
-            # Without a threshold, any score at all would count as a success.
+            # A weak model may never reach the metric's own threshold.
             metric_threshold=max(fmean(score.score for score in scores), 0.01),
             seed=search.options.random_seed,
         )

@@ -89,10 +89,14 @@ class Model:
         return call
 
 
+def is_foreign(lm: Any) -> bool:
+    """Whether an LM is neither a `Model.lm` nor a copy of one."""
+    return not isinstance(getattr(lm, "gateway_model", None), Model) or lm.model != _LM_NAME
+
+
 def model_of(lm: Any) -> Model:
     """The model behind a `Model.lm`, or a copy of one. Any other LM would escape the budget."""
-    model = getattr(lm, "gateway_model", None)
-    if not isinstance(model, Model) or lm.model != _LM_NAME:
+    if is_foreign(lm):
         raise InputError(
             f"The LM {getattr(lm, 'model', lm)} is not one of the task's, so its calls would pass "
             "neither the reply store nor the budget.",
@@ -103,4 +107,5 @@ def model_of(lm: Any) -> Model:
             f"{name} cannot be set on a copy of the task's LM.",
             fix="A copy may set temperature and rollout_id. Give anything else to the task.",
         )
+    model: Model = lm.gateway_model
     return model

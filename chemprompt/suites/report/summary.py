@@ -70,6 +70,7 @@ def suite_summary(manifest: SuiteManifest) -> list[Block]:
         Table(header, [_arm_row(arm) for arm in arms]),
         meaning,
         *_stored(arms),
+        *_own_metrics(arms),
         *_differences(manifest),
         *_programs(arms),
     ]
@@ -96,6 +97,7 @@ def _arm_row(arm: ArmResult) -> tuple[str, ...]:
     runs = str(arm.runs) if arm.runs == arm.planned_runs else f"{arm.runs} of {arm.planned_runs}"
     if not arm.runs:
         return (arm.name, runs, *"–" * 9)
+    repeated = "yes" if arm.reproducible else "no" if arm.compared_with else "not repeated"
     return (
         arm.name,
         runs,
@@ -104,7 +106,7 @@ def _arm_row(arm: ArmResult) -> tuple[str, ...]:
         f"{arm.calls / arm.runs:.0f}",
         dollars(None if arm.usd is None else arm.usd / arm.runs),
         duration(arm.seconds / arm.runs),
-        "yes" if arm.reproducible else "no" if arm.compared_with else "not repeated",
+        "–" if arm.has_object else repeated,
         _REPLIES[arm.replies],
     )
 
@@ -114,6 +116,13 @@ def _stored(arms: list[ArmResult]) -> list[Block]:
         return []
     rows = [(arm.name, figure(arm.f1), figure(arm.stored_f1)) for arm in arms]
     return [Heading("After the wiki's import"), Table(("Arm", "F1", "Stored F1"), rows)]
+
+
+def _own_metrics(arms: list[ArmResult]) -> list[Block]:
+    if not any(arm.metric for arm in arms):
+        return []
+    rows = [(arm.name, arm.metric or "the usual", figure(arm.score)) for arm in arms if arm.runs]
+    return [Heading("By metric="), Table(("Arm", "Metric", "Mean score"), rows, text_columns=2)]
 
 
 def _differences(manifest: SuiteManifest) -> list[Block]:
