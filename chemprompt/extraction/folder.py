@@ -17,6 +17,8 @@ class ExtractionFolder:
     path: Path
 
     def add(self, paper: ExtractedPaper) -> None:
+        if earlier := self.paper(paper.id):
+            paper = paper.with_corrections_of(earlier)
         write_text(self._record(paper.id), paper.model_dump_json(indent=2) + "\n")
 
     def keep(self, page: Page) -> None:

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     import pandas
 
 FORMAT_VERSION = 1
+_MOST_DOUBTED_SHARE = 0.25
+"""Of a paper's values. With more, its page needs review."""
 
 
 class ExtractedRow(Record):
@@ -75,6 +77,33 @@ class ExtractedPaper(Record):
     context: ContextFigures | None
     """With `context=`, the selection held against the extracted values, in the place of gold."""
     reply: str
+    found_title: str | None = None
+    found_doi: str | None = None
+    """What the paper gave. A `title` or `doi` that differs was set by hand."""
+
+    @property
+    def value_count(self) -> int:
+        return sum(len(row.values) for row in self.rows)
+
+    @property
+    def doubted(self) -> int:
+        """The number of values that fail a check."""
+        return sum(bool(value.problems) for row in self.rows for value in row.values.values())
+
+    @property
+    def is_much_doubted(self) -> bool:
+        return self.doubted > _MOST_DOUBTED_SHARE * self.value_count
+
+    def with_corrections_of(self, earlier: "ExtractedPaper") -> "ExtractedPaper":
+        """Keeps a title and a DOI that were set by hand in the paper's earlier record."""
+        kept = {}
+        for name, fallback in (("title", self.id), ("doi", "")):
+            value, found = getattr(earlier, name), getattr(earlier, f"found_{name}")
+            # An older record does not say what was found, but the same file gives the same.
+            may_be_set = earlier.content == self.content and value != fallback
+            if may_be_set if found is None else value != found:
+                kept[name] = value
+        return self.model_copy(update=kept)
 
 
 class ExtractedPapers(Record):

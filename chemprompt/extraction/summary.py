@@ -10,7 +10,7 @@ _MOST_LISTED = 40
 
 
 def extraction_summary(result: Extracted) -> list[Block]:
-    papers = sorted(result.papers, key=lambda p: (not p.needs_review, -_doubted(p), p.id))
+    papers = sorted(result.papers, key=lambda p: (not p.needs_review, -p.doubted, p.id))
     rows = [row for paper in papers for row in paper.rows]
     blocks: list[Block] = []
     if papers:
@@ -52,10 +52,6 @@ def extraction_summary(result: Extracted) -> list[Block]:
 
 
 def _line(paper: ExtractedPaper) -> tuple[str, ...]:
-    counts = (len(paper.rows), sum(len(row.values) for row in paper.rows), _doubted(paper))
+    counts = (len(paper.rows), paper.value_count, paper.doubted)
     review = "needed" if paper.needs_review else ""
     return (paper.id, *map(str, counts), figure(paper.confidence, ".2f"), review)
-
-
-def _doubted(paper: ExtractedPaper) -> int:
-    return sum(bool(value.problems) for row in paper.rows for value in row.values.values())

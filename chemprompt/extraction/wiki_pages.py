@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from chembase.errors import InputError
 from chembase.files import fingerprint, read_json, read_text, validated, write_text
 from chemprompt.extraction.records import ExtractedPaper, ExtractedRow
 from chemprompt.extraction.sheets import write_investigation
@@ -37,6 +38,8 @@ class Listing(Record):
     include: bool = False
     fingerprints: dict[str, str] = {}
     """By title."""
+    titles: dict[str, str] = {}
+    """By paper, the title that its files were written under."""
 
     @classmethod
     def of(cls, folder: Path) -> "Listing":
@@ -55,24 +58,59 @@ class Listing(Record):
         is_ours = fingerprint(text) == self.fingerprints[title]
         return None if is_ours or not text.strip() else text
 
+    def written_as(self, built: PaperPages, title: str) -> str:
+        """The title that a page of the paper had when its file was written."""
+        present = built.page.title
+        return self.titles.get(built.paper.id, present) + title.removeprefix(present)
+
+    def changed_files(self, folder: Path) -> list[Path]:
+        """Those that somebody has edited, renamed or added. Without a listing, none is known."""
+        listed = {page_path(folder / PAGES, title): title for title in self.fingerprints}
+        paths = sorted((folder / PAGES).glob("Main/[!.]*.wiki")) if listed else []
+        return [path for path in paths if path not in listed or self.edited(folder, listed[path])]
+
 
 def write_pages(
     folder: Path, papers: Sequence[ExtractedPaper], gold: GoldSet, *, include: bool
 ) -> None:
     """Each paper's pages, and its table as a workbook. A page that was edited stays."""
     built, earlier = PageBuilder(gold, include).build(papers), Listing.of(folder)
+    earlier = _move_edits(folder, earlier, built)
+    titles = {each.paper.id: each.page.title for each in built}
     texts = {title: text for each in built for title, text in each.page.pages(gold.profile).items()}
     edited = {t: old for t, old in earlier.fingerprints.items() if earlier.edited(folder, t)}
     tables = {f"{each.page.title}/{INVESTIGATION}" for each in built}
     for title in (tables | earlier.fingerprints.keys()) - texts.keys() - edited.keys():
         page_path(folder / PAGES, title).unlink(missing_ok=True)
     # If this is stopped halfway, no page that it has written may pass for an edited one.
-    Listing(include=include, fingerprints=edited).save(folder)
+    Listing(include=include, fingerprints=edited, titles=titles).save(folder)
     for title in texts.keys() - edited.keys():
         write_text(page_path(folder / PAGES, title), texts[title])
     written = {title: fingerprint(text) for title, text in texts.items()}
-    Listing(include=include, fingerprints=written | edited).save(folder)
+    Listing(include=include, fingerprints=written | edited, titles=titles).save(folder)
     write_workbooks(folder, built, gold.profile)
+
+
+def _move_edits(folder: Path, listing: Listing, built: Sequence[PaperPages]) -> Listing:
+    """An edited file follows its paper to a new title."""
+    for each in built:
+        for title in (each.page.title, f"{each.page.title}/{INVESTIGATION}"):
+            old = listing.written_as(each, title)
+            if old == title or not listing.edited(folder, old):
+                continue
+            source, target = (page_path(folder / PAGES, name) for name in (old, title))
+            if listing.edited(folder, title) and not source.samefile(target):
+                raise InputError(
+                    f"{source} was edited, and its paper's new title is that of {target}, which "
+                    "was edited too.",
+                    fix="Give the paper another title, or move one of the files away.",
+                )
+            fingerprints = listing.fingerprints | {title: listing.fingerprints[old]}
+            listing = listing.model_copy(update={"fingerprints": fingerprints})
+            listing.save(folder)
+            source.replace(target)
+            del listing.fingerprints[old]
+    return listing
 
 
 def write_workbooks(folder: Path, built: Sequence[PaperPages], profile: Profile) -> None:
@@ -104,7 +142,7 @@ class PageBuilder:
 
     def _pages(self, paper: ExtractedPaper, title: str) -> PaperPages:
         origin = f"Model-written by {paper.model} with chemprompt, prompt {paper.prompt}."
-        doubts = _doubts(paper) if paper.needs_review else []
+        doubts = _doubts(paper) if paper.needs_review or paper.is_much_doubted else []
         if (confirmed := self._confirmed_rows(paper)) is None:
             rows = [
                 self._parameters(self._as_of_today(row), row.findings, ticked=self.include)
@@ -199,4 +237,9 @@ class PageBuilder:
 
 def _doubts(paper: ExtractedPaper) -> list[str]:
     rows = enumerate(paper.rows, 1)
-    return [*paper.problems, *(f"Row {n}: {doubt}." for n, row in rows for doubt in row.doubts)]
+    doubts = [*paper.problems, *(f"Row {n}: {doubt}." for n, row in rows for doubt in row.doubts)]
+    if paper.is_much_doubted:
+        doubts.append(
+            f"{paper.doubted} of {paper.value_count} values are doubted: see each row's details."
+        )
+    return doubts

@@ -83,14 +83,15 @@ class Worker:
             prose = "\n\n".join(f"== {name} ==\n{text}" for name, text in sections)
         table = tuple({n: f"{v.value} {v.unit or ''}" for n, v in r.values.items()} for r in rows)
         selection = self.evaluator.context_report([replace(publication, rows=table)])
-        return ExtractedPaper(
+        title, doi = find_title(publication.paper) or source.id, find_doi(publication.paper)
+        record = ExtractedPaper(
             id=source.id,
             file=str(source.files[0]),
             content=source.content,
             recipe=job.recipe,
             topic=rules.profile.topic,
-            title=find_title(publication.paper) or source.id,
-            doi=find_doi(publication.paper),
+            title=title,
+            doi=doi,
             prompt=job.page.id,
             model=answer.route.model if answer.route else self.evaluator.model.backend.name,
             prose=prose,
@@ -102,6 +103,11 @@ class Worker:
             route=answer.route,
             context=selection and ContextFigures(**selection.model_dump(exclude={"publications"})),
             reply=answer.text,
+            found_title=title,
+            found_doi=doi,
+        )
+        return (
+            record.model_copy(update={"needs_review": True}) if record.is_much_doubted else record
         )
 
 

@@ -21,6 +21,8 @@ class Creation(Record):
     """It holds a fingerprint of the text."""
     revision: int | None = None
     """None until the wiki has said that the page was saved."""
+    batch: int = 1
+    """The pages of one command share a number."""
 
     def made(self, revision: Revision) -> bool:
         """Whether `revision` is this very creation."""
@@ -33,6 +35,8 @@ class Creations(Record):
 
     format_version: int = Field(default=FORMAT_VERSION, le=FORMAT_VERSION)
     pages: list[Creation] = []
+    last_batch: int = 0
+    """No number is given twice, so an old command takes back no newer pages."""
 
 
 class PageLog:
@@ -41,9 +45,10 @@ class PageLog:
     def __init__(self, folder: Path, wiki: str) -> None:
         self.wiki, self._path = wiki, folder / "published.json"
         content = read_json(self._path) if self._path.exists() else {}
-        self._pages = {
-            (p.wiki, p.title): p for p in validated(Creations, content, self._path).pages
-        }
+        stored = validated(Creations, content, self._path)
+        self._pages = {(page.wiki, page.title): page for page in stored.pages}
+        self._last_batch = max([stored.last_batch, *(page.batch for page in stored.pages)])
+        self.new_batch = self._last_batch + 1
 
     def by_paper(self) -> dict[str, list[Creation]]:
         """In the order of their creation."""
@@ -53,7 +58,15 @@ class PageLog:
                 papers.setdefault(page.paper, []).append(page)
         return papers
 
+    def batches(self) -> dict[int, list[str]]:
+        """The papers of each. A paper that took two commands belongs to the later."""
+        batches: dict[int, list[str]] = {}
+        for paper, pages in self.by_paper().items():
+            batches.setdefault(max(page.batch for page in pages), []).append(paper)
+        return batches
+
     def note(self, page: Creation) -> None:
+        self._last_batch = max(self._last_batch, page.batch)
         self._pages[page.wiki, page.title] = page
         self._save()
 
@@ -62,5 +75,5 @@ class PageLog:
         self._save()
 
     def _save(self) -> None:
-        stored = Creations(pages=list(self._pages.values()))
+        stored = Creations(pages=list(self._pages.values()), last_batch=self._last_batch)
         write_text(self._path, stored.model_dump_json(indent=2) + "\n")

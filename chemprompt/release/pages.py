@@ -1,7 +1,7 @@
 """Creates extracted papers' pages on the live wiki, or takes them back."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -10,6 +10,7 @@ from chembase.errors import CheckFailed, ChempromptError, InputError
 from chembase.files import fingerprint, write_text
 from chembase.shell import command
 from chemprompt.extraction.folder import ExtractionFolder
+from chemprompt.extraction.records import ExtractedPaper
 from chemprompt.extraction.wiki_pages import (
     PAGES,
     WORKBOOKS,
@@ -49,6 +50,9 @@ class PublishedPaper(Record):
     reason: str = ""
     origin: Origin | None = None
     """Where its table is from. None in a rollback."""
+    values: int | None = None
+    doubted: int | None = None
+    """The model's values, and those that fail a check. None unless the table is the model's."""
 
 
 class PublishedPages(Record):
@@ -63,6 +67,8 @@ class PublishedPages(Record):
     """The papers that were not reached before it stopped."""
     preview: str | None = None
     """The folder that holds the pages as they would be sent."""
+    batch: int | None = None
+    """The number of the batch that was created, or that a rollback is of."""
     warnings: list[str] = []
 
 
@@ -76,6 +82,7 @@ class _Paper:
     origin: Origin
     texts: dict[str, str]
     """By title. The table goes first, as in the wiki's import, so no page shows a missing one."""
+    record: ExtractedPaper
 
     def summary(self, title: str) -> str:
         digest = fingerprint(self.texts[title])[:10]
@@ -101,7 +108,9 @@ class _Publisher:
             status, reason = self._publish(paper)
         except (CheckFailed, IllegalTitle) as error:  # A lost race or a filter: the rest go on.
             status, reason = "failed", error.cause
-        return self._result(paper.id, paper.title, status, reason, paper.origin)
+        result = self._result(paper.id, paper.title, status, reason, paper.origin)
+        counts = {"values": paper.record.value_count, "doubted": paper.record.doubted}
+        return result.model_copy(update=counts) if paper.origin == "model" else result
 
     def _publish(self, paper: _Paper) -> tuple[Status, str]:
         earlier = {page.title: page for page in self._earlier.get(paper.id, ())}
@@ -138,7 +147,13 @@ class _Publisher:
 
     def _create(self, paper: _Paper, title: str) -> None:
         summary = paper.summary(title)
-        page = Creation(wiki=self.log.wiki, paper=paper.id, title=title, summary=summary)
+        page = Creation(
+            wiki=self.log.wiki,
+            paper=paper.id,
+            title=title,
+            summary=summary,
+            batch=self.log.new_batch,
+        )
         self.log.note(page)
         try:
             saved = self.wiki.edit(title, paper.texts[title], summary, None)
@@ -188,11 +203,17 @@ def publish_pages(settings: PublishSettings, observer: Observer) -> Outcome[Publ
     warnings: list[str] = []
     step: Callable[[str], PublishedPaper]
     if settings.rollback:
-        names, step = list(publisher.log.by_paper()), publisher.roll_back
-        if not names:
+        if not (batches := publisher.log.batches()):
             raise CheckFailed(f"{folder} has no page on {wiki}, so there is nothing to roll back.")
+        batch = settings.batch or max(batches)
+        if batch not in batches:
+            raise CheckFailed(
+                f"{folder} has no page of batch {batch} on {wiki}.", fix=_batches_left(batches)
+            )
+        names, step = batches[batch], publisher.roll_back
     else:
         papers, warnings = _papers(folder, settings, wiki)
+        batch = publisher.log.new_batch
         names, step = list(papers), lambda name: publisher.publish(papers[name])
     for warning in warnings:
         observer.warned(warning)
@@ -210,12 +231,19 @@ def publish_pages(settings: PublishSettings, observer: Observer) -> Outcome[Publ
         papers=done,
         left=names[len(done) :],
         preview=None if settings.write or settings.rollback else str(folder / _PREVIEW),
+        batch=batch if settings.rollback or publisher.written else None,
         warnings=warnings,
     )
-    undo = command("publish", pages=folder, wiki=wiki) + " --rollback --write"
-    return Outcome(
-        result, list(_summary(result, settings, undo)), failure or _undone(done, settings)
-    )
+    undo = command("publish", pages=folder, wiki=wiki, batch=batch) + " --rollback"
+    blocks = list(_summary(result, settings, undo))
+    if settings.rollback:
+        blocks.append(f"This is batch {batch}. {_batches_left(publisher.log.batches())}")
+    return Outcome(result, blocks, failure or _undone(done, settings))
+
+
+def _batches_left(batches: Mapping[int, Sequence[str]]) -> str:
+    listed = (f"batch={n} ({counted(len(names), 'paper')})" for n, names in sorted(batches.items()))
+    return f"On the wiki: {', '.join(listed) or 'no batch'}."
 
 
 def _extraction_folder(given: Path) -> Path:
@@ -243,15 +271,18 @@ def _papers(
     gold = load_gold_set(records[0].topic, settings.data, settings.molecules, wiki=wiki.api)
     listing, warnings = Listing.of(folder), list(gold.resolved.warnings)
     built = PageBuilder(gold, listing.include).build(records)
-    papers = {}
+    papers, unused = {}, set(listing.changed_files(folder))
     for each in built:
         texts = dict(reversed(each.page.pages(gold.profile).items()))
-        edits = {t: text for t in texts if (text := listing.edited(folder, t)) is not None}
+        files = {title: listing.written_as(each, title) for title in texts}
+        edits = {t: text for t in texts if (text := listing.edited(folder, files[t]))}
+        unused -= {page_path(folder / PAGES, files[title]) for title in edits}
         papers[each.paper.id] = _paper(each, texts | edits, edits)
         if each.is_confirmed and papers[each.paper.id].origin == "edited":
             warnings.append(
                 f"The edited table of {each.page.title} is used, not its confirmed rows."
             )
+    _require_no_lost_edit(folder, sorted(unused))
     known = {paper.id for paper in records}
     for path in sorted((folder / "papers").glob("[!.]*.json")):
         if path.stem not in known:
@@ -262,13 +293,35 @@ def _papers(
             f"To change it, set `title` in a record such as {folder / 'papers' / untitled[0]}.json."
         )
     if not settings.write:
-        for path in (folder / _PREVIEW / PAGES).glob("Main/*.wiki"):
-            path.unlink()
-        for paper in papers.values():
-            for title, text in paper.texts.items():
-                write_text(page_path(folder / _PREVIEW / PAGES, title), text)
+        _write_preview(folder / _PREVIEW, [paper.texts for paper in papers.values()])
         write_workbooks(folder / _PREVIEW, built, gold.profile)
     return papers, warnings
+
+
+def _require_no_lost_edit(folder: Path, unused: Sequence[Path]) -> None:
+    if unused:
+        raise InputError(
+            "\n  ".join(["These edited files are no page of any paper here:", *map(str, unused)]),
+            fix="Move them out of the folder, after making their corrections in the files that "
+            f"`extract` wrote. A title is changed in {folder / 'papers'}, not by a file's name.",
+        )
+    if edited := Listing.of(folder / _PREVIEW).changed_files(folder / _PREVIEW):
+        raise InputError(
+            "\n  ".join(
+                ["A preview is never sent, but these files were edited:", *map(str, edited)]
+            ),
+            fix=f"Make the corrections in {folder / PAGES / 'Main'}, and then delete these files.",
+        )
+
+
+def _write_preview(folder: Path, papers: Sequence[Mapping[str, str]]) -> None:
+    texts = {title: text for pages in papers for title, text in pages.items()}
+    Listing().save(folder)  # If this is stopped halfway, no file may pass for an edited one.
+    for path in (folder / PAGES).glob("Main/*.wiki"):
+        path.unlink()
+    for title, text in texts.items():
+        write_text(page_path(folder / PAGES, title), text)
+    Listing(fingerprints={title: fingerprint(text) for title, text in texts.items()}).save(folder)
 
 
 def _paper(built: PaperPages, texts: dict[str, str], edits: dict[str, str]) -> _Paper:
@@ -276,7 +329,7 @@ def _paper(built: PaperPages, texts: dict[str, str], edits: dict[str, str]) -> _
     origin: Origin = "confirmed" if built.is_confirmed else "model"
     doi = read_publication(edits[title]).doi if title in edits else built.page.doi
     is_edited = f"{title}/{INVESTIGATION}" in edits
-    return _Paper(built.paper.id, title, doi, "edited" if is_edited else origin, texts)
+    return _Paper(built.paper.id, title, doi, "edited" if is_edited else origin, texts, built.paper)
 
 
 def _undone(done: Sequence[PublishedPaper], settings: PublishSettings) -> CheckFailed | None:
@@ -292,10 +345,15 @@ def _undone(done: Sequence[PublishedPaper], settings: PublishSettings) -> CheckF
     return None
 
 
+def _line(paper: PublishedPaper) -> tuple[str, ...]:
+    doubted = f"{paper.doubted} of {paper.values}" if paper.values else ""
+    return paper.title, paper.status, _ROWS[paper.origin] if paper.origin else "", doubted
+
+
 def _summary(result: PublishedPages, settings: PublishSettings, undo: str) -> Iterator[Block]:
     if result.papers:
-        lines = [(p.title, p.status, _ROWS[p.origin] if p.origin else "") for p in result.papers]
-        yield Table(("Page", "Status", "Table"), lines, text_columns=3)
+        header = ("Page", "Status", "Table", "Doubted values")
+        yield Table(header, list(map(_line, result.papers)), text_columns=3)
         yield from (f"{paper.id}: {paper.reason}" for paper in result.papers if paper.reason)
         tally = Counter(paper.status for paper in result.papers)
         yield f"Papers: {', '.join(f'{number} {status}' for status, number in tally.items())}."
@@ -307,5 +365,5 @@ def _summary(result: PublishedPages, settings: PublishSettings, undo: str) -> It
     if not settings.write:
         yield "Nothing was written to the wiki. To do so, add --write."
     elif result.written and not settings.rollback:
-        yield "To take them back:"
+        yield "To preview taking these back:"
         yield Verbatim(undo)

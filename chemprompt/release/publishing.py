@@ -1,6 +1,9 @@
 """Puts a prompt page on the live wiki, or takes it back."""
 
 from itertools import zip_longest
+from typing import Self
+
+from pydantic import model_validator
 
 from chembase.errors import CheckFailed, InputError
 from chembase.shell import command
@@ -41,8 +44,15 @@ class PublishSettings(ReleaseSettings):
         None, "Replace this revision of the page, although it came after the test."
     )
     rollback: bool = setting(
-        False, "Restore the prompt that was last replaced, or delete the `pages` that were created."
+        False, "Restore the prompt that was last replaced, or delete the last batch of `pages`."
     )
+    batch: int | None = setting(None, "With `pages` and `rollback`: this batch instead.", ge=1)
+
+    @model_validator(mode="after")
+    def _batch_is_rolled_back(self) -> Self:
+        if self.batch and not (self.pages and self.rollback):
+            raise ValueError("batch= goes with pages= and --rollback")
+        return self
 
 
 class Publication(Record):

@@ -26,7 +26,7 @@ def extract(server):
     server.respond = lambda request: REPLY
     keys = {"topic": TOPIC, "model": "openai/gpt-4o", "api_base": server.url, "out": "out"}
     chemprompt.extract("papers", **keys)
-    return lambda: chemprompt.extract("papers", **keys)
+    return lambda **more: chemprompt.extract("papers", **keys, **more)
 
 
 @pytest.fixture
@@ -112,6 +112,57 @@ def test_it_goes_on_after_the_edit_limit_and_loses_a_race_without_harm(
     assert publish() == {"A": "done before", "B": "skipped", "C": "skipped", "D": "skipped"}
     publish("--rollback", "--write")
     assert (mediawiki.text("B/inv0"), mediawiki.text("B")) == (None, "A curator's page.")
+
+
+def set_title(name, title):
+    record = Path(f"out/papers/{name}.json")
+    record.write_text(json.dumps(json.loads(record.read_text()) | {"title": title}))
+
+
+def test_an_edit_follows_its_paper_and_none_is_lost_in_silence(extract, publish, mediawiki, cli):
+    def refusal():
+        finished = cli("publish", "--write", pages="out", wiki=mediawiki.url)
+        assert finished.status == 2
+        return finished.err
+
+    mine, sent = (Path(f"out/{at}wiki/Main") for at in ("", "preview/"))
+    table = mine / "A%2Finv0.wiki"
+    table.write_text(table.read_text().replace("ka=1000", "ka=1001"))
+    set_title("A", "Named")
+    publish()
+    assert "ka=1001" in (sent / "Named%2Finv0.wiki").read_text()
+    assert extract(tolerance=0.2).reused == 0
+    assert "ka=1001" in (mine / "Named%2Finv0.wiki").read_text() and not table.exists()
+
+    (sent / "B.wiki").write_text("Corrected in the wrong place.")
+    assert "B.wiki" in refusal()
+    (sent / "B.wiki").unlink()
+    Path("out/papers/A.json").unlink()
+    assert "Named%2Finv0.wiki" in refusal()
+    assert mediawiki.text("B") is None
+
+
+def test_a_rollback_takes_one_batch(publish, mediawiki, cli):
+    later = Path("out/papers/B.json").rename("B.json")
+    publish("--write")
+    later.rename("out/papers/B.json")
+    printed = " ".join(cli("publish", "--write", pages="out", wiki=mediawiki.url).out.split())
+    assert printed.endswith("batch=2 --rollback")
+    assert publish("--rollback", "batch=1") == {"A": "to delete", "C": "to delete"}
+    assert publish("--rollback", "--write") == {"B": "deleted"}
+    assert cli("publish", "--rollback", pages="out", wiki=mediawiki.url, batch=2).status == 1
+    assert mediawiki.text("A") and mediawiki.text("C")
+
+
+def test_a_page_with_many_doubted_values_is_flagged_without_a_critic(
+    extract, publish, server, mediawiki, cli
+):
+    for temperature, ka, doubted in ((0.1, 1000, 0), (0.2, 4321, 1)):
+        server.respond = lambda request, ka=ka: f"```csv\nhost,ka\nCB[7],{ka}\n```"
+        assert extract(temperature=temperature).papers[0].needs_review == bool(doubted)
+        assert f"{doubted} of 2" in cli("publish", pages="out", wiki=mediawiki.url).out
+        page = Path("out/preview/wiki/Main/A.wiki").read_text()
+        assert ("{{MultipleIssues" in page, "1 of 2 values" in page) == (bool(doubted),) * 2
 
 
 def test_a_workbook_has_the_headers_of_the_wikis_export_and_cells_that_stay_text(extract):
