@@ -33,6 +33,10 @@ from topics.units import parse_unit
 
 DEMO_TOPIC = "Demo_host_guest"
 WITHOUT_A_PAPER = "To go on without a paper, move its gold file out of gold/."
+_NO_MOLECULES = (
+    "No Molecule page is known, so the wiki's molecule search is left out. Give them with "
+    "molecules=, or with wiki=<URL>."
+)
 _IN_A_WHEEL = Path(__file__).with_name("bundled")
 _IN_A_CHECKOUT = Path(__file__).parents[1] / "datasets"
 
@@ -68,6 +72,11 @@ class GoldSet:
         refusals = [file.refusal for file in files if file.refusal]
         more = f" So it is with {len(refusals) - 1} more." if refusals[1:] else ""
         return [first + more for first in refusals[:1]]
+
+    @property
+    def without_molecules(self) -> list[str]:
+        """A warning if the model of the import has no names to search."""
+        return [_NO_MOLECULES] if self.profile.has_wiki and not self.molecules else []
 
     @property
     def profile(self) -> Profile:

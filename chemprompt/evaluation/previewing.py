@@ -1,5 +1,6 @@
 """What the wiki would make of one reply, and why each lost cell is lost."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
@@ -8,18 +9,17 @@ from chembase.errors import InputError
 from chembase.files import read_text
 from chemwiki.importing.importer import ImportedRow, ImportedTable, Importer
 from chemwiki.importing.reply import read_reply
-from chemwiki.importing.storage import Cause, Loss, StoredValue
+from chemwiki.importing.storage import Cause, Loss, StoredValue, is_plain_number, stored_unit
+from chemwiki.importing.tables import Table
 from goldsets.goldset import GoldSet, load_gold_set
+from metrics.checks.results import shown
 from optimizers.records import Record
 from optimizers.runs.observer import Observer
 from optimizers.settings import GoldSettings, UserPath, setting
+from topics.amounts import Amount
+from topics.cells import read_cell
 from topics.names import Lexicon, read_name
-from topics.profile import Row
-
-_NO_MOLECULES = (
-    "No Molecule page is known, so the wiki's molecule search is left out. Give them with "
-    "molecules=, or with wiki=<URL>."
-)
+from topics.profile import Column, Row
 
 
 class LostCell(Record):
@@ -58,6 +58,8 @@ class Preview(Record):
     problems: list[str]
     """Of the reply as a whole."""
     warnings: list[str]
+    units: list[dict[str, str]] = []
+    """For each of `tables`, by column, the unit of its stored numbers."""
 
 
 def preview_reply(reply: str, gold: GoldSet) -> Preview:
@@ -73,6 +75,8 @@ def preview_reply(reply: str, gold: GoldSet) -> Preview:
     imported = importer.run(extraction.tables)
     lexicon = Lexicon(gold.synonyms)
     problems = [*extraction.problems, *_other_types(imported.tables, importer)]
+    for number, (written, table) in enumerate(zip(extraction.tables, imported.tables, strict=True)):
+        problems += _discarded_units(number, written, table, importer)
     tables = [
         PreviewTable(
             template=table.template,
@@ -92,7 +96,8 @@ def preview_reply(reply: str, gold: GoldSet) -> Preview:
             for name, cell, loss in _losses(row, lexicon)
         ],
         problems=problems,
-        warnings=[*gold.warnings, *([] if importer.lookup.molecules else [_NO_MOLECULES])],
+        warnings=[*gold.warnings, *gold.without_molecules],
+        units=[] if imported.fatal else [_units(table, importer) for table in imported.tables],
     )
 
 
@@ -103,6 +108,35 @@ def _losses(row: ImportedRow, lexicon: Lexicon) -> Iterator[tuple[str, str, Loss
         is_linked = loss.cause == Cause.LOOKUP and name in row.stored
         if not (is_linked and lexicon.same(read_name(cell), read_name(row.saved[name]))):
             yield name, cell, loss
+
+
+def _units(table: ImportedTable, importer: Importer) -> dict[str, str]:
+    return {
+        name: unit
+        for name, column in importer.columns_of(table.template).items()
+        if any(name in row.stored for row in table.rows) and (unit := stored_unit(column))
+    }
+
+
+def _discarded_units(
+    number: int, written: Table, table: ImportedTable, importer: Importer
+) -> Iterator[str]:
+    columns = importer.columns_of(table.template)
+    for name, unit in written.units.items():
+        column = columns.get(name)
+        is_bare = any(name in r.stored and is_plain_number(r.saved[name]) for r in table.rows)
+        if column and column.wiki_unit and is_bare and not _is_bare_unit(unit, column):
+            yield (
+                f"inv{number}, {name}: the wiki discards the header's {shown(unit)}, and takes the "
+                f"numbers as {column.wiki_unit}, without converting them."
+            )
+
+
+def _is_bare_unit(unit: str, column: Column) -> bool:
+    meant, taken = (read_cell(text, column, "reply").value for text in (f"1 {unit}", "1"))
+    if not (isinstance(meant, Amount) and isinstance(taken, Amount)):
+        return unit == column.wiki_unit
+    return meant.dimension == taken.dimension and math.isclose(meant.low, taken.low)
 
 
 def _other_types(tables: tuple[ImportedTable, ...], importer: Importer) -> Iterator[str]:

@@ -96,7 +96,7 @@ class Importer:
     def row(self, written: Row, template: str | None = None) -> ImportedRow:
         """One row, in a table of that type. By default it is the topic's."""
         template = template or self.template
-        columns, kept = self._columns_of(template), self._parameters[template]
+        columns, kept = self.columns_of(template), self._parameters[template]
         pages = {name: page for name, cell in written.items() if (page := self.lookup.find(cell))}
         saved = written | pages
         received = arguments(saved)
@@ -148,7 +148,7 @@ class Importer:
             _template_of(profile): profile for profile in profiles
         }
 
-    def _columns_of(self, template: str) -> dict[str, Column]:
+    def columns_of(self, template: str) -> dict[str, Column]:
         if template not in self._columns:
             profile = self.profile if template == self.template else self._known.get(template)
             if profile is None and self.schema and (layer := self.schema.layer(template)):

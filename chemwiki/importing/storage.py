@@ -112,6 +112,13 @@ def as_cell(value: StoredValue, column: Column) -> str:
     return str(value).replace("［", "[").replace("］", "]")
 
 
+def stored_unit(column: Column) -> str | None:
+    """That of a stored number. It is a bare number's, unless the template applies a factor."""
+    if _factor("", column) == 1:
+        return column.wiki_unit
+    return next((unit for unit, factor in column.wiki_factors if factor == 1), None)
+
+
 def is_storable(text: str, column: Column) -> bool:
     return not isinstance(store(text, column), Loss)
 

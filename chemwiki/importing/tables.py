@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from chemwiki.text import TRIMMED
 from topics.profile import Row
@@ -17,6 +17,8 @@ class Table:
 
     header: tuple[str, ...]
     rows: tuple[Row, ...]
+    units: dict[str, str] = field(default_factory=dict, compare=False)
+    """By column, the header's text in square brackets, which the wiki discards."""
 
 
 def blocks(reply: str) -> Iterator[tuple[bool, str]]:
@@ -37,10 +39,17 @@ def table_lines(block: str) -> list[str]:
 
 def split_table(lines: list[str]) -> Table:
     """Quotes mean nothing. Of a repeated column the last cell counts, also if it is padding."""
-    header = tuple(_without_brackets(name).strip(TRIMMED) for name in lines[0].split(","))
+    written = lines[0].split(",")
+    header = tuple(_without_brackets(name).strip(TRIMMED) for name in written)
+    units = {
+        name: unit
+        for name, text in dict(zip(header, written, strict=True)).items()
+        if (unit := text.partition("[")[2].rpartition("]")[0].strip())
+    }
     padding = [""] * len(header)
     cells = ([cell.strip(TRIMMED) for cell in line.split(",")] for line in lines[1:])
-    return Table(header, tuple(dict(zip(header, row + padding, strict=False)) for row in cells))
+    rows = tuple(dict(zip(header, row + padding, strict=False)) for row in cells)
+    return Table(header, rows, units)
 
 
 def _without_brackets(name: str) -> str:

@@ -34,7 +34,8 @@ def load_gold(settings: ScoringSettings) -> GoldSet:
         allow_outside=settings.allow_outside,
     )
     gold.require_gold()
-    return replace(gold, warnings=(*gold.warnings, *gold.withheld))
+    of_the_wiki = gold.without_molecules if settings.wiki else []
+    return replace(gold, warnings=(*gold.warnings, *gold.withheld, *of_the_wiki))
 
 
 def build_scorer(settings: ScoringSettings, gold: GoldSet) -> Scorer:

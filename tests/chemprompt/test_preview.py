@@ -61,6 +61,36 @@ def test_preview_of_an_import_that_ends(cli):
     assert "Nothing of the paper is saved" in words(cli("preview", HOST_GUEST.topic, reply=file))
 
 
+def test_preview_shows_stored_units_and_a_headers_unit_that_differs(cli):
+    header = "host,kd [M],temperature [K],host conc [M],guest conc [uM],deltaG [kJ mol-1],ka [M-1]"
+    file = reply(f"{header}\nCB7,3.7e-7,298,0.001,5,-20,1000")
+
+    result = chemprompt.preview(HOST_GUEST.topic, file)
+
+    named = [problem.partition(":")[0] for problem in result.problems]
+    assert named == ["inv0, kd", "inv0, temperature", "inv0, host conc"]
+    screen = words(cli("preview", HOST_GUEST.topic, reply=file))
+    assert "kd = 3.7e-07 mM, temperature = 298 °C, host conc = 0.001 µM" in screen
+    assert 'discards the header\'s "K", and takes the numbers as °C' in screen
+
+
+def test_scoring_with_a_wiki_that_has_no_molecules_says_so_once(cli):
+    gold_set(PHOTO.topic, [{"irr time": "1"}])
+    reply("irr time\n1")
+    wiki = folder_of({title: text for title, text in PAGES.items() if "Molecule:" not in title})
+
+    def warned(**keys):
+        runs = (
+            cli("score", PHOTO.topic, extracted="replies", **keys),
+            cli("doctor", PHOTO.topic, **keys),
+        )
+        return [" ".join((run.out + run.err).split()).count("No Molecule page") for run in runs]
+
+    assert warned(wiki=wiki) == [0, 0]
+    Path("datasets", PHOTO.topic, "molecules.csv").unlink()
+    assert (warned(), warned(wiki=wiki)) == ([0, 0], [1, 1])
+
+
 def test_preview_needs_a_schema():
     with pytest.raises(chemprompt.InputError, match="not known how a wiki stores"):
         chemprompt.preview("Demo_host_guest", reply("ka\n1"))

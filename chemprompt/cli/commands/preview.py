@@ -13,7 +13,7 @@ from chemprompt.evaluation.previewing import (
 )
 from chemprompt.reports.outcome import Outcome
 from chemprompt.reports.tables import Block, Heading, Verbatim, counted
-from chemwiki.importing.storage import Cause, StoredValue
+from chemwiki.importing.storage import Cause, StoredValue, is_plain_number
 from metrics.checks.results import shown
 from optimizers.runs.observer import Observer
 
@@ -28,7 +28,11 @@ def preview(settings: PreviewSettings, observer: Observer) -> Outcome[Preview]:
     fatal = [cell for cell in result.lost if cell.cause == Cause.ENDS_IMPORT]
     others = [cell for cell in result.lost if cell.cause != Cause.ENDS_IMPORT]
     blocks = [
-        *(block for n, table in enumerate(result.tables) for block in _stored(n, table)),
+        *(
+            block
+            for n, table in enumerate(result.tables)
+            for block in _stored(n, table, result.units[n])
+        ),
         *_lost("Cells that end the import", fatal),
         *_lost("Lost cells" if result.imported else "Cells that would be lost even so", others),
         Heading("Result"),
@@ -38,17 +42,19 @@ def preview(settings: PreviewSettings, observer: Observer) -> Outcome[Preview]:
     return Outcome(result, blocks)
 
 
-def _stored(number: int, table: PreviewTable) -> list[Block]:
+def _stored(number: int, table: PreviewTable, units: dict[str, str]) -> list[Block]:
     lines = [
-        f"Row {n}: " + (", ".join(f"{k} = {_value(v)}" for k, v in row.items()) or "nothing")
+        f"Row {n}: "
+        + (", ".join(f"{k} = {_value(v, units.get(k))}" for k, v in row.items()) or "nothing")
         for n, row in enumerate(table.stored, 1)
     ]
     title = Heading(f"What queries find in inv{number} ({table.template})")
     return [title, Verbatim("\n".join(lines) or "It has no rows.")]
 
 
-def _value(value: StoredValue) -> str:
-    return f"{value:.12g}" if isinstance(value, float) else shown(str(value))
+def _value(value: StoredValue, unit: str | None) -> str:
+    text = f"{value:.12g}" if isinstance(value, float) else shown(str(value))
+    return f"{text} {unit}" if unit and is_plain_number(str(value)) else text
 
 
 def _lost(title: str, cells: list[LostCell]) -> list[Block]:

@@ -185,6 +185,8 @@ def check_import(workspace: Workspace, wiki: str | None) -> Iterator[Diagnosis]:
         yield doubtful("wiki", fault.message, f"For the wiki's administrator: {fault.cure}")
     if not wiki:
         return
+    for warning in gold.without_molecules:
+        yield doubtful("wiki", warning, "Until then stored F1 can be too high.")
     files = map(read_gold_file, gold_paths(gold.folder).values())
     topic = gold.profile.topic
     if names := categories_without_prompt(wiki, topic, filter(None, (f.topic for f in files))):
