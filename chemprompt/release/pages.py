@@ -20,7 +20,7 @@ from chemprompt.extraction.wiki_pages import (
     write_workbooks,
 )
 from chemprompt.release.page_log import Creation, PageLog
-from chemprompt.release.publishing import PublishSettings, open_wiki
+from chemprompt.release.publishing import BATCH_ALONE, PublishSettings, open_wiki
 from chemprompt.reports.outcome import Outcome
 from chemprompt.reports.tables import Block, Table, Verbatim, counted
 from chemwiki.live.api import Wiki
@@ -198,6 +198,8 @@ def publish_pages(settings: PublishSettings, observer: Observer) -> Outcome[Publ
                 f"{key}= is for a prompt page, and does not go with pages=.",
                 fix="pages= replaces no page, whatever the settings.",
             )
+    if settings.batch and not settings.rollback:
+        raise InputError(BATCH_ALONE)
     folder, wiki = _extraction_folder(settings.pages or Path()), open_wiki(settings.wiki)
     publisher = _Publisher(wiki, PageLog(folder, wiki.link("")), settings.write)
     warnings: list[str] = []

@@ -1,9 +1,6 @@
 """Puts a prompt page on the live wiki, or takes it back."""
 
 from itertools import zip_longest
-from typing import Self
-
-from pydantic import model_validator
 
 from chembase.errors import CheckFailed, InputError
 from chembase.shell import command
@@ -19,6 +16,7 @@ from optimizers.runs.observer import Observer
 from optimizers.settings import UserPath, WikiSource, setting
 
 EXAMPLE = "chemprompt publish run=runs/<Topic>/<run> wiki=https://wiki.example.org --write"
+BATCH_ALONE = "batch= goes only with pages= and --rollback."
 _PUBLISHED = "chemprompt: "
 """Opens the summary of each edit that can be rolled back."""
 _PREVIEW = "Nothing was written. To make this edit, add --write."
@@ -48,12 +46,6 @@ class PublishSettings(ReleaseSettings):
     )
     batch: int | None = setting(None, "With `pages` and `rollback`: this batch instead.", ge=1)
 
-    @model_validator(mode="after")
-    def _batch_is_rolled_back(self) -> Self:
-        if self.batch and not (self.pages and self.rollback):
-            raise ValueError("batch= goes with pages= and --rollback")
-        return self
-
 
 class Publication(Record):
     """The result of `publish` for a prompt page."""
@@ -73,6 +65,8 @@ class Publication(Record):
 
 
 def publish(settings: PublishSettings, observer: Observer) -> Outcome[Publication]:
+    if settings.batch:
+        raise InputError(BATCH_ALONE)
     by_topic = settings.rollback and settings.topic and not settings.run
     if not (by_topic or settings.run or settings.prompt_file or settings.evidence):
         raise InputError("run=, prompt_file= or pages= is required.", fix=f"For example: {EXAMPLE}")

@@ -151,6 +151,7 @@ def test_a_rollback_takes_one_batch(publish, mediawiki, cli):
     assert publish("--rollback", "batch=1") == {"A": "to delete", "C": "to delete"}
     assert publish("--rollback", "--write") == {"B": "deleted"}
     assert cli("publish", "--rollback", pages="out", wiki=mediawiki.url, batch=2).status == 1
+    assert "only with" in cli("publish", pages="out", wiki=mediawiki.url, batch=1).err
     assert mediawiki.text("A") and mediawiki.text("C")
 
 
