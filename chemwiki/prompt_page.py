@@ -8,6 +8,8 @@ from chemwiki.text import TRIMMED, page_title
 
 SYSTEM_MARKER = "[SYSTEM-LIKE INSTRUCTIONS]"
 TASK_MARKER = "[TASK]"
+GENERAL_TITLE = "MediaWiki:Publication import prompt"
+"""The page that is sent for a category without one of its own."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,10 @@ def prompt_title(topic: str) -> str:
     return page_title(f"MediaWiki:Prompt import {topic}")
 
 
+def is_prompt_title(title: str) -> bool:
+    return title == GENERAL_TITLE or title.startswith("MediaWiki:Prompt import ")
+
+
 def page_name(given: str, topic: str) -> str:
     """The title that `prompt_page=` means. The namespace may be left out."""
     if given.lower() == "true":
@@ -59,9 +65,13 @@ def page_name(given: str, topic: str) -> str:
 
 
 def page_file(wikischema: Path, topic: str) -> Path:
+    return file_of_title(wikischema, prompt_title(topic))
+
+
+def file_of_title(wikischema: Path, title: str) -> Path:
     """The wiki's importer takes the URL-decoded file name as the title."""
-    name = quote(topic.replace(" ", "_"), safe="")
-    return wikischema / "MediaWiki" / f"Prompt_import_{name}.wiki"
+    namespace, _, name = title.partition(":")
+    return wikischema / namespace / f"{quote(name.replace(' ', '_'), safe='')}.wiki"
 
 
 def topic_of_file(file: Path) -> str | None:

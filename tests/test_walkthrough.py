@@ -101,7 +101,10 @@ def test_from_the_wiki_and_back(world, mediawiki, server, cli, blank_figures, mo
     assert len(step("gold fetch", unpaywall=world)["fetched"]) >= len(my_topic.PAPERS)
     live = step("monitor")["publications"]
     assert sorted(p["gold_cells"] - p["true_positives"] for p in live) == [0] * 19 + [1]
-    assert {f["check"] for f in step("doctor")["findings"] if f["severity"] != "ok"} == {"review"}
+    doubts = [f for f in step("doctor")["findings"] if f["severity"] != "ok"]
+    page_fault, molecules = (f for f in doubts if f["check"] != "review")
+    assert "1 lint error. ka is asked for in mM-1" in page_fault["message"]
+    assert "stored F1 can be too high" in molecules["fix"] and doubts[-1]["check"] == "review"
     errors = [f for f in step("lint", status=1)["findings"] if f["severity"] == "error"]
     assert [(error["rule"], error["column"]) for error in errors] == [("wrong-unit", "ka")]
     plan = step("run")

@@ -1,6 +1,7 @@
 """What `export` and `publish` both check before a prompt page goes to the wiki."""
 
 import difflib
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -12,9 +13,16 @@ from chemprompt.evaluation.winner import Winner
 from chemprompt.release import evidence
 from chemprompt.release.evidence import Evidence
 from chemprompt.reports.tables import counted
-from chemwiki.lint import Finding, asked_columns, lint_errors, mend
+from chemwiki.lint import Finding, asked_columns, asks_for_another_table, lint_errors, mend
 from chemwiki.live.api import as_saved
-from chemwiki.prompt_page import split_page, topic_of_file
+from chemwiki.prompt_page import (
+    GENERAL_TITLE,
+    is_prompt_title,
+    page_name,
+    prompt_title,
+    split_page,
+    topic_of_file,
+)
 from chemwiki.schema.derive import Schema
 from goldsets.goldset import GoldSet, load_gold_set
 from optimizers.evaluation.setup import unknown_template_warnings
@@ -32,8 +40,24 @@ class ReleaseSettings(Settings):
     evidence: UserPath | None = setting(
         None, "The folder that `compare` left with this page as `b`. A pure mend needs none."
     )
+    prompt_page: str | None = setting(
+        None, "The title of the prompt page to replace. By default the topic's own."
+    )
     topic: str | None = setting(None, "The page's topic, unless `run` or `evidence` tells it.")
     data: UserPath = setting(Path("datasets"), "The folder that holds `<Topic>/`, if there is one.")
+
+    def title(self, topic: str) -> str:
+        """That of the page to replace."""
+        given, own = self.prompt_page, prompt_title(topic)
+        # A config file that served the run names its seed, and no page to replace.
+        seed = self.run and given and Winner.of(self.run).manifest.settings.get("prompt_page")
+        title = page_name(given, topic) if given and given != seed else own
+        if not is_prompt_title(title):
+            raise InputError(
+                f"prompt_page={given}: the import never sends {title}.",
+                fix='Name "Publication import prompt" or "Prompt import <Category>".',
+            )
+        return title
 
 
 @dataclass(frozen=True)
@@ -85,12 +109,21 @@ class Candidate:
             winner.result.topic, winner.page, winner.folder.prompt, profile, evidence.of_run(winner)
         )
 
-    def replacing(self, present: str | None) -> "Release":
-        return Release(self, present, self._evidence_against(present))
+    def replacing(self, title: str, read: Callable[[str], str | None]) -> "Release":
+        """`read` gives the text of a page of the wiki, or None if there is none."""
+        sent, present = title, read(title)
+        if present is None and title != GENERAL_TITLE:
+            sent, present = GENERAL_TITLE, read(GENERAL_TITLE)
+        # Mending another topic's page would strip its header.
+        is_foreign = sent != prompt_title(self.topic) and asks_for_another_table(
+            present or "", self.profile
+        )
+        found = self._evidence_against(present, may_mend=not is_foreign)
+        return Release(self, sent, present, found, is_foreign and sent == title)
 
-    def _evidence_against(self, present: str | None) -> Evidence:
+    def _evidence_against(self, present: str | None, *, may_mend: bool) -> Evidence:
         name = page_id(self.page)
-        mended = self._errors_mended_in(present) if present else []
+        mended = self._errors_mended_in(present) if present and may_mend else []
         is_decided = self.evidence and (self.evidence.suffices or self.evidence.verdict == "worse")
         if mended and not is_decided:
             return evidence.of_mend(mended, name)
@@ -110,8 +143,12 @@ class Release:
     """A candidate, held against the page that it would replace."""
 
     candidate: Candidate
+    sent: str
+    """The title of what the wiki sends today: the general prompt's, where the page is missing."""
     present: str | None
+    """Its text."""
     evidence: Evidence
+    replaces_another_table: bool
 
     @property
     def errors(self) -> list[Finding]:
@@ -128,20 +165,34 @@ class Release:
         if sent in measured:
             return None
         return (
-            f"The page that this replaces was not {baseline.name}, so the verdict says nothing "
-            "about it."
+            f"The page that the wiki sends today, {self.sent}, was not {baseline.name}, so the "
+            "verdict says nothing about it."
         )
+
+    @property
+    def retest(self) -> str:
+        """How to measure against the present page."""
+        is_own = self.sent == prompt_title(self.candidate.topic)
+        name = "true" if is_own else self.sent.partition(":")[2].replace(" ", "_")
+        baseline = self.evidence.baseline
+        return baseline.retest.format(f"prompt_page={name}") if baseline else ""
 
     def refusal(self, *, force: bool) -> CheckFailed | None:
         if errors := self.errors:
             return CheckFailed(
                 f"The page was not written: it has {counted(len(errors), 'error')} that would "
                 f"corrupt the wiki's data.\n" + "\n".join(map(str, errors)),
-                fix="No setting overrides this. `chemprompt lint ... mended=FILE` corrects the "
-                "page, and prompt_file=FILE ships that.",
+                fix="No setting overrides this. `chemprompt lint ... mended=FILE` corrects what "
+                "needs no hand edit, and prompt_file=FILE ships that.",
             )
         if force:
             return None
+        if self.replaces_another_table:
+            return CheckFailed(
+                f"The page was not written: {self.sent} asks for another table than that of "
+                f"{self.candidate.topic}.",
+                fix="Leave out prompt_page= to write the topic's own page, or add force=true.",
+            )
         if lost := self._lost_columns():
             return CheckFailed(
                 f"The page was not written: it no longer asks for {', '.join(lost)}, which the "
@@ -161,7 +212,7 @@ class Release:
             return None
         return CheckFailed(
             f"The page was not written. {self.other_baseline}",
-            fix=f"{self.evidence.baseline.retest} Or add force=true.",
+            fix=f"{self.retest} Or add force=true.",
         )
 
     def _lost_columns(self) -> list[str]:
@@ -170,9 +221,6 @@ class Release:
         known = {*asked_columns(self.candidate.page, profile), *self.evidence.spare_columns}
         asked = asked_columns(baseline.text, profile) if baseline else []
         return [name for name in asked if name in profile.by_name and name not in known]
-
-    def diff(self, old_name: object) -> str:
-        return page_diff(self.present or "", self.candidate.page, old_name, self.candidate.file)
 
     def keep(self, replaced: str) -> Path:
         folder = self.evidence.folder or Path("runs", self.candidate.topic)

@@ -29,7 +29,7 @@ class Baseline:
     is_live: bool
     """Whether it is known to have been the topic's page on the wiki."""
     retest: str
-    """How to measure against the wiki's present page instead."""
+    """How to measure against the wiki's present page instead, with {} for its key."""
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ def of_run(winner: Winner) -> Evidence:
             "the run's seed",
             datetime.fromisoformat(manifest.started),
             bool(seed_page and page_name(seed_page, result.topic) == prompt_title(result.topic)),
-            "Start a new run from it with prompt_page=true.",
+            "Start a new run from it with {}.",
         ),
         folder=winner.folder.path,
         warnings=tuple(warnings),
@@ -109,7 +109,7 @@ def of_comparison(folder: ComparisonFolder, page: str) -> Evidence:
             "the comparison's a",
             record.started,
             is_live=False,
-            retest="Compare with it, by prompt_page=true in the place of a=.",
+            retest="Compare with it, by {} in the place of a=.",
         ),
         folder=folder.path,
         warnings=tuple(record.caveats),

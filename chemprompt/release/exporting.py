@@ -4,11 +4,11 @@ from pathlib import Path
 
 from chembase.errors import InputError
 from chembase.files import read_text, write_text
-from chemprompt.release.checks import Candidate, ReleaseSettings
+from chemprompt.release.checks import Candidate, Release, ReleaseSettings, page_diff
 from chemprompt.reports.outcome import Outcome
 from chemprompt.reports.tables import Block, Verbatim
 from chemwiki.lint import Finding
-from chemwiki.prompt_page import page_file
+from chemwiki.prompt_page import file_of_title
 from metrics.statistics.intervals import Verdict
 from optimizers.records import Record
 from optimizers.runs.observer import Observer
@@ -44,9 +44,10 @@ def export(settings: ExportSettings, observer: Observer) -> Outcome[Export]:
     wiki = settings.wiki
     check_wiki_folder(wiki)
     candidate = Candidate.of(settings, str(wiki) if wiki.is_dir() else None)
-    page, target = candidate.page, page_file(wiki, candidate.topic)
-    present = read_text(target) if target.exists() else None
-    release = candidate.replacing(present)
+    title = settings.title(candidate.topic)
+    page, target = candidate.page, file_of_title(wiki, title)
+    release = replacing_in(wiki, candidate, title)
+    present = release.present if release.sent == title else None
     refusal, warnings = release.refusal(force=settings.force), list(release.evidence.warnings)
     if not (refusal or settings.force or settings.run):
         refusal = release.untested_refusal()
@@ -56,7 +57,7 @@ def export(settings: ExportSettings, observer: Observer) -> Outcome[Export]:
         warnings.append(f"{release.other_baseline} `chemprompt compare` tests the two.")
     for warning in warnings:
         observer.warned(warning)
-    diff = release.diff(target)
+    diff = page_diff(present or "", page, target, candidate.file)
     blocks: list[Block] = [Verbatim(diff, is_diff=True) if diff else "The page is unchanged."]
     if not refusal:
         if present and present != page:
@@ -72,6 +73,14 @@ def export(settings: ExportSettings, observer: Observer) -> Outcome[Export]:
         findings=release.errors,
     )
     return Outcome(written, blocks, refusal)
+
+
+def replacing_in(wiki: Path, candidate: Candidate, title: str) -> Release:
+    def read(name: str) -> str | None:
+        file = file_of_title(wiki, name)
+        return read_text(file) if file.exists() else None
+
+    return candidate.replacing(title, read)
 
 
 def check_wiki_folder(wiki: Path) -> None:

@@ -72,10 +72,15 @@ def publish(settings: PublishSettings, observer: Observer) -> Outcome[Publicatio
         raise InputError("run=, prompt_file= or pages= is required.", fix=f"For example: {EXAMPLE}")
     wiki = open_wiki(settings.wiki)
     candidate = None if by_topic else Candidate.of(settings, wiki.api)
-    title = prompt_title(candidate.topic if candidate else settings.topic or "")
+    title = settings.title(candidate.topic if candidate else settings.topic or "")
     present = wiki.read(title)
     if candidate and not settings.rollback:
-        release = candidate.replacing(present.text if present else None)
+
+        def read(name: str) -> str | None:
+            found = present if name == title else wiki.read(name)
+            return found.text if found else None
+
+        release = candidate.replacing(title, read)
         return _publish(release, wiki, title, present, settings, observer)
     return _roll_back(candidate, wiki, title, present, write=settings.write)
 
@@ -128,7 +133,9 @@ def _publish(
         release.keep(present.text)
     saved = wiki.edit(title, page, done.summary, present)
     named = {"run": settings.run} if settings.run else {"topic": release.candidate.topic}
-    undo = command("publish", **named, wiki=wiki) + " --rollback --write"
+    is_own = title == prompt_title(release.candidate.topic)
+    target = {} if is_own else {"prompt_page": settings.prompt_page}
+    undo = command("publish", **named, **target, wiki=wiki) + " --rollback --write"
     blocks = [
         f"Edit summary: {done.summary}",
         evidence.sentence,
@@ -158,17 +165,18 @@ def _conflict(
     """Whether the page has changed since it was read for the test."""
     if not (baseline := release.evidence.baseline):
         return None
+    is_live = baseline.is_live and title == prompt_title(release.candidate.topic)
     if present is None:
         gone = EditConflict(f"Edit conflict: {title} was deleted after {baseline.name} was read.")
-        return gone if baseline.is_live else None
+        return gone if is_live else None
     if present.text == as_saved(baseline.text) or settings.overwrite == present.id:
         return None
-    if not (baseline.is_live or present.time > baseline.read or settings.overwrite):
+    if not (is_live or present.time > baseline.read or settings.overwrite):
         return None
     return EditConflict(
         f"Edit conflict: {title} has changed since {baseline.name} was read. {present.user} saved "
         f"revision {present.id} on {present.time:%Y-%m-%d at %H:%M} UTC.",
-        fix=f"{baseline.retest} To discard that edit instead, add overwrite={present.id}.",
+        fix=f"{release.retest} To discard that edit instead, add overwrite={present.id}.",
     )
 
 

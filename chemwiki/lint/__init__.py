@@ -8,6 +8,7 @@ from chemwiki.lint.cell_rules import (
     check_absent_values,
     check_commas,
     check_examples,
+    check_ordered_values,
     check_units_in_cells,
     check_values,
 )
@@ -20,6 +21,7 @@ from topics.profile import BOOKKEEPING, Profile
 __all__ = [
     "Finding",
     "asked_columns",
+    "asks_for_another_table",
     "has_errors",
     "lint",
     "lint_errors",
@@ -28,8 +30,16 @@ __all__ = [
 ]
 
 # In the order of mending: a unit is corrected while its header still shows the wrong one.
-_FIND_ERRORS = (check_split, check_units, check_units_in_cells, check_absent_values, check_headers)
-_ONLY_WARN = (check_unit_mentions, check_values, check_commas, check_examples, check_completeness)
+_FIND_ERRORS = (
+    check_split,
+    check_units,
+    check_units_in_cells,
+    check_absent_values,
+    check_headers,
+    check_examples,
+    check_ordered_values,
+)
+_ONLY_WARN = (check_unit_mentions, check_values, check_commas, check_completeness)
 _MOST_PASSES = 12
 
 
@@ -64,11 +74,11 @@ def has_errors(page: str, profile: Profile) -> bool:
 
 
 def mend(page: str, profile: Profile) -> str:
-    """The page with its errors corrected where they stand. All other text is left as it is."""
+    """The page with its errors corrected where they stand, but for any that need a hand edit."""
     for _ in range(_MOST_PASSES):
-        if not (errors := _errors(page, profile)):
+        if not (changes := [error.edits for error in _errors(page, profile) if error.edits]):
             break
-        page = _edited(page, (error.edits for error in errors))
+        page = _edited(page, changes)
     return page
 
 
@@ -76,6 +86,12 @@ def asked_columns(page: str, profile: Profile) -> list[str]:
     """The names in the page's headers, also those that are no column of the profile."""
     names = (name for table in ParsedPage.of(page, profile).tables for name in table.names)
     return [name for name in dict.fromkeys(names) if name not in BOOKKEEPING]
+
+
+def asks_for_another_table(page: str, profile: Profile) -> bool:
+    """Whether most of its header is not the topic's, as the general prompt's is for most topics."""
+    names = asked_columns(page, profile)
+    return sum(name in profile.by_name for name in names) * 2 < len(names)
 
 
 def with_full_header(text: str, profile: Profile) -> str:

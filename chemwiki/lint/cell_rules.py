@@ -16,6 +16,11 @@ _ENDS_IMPORT = "ends the whole import, with no page and no message"
 _ABOUT_TABLE = re.compile(r"\b(?:cells?|csv|table|columns?|rows?)\b", re.I)
 _LEAVES_EMPTY = re.compile(r"\b(?:leave|stays?|remains?|left)\b.{0,30}\b(?:empty|blank)\b", re.I)
 _OFFERS = re.compile(r"(?:e\.g\.|such as|one of|for example|either|write|use|must be|should be),? ")
+_FORBIDDEN = re.compile(rf"(?:{grammar.NEGATION.pattern})[^,]*$", re.I)
+_BAD_EXAMPLE = re.compile(
+    r"\b(?:wrong|incorrect|bad|mistakes?|(?:not|never) (?:like )?this)\b", re.I
+)
+_SLOT = re.compile(r"<.*>|\[.*\]|\{.*\}")
 _FORBIDS_COMMAS = re.compile(
     r"\b(?:never|not|no|avoid|without|don't|replace|instead of)\b[^.]{0,50}\bcommas?\b"
     r"|\bcommas?\b[^.]{0,40}\b(?:not|never|forbidden)\b",
@@ -103,9 +108,7 @@ def check_absent_values(reading: ParsedPage) -> Iterator[Fault]:
         is_elsewhere = re.search(r"\b(?:prose|section|text (?:col|field|cell))", text) or any(
             _names(text, column) for column in reading.columns if not column.numeric
         )
-        is_forbidden = re.search(
-            rf"(?i)(?:{grammar.NEGATION.pattern})[^,]*$", text[: found.start()]
-        )
+        is_forbidden = _FORBIDDEN.search(text, 0, found.start())
         if not order and (is_forbidden or (is_elsewhere and not named)):
             continue
         mark, place, fix = found["mark"].strip("\"'"), clause.span()[0], "Ask for an empty cell."
@@ -226,19 +229,54 @@ def check_commas(reading: ParsedPage) -> Iterator[Fault]:
         yield Fault("warning", "comma", None, reading.tables[0].header.start, message, fix)
 
 
+def check_ordered_values(reading: ParsedPage) -> Iterator[Fault]:
+    """Values that a sentence spells out for a column where text ends the import."""
+    for clause in reading.clauses:
+        shape, columns = clause.shape, [c for c in clause.columns if c.ends_import]
+        if not columns or grammar.PLACEHOLDER_ORDER.fullmatch(shape):
+            continue
+        order = next(filter(None, (form.fullmatch(shape) for form in grammar.VALUE_ORDERS)), None)
+        # Of several values the last is the one to write, as in "give 5 ± 1 as 5".
+        found = order or next(reversed(list(grammar.SHOWS_VALUE.finditer(shape))), None)
+        if not found or _FORBIDDEN.search(clause.text, 0, found.start("value")):
+            continue
+        if order:
+            start, end = order.span("columns")
+            columns = [c for m in clause.mentions if start <= m.start < end for c in m.columns]
+        is_order = order and clause.binds and not grammar.ASIDE.search(clause.text)
+        if grammar.KEEPS_UNIT.fullmatch(shape) and "¤" in found["value"]:
+            continue
+        value = clause.text[slice(*found.span("value"))].strip('"')
+        for column in (c for c in columns if c.ends_import and not is_storable(value, c)):
+            message = f'"{value}" is shown for {column.name}, where it {_ENDS_IMPORT}.'
+            fix = "By hand, ask for a plain number such as 1.2e4, or for an empty cell."
+            fault = Fault("warning", "ends-import", column.name, clause.span()[0], message, fix)
+            yield replace(fault, severity="error") if is_order else fault
+
+
 def check_examples(reading: ParsedPage) -> Iterator[Fault]:
     for table in reading.tables:
+        above = [p.text for p in reading.passages if p.source.start < table.header.start]
+        is_model = table.separator == "," and not (above and _BAD_EXAMPLE.search(above[-1]))
         for row in table.rows:
-            cells = row.text.split(table.separator)
-            for header, text in zip(table.cells, map(str.strip, cells), strict=False):
-                column = header.meant
+            cells, end = row.text.split(table.separator), row.start - 1
+            for header, cell in zip(table.cells, cells, strict=False):
+                column, text, start, end = header.meant, cell.strip(), end + 1, end + 1 + len(cell)
                 if len(cells) != len(table.cells) or not column or text in ("", "...", "…"):
                     continue
-                if not is_storable(text, column):
-                    rule = "not-allowed" if column.allowed else "unstorable-example"
-                    wanted = (
-                        f"one of {', '.join(column.allowed)}" if column.allowed else "a bare number"
-                    )
-                    message = f'The wiki would not store the example "{text}" in {column.name}.'
-                    fix = f"Show {wanted}, or an empty cell."
+                if is_storable(text, column):
+                    continue
+                rule = "not-allowed" if column.allowed else "unstorable-example"
+                wanted = (
+                    f"one of {', '.join(column.allowed)}" if column.allowed else "a bare number"
+                )
+                message = f'The wiki would not store the example "{text}" in {column.name}.'
+                fix = f"Show {wanted}, or an empty cell."
+                if column.ends_import and is_model and not _SLOT.fullmatch(text):
+                    message = f'The example "{text}" in {column.name} {_ENDS_IMPORT}.'
+                    # Emptying a cell that holds a number would teach the model to drop it.
+                    edits = () if re.search(r"\d", text) else (Replacement(start, end),)
+                    fix = fix if edits else f"{fix} Edit it by hand."
+                    yield Fault("error", "ends-import", column.name, row.start, message, fix, edits)
+                else:
                     yield Fault("warning", rule, column.name, row.start, message, fix)

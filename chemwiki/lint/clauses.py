@@ -29,6 +29,8 @@ class Clause:
     """As `grammar` reads it."""
     mentions: tuple[Mention, ...]
     spellings: tuple[Spelling, ...]
+    binds: bool
+    """Whether its own sentence, and what introduces that, leave it an order for the table."""
     may_order: bool
     """Whether, by all that stands around it, an order here would be one for the table."""
     may_declare: bool
@@ -74,7 +76,7 @@ def read_clauses(
 
 
 _Shaped = tuple[str, tuple[Mention, ...], tuple[Spelling, ...]]
-_Fields = tuple[int, str, str, tuple[Mention, ...], tuple[Spelling, ...], bool, bool]
+_Fields = tuple[int, str, str, tuple[Mention, ...], tuple[Spelling, ...], bool, bool, bool]
 
 
 @lru_cache(maxsize=8192)
@@ -88,15 +90,20 @@ def _read(
         before = text[max(start - _LONGEST_CLAUSE, 0) : start - len(introduction)]
         after = text[end : end + _LONGEST_CLAUSE]
         may_order = not (is_off or _is_off(before) or _is_off(after))
+        own = f"{before[sentences(before)[-1][0] :]}; {after[: sentences(after)[0][1]]}"
+        binds = may_order or not (is_off or _is_off(own) or grammar.STEP.search(after))
         nearest = introduction or (leads[0] if leads else "")
         if nearest and not nearest.endswith((".", "]", "=")):
             may_declare = bool(grammar.INTRODUCTION.fullmatch(nearest.strip(":|# ")))
         else:
             may_declare = not grammar.HEARSAY.search(nearest)
         around = after if introduction else before + after
-        may_declare = may_order and may_declare and not grammar.HEARSAY.search(around)
+        is_remark = grammar.HEARSAY.search(around) or any(
+            map(grammar.ASIDE.search, (before, after))
+        )
+        may_declare = binds and may_declare and not is_remark
         clause = text[start:end]
-        fields.append((start, clause, *shape_of(clause, vocabulary), may_order, may_declare))
+        fields.append((start, clause, *shape_of(clause, vocabulary), binds, may_order, may_declare))
     return fields
 
 

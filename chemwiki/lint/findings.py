@@ -27,7 +27,7 @@ class Fault:
     message: str
     fix: str
     edits: tuple[Replacement, ...] = ()
-    """Those that mend it. Every error has some."""
+    """Those that mend it. An error without any needs a hand edit."""
 
 
 def line_of(page: str, position: int) -> int:

@@ -17,9 +17,9 @@ _VERB = (
 _PLEASE = r"(?:(?:always|please|also|in the (?:table|csv|investigation section),?) )*"
 _COLUMNS = (
     r"(?:(?:all|every|each|both|the|other|remaining|reaction) )*"
-    r'"?§++"?(?: (?:values?|columns?|unit))?'
+    r'"?§++"?(?: \(§++\))?(?: (?:values?|columns?|unit))?'
 )
-_UNIT = r'"?¤++"?(?: or (?:in )?¤++)?'
+_UNIT = r'"?¤++"?(?: or (?:in )?¤++| \(¤++\))?'
 _NUMBER = r"(?:as )?(?:an? )?(?:(?:bare|plain|single|numeric) )*(?:numbers?|values?|numeric)"
 _IN_UNIT = rf"(?:{_NUMBER},? )?(?:(?:always|only) )?(?:in (?:units of )?|as (?:a )?)?{_UNIT}"
 _IS = r"(?: ?[:=|]+ ?| [-–—] )"
@@ -33,6 +33,7 @@ _TAIL = (
     rf"(?:,? \(?(?:only|throughout|(?:in|for|throughout) (?:the|every|each) "
     r"(?:table|csv|row|cell|product)"
     rf"|{_NUMBER}|between 0 and 1|by (?:adding|subtracting|(?:multiplying|dividing) by) [\d.]+"
+    r"|(?:and|but) (?:do not|don't|never) convert(?: it| them)?"
     rf"|without (?:the |a |any )?units?|(?:not|never|rather than) (?:in )?{_UNIT})\)?)*"
     rf"(?:{_EXAMPLES},? [\d.]+\)?)?"
 )
@@ -102,6 +103,25 @@ PLACEHOLDER = _any(
     r"(?= ?(?:$|[.,;)]|for |if |when|where|in |instead))"
 )
 
+_VALUE = (
+    r'(?P<value>"[^"]+"|(?:[<>≤≥~≈]=? ?)?-?\d[\d.]*+(?:e[-+]?\d+)?+'
+    r"(?: ?(?:±|\+/-|[-–]|to|[×x*·] ?10\^?) ?-?[\d.⁻⁰¹²³⁴-⁹]++)*+(?: ?(?:[×x] )?¤++)?+)"
+)
+_WHEN = r"(?:(?:if|when|where) [^,]+, |for [^,]+?,? )?"
+_LIKE = rf"(?:,? \(?(?:as in|as|like)|{_EXAMPLES},?)"
+VALUE_ORDERS = (
+    _any(
+        rf"{_WHEN}{_PLEASE}{_VERB} (?P<columns>{_COLUMNS})"
+        rf"(?: (?:with (?:its|the)|as an?|in) [\w¤]+(?: notation| limit)?)?{_LIKE} {_VALUE}\)?"
+    ),
+    _any(
+        rf"{_WHEN}{_PLEASE}(?:{_VERB}|use) {_VALUE} (?:in|into|for|as|under) "
+        rf"(?P<columns>{_COLUMNS}(?:{_AND}{_COLUMNS})*)(?: (?:if|when|where|for) [^,]+)?"
+    ),
+)
+"""Orders that spell out a cell."""
+SHOWS_VALUE = _any(rf"\b(?:{_VERB}|use|as|as in|like|be|e\.g\.|example)[,:]? {_VALUE}")
+
 # What stands around a clause can only take its force away.
 INTRODUCTION = _any(
     rf"{_VERB} [^:]*\bin (?:exactly )?(?:these|the following) units\b[^:]*",
@@ -110,14 +130,28 @@ INTRODUCTION = _any(
     r"|verify|required|important|stored|wiki|fill|investigation|instruction)s?\b[ ,|!]*)+",
 )
 """What may stand before the colon of a list of declarations."""
-NOT_THE_TABLE = _any(
+STEP = _any(r"\b(?:then|afterwards),? (?:divide|multiply|subtract)\b")
+"""After an order, this makes it a first step."""
+ASIDE = _any(
     r"\b(?:prose|summary|narrative|abstract|wrong|incorrect|bad|mistakes?|errors?|pitfalls?|traps?"
-    r"|formulas?|equations?|calculat\w+|comput\w+|ignore|disregard|old|earlier|previous\w*)\b",
-    r"\b(?<!investigation )section\b|\b(?:then|afterwards),? (?:divide|multiply|subtract)\b",
+    r"|ignore|disregard|old|earlier|previous\w*|(?<!investigation )section)\b",
     r"\b(?:never|not|don't|avoid)\b[^.;]*:$",
     r"^(?:if|when|unless|only|for|in)\b[^.;]*:$",
 )
+NOT_THE_TABLE = _any(
+    ASIDE.pattern, STEP.pattern, r"\b(?:formulas?|equations?|calculat\w+|comput\w+)\b"
+)
 """Around a clause, these make it one about prose, a bad example, a step or a special case."""
+DEPENDS = _any(
+    r"(?<![\w^])\d++(?! [a-z]{3,}s\b)",
+    r"[=/×] ?§|\b(?:divid|multipl[yi]|reciprocal|inverse|calculat|comput)",
+)
+"""A calculation, or a number that counts nothing. Either may hold in one unit only."""
+NARROWS = _any(
+    r"^(?:this|that|these|it|so|thus|hence)\b",
+    r"\b(?:appl(?:y|ies)|paragraphs?|(?:running|the) text|conver\w+)\b",
+)
+"""A sentence that may say where or how its neighbour holds."""
 HEARSAY = _any(
     r"\b(?:papers?|articles?|journals?|authors?|literature|publications?|sources?|figures?|SI"
     r"|inputs?|often|usually|sometimes|typical\w*|common\w*|may|might|watch|beware|careful|attention"

@@ -12,6 +12,7 @@ FENCE = re.compile(r"\s*(?:```[\w-]*|~~~[\w-]*|</?pre>)\s*")
 _BULLET = re.compile(r"(\s*)([-–•·▪+>]|[*#:;]+|\(?(?:\d{1,2}|[a-z])[.)])\s+|()([*#;]+)(?=\w)")
 _HEADING = re.compile(r"\s*(?:=+[^=]+=+|#{2,} .*|\[[A-Z][^\]]*\])\s*")
 _LABELLED = re.compile(r"[^:=,.]{1,50}(?:[:=]| [-–] )")
+_WHOLE_LINE = re.compile(rf"{_LABELLED.pattern}|.{{1,40}}(?<!,)(?<! in)$")
 _MARKUP = re.compile(
     r"(?P<raised><sup>)|`+|'{2,}|\*\*(?![-\d])|(?<![\w*])\*(?=\w)|(?<=[^\W_])\*(?![\w*])|\$"
     r"|(?P<closing></su[bp]>)|</?(?:sub|b|i|em|strong|code|tt|nowiki|math|pre)>"
@@ -135,7 +136,7 @@ def _joined(page: str, lines: Sequence[PageLine]) -> Iterator[tuple[float, PageL
             not (bullet or heading or text.startswith("|") or depth < 0)
             and not before.endswith((".", ":", "!", "?"))
             and (len(before) > 40 or text[:1].islower() or before.endswith((",", " in")))
-            and not (_LABELLED.match(text) and _LABELLED.match(before))
+            and not (_LABELLED.match(text) and _WHOLE_LINE.match(before))
         )
         if (
             current

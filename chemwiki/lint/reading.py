@@ -49,6 +49,12 @@ class ParsedPage:
         """The other clauses of its passage."""
         return [c for c in self._by_passage[id(clause.passage)] if c is not clause]
 
+    def near(self, clause: Clause) -> list[Clause]:
+        """The other clauses of its passage, and those of the passages before and after it."""
+        place = next(n for n, each in enumerate(self.passages) if each is clause.passage)
+        passages = self.passages[max(place - 1, 0) : place + 2]
+        return [c for p in passages for c in self._by_passage[id(p)] if c is not clause]
+
     def place_of(self, name: str) -> int:
         """Where the page asks for a column, or else where it should."""
         cells = [cell for table in self.tables for cell in table.cells]

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from chemwiki.lint import grammar
 from chemwiki.lint.clauses import Clause, shape_of
-from chemwiki.lint.findings import Fault, Replacement
+from chemwiki.lint.findings import Fault, Replacement, line_of
 from chemwiki.lint.reading import ParsedPage
 from chemwiki.lint.spellings import Spelling, find_spellings, reference_of, stored_unit
 from chemwiki.lint.tables import HeaderCell, PageTable
@@ -31,40 +32,84 @@ class UnitRequest(NamedTuple):
 
 
 def check_units(reading: ParsedPage) -> Iterator[Fault]:
+    """A column is mended everywhere or nowhere, so that a consistent page stays so."""
+    faults: list[Fault] = []
+    held: dict[str | None, int] = {}
+    asking = [(c, requests) for c in reading.clauses if (requests := _requests(c, reading))]
+    wrong = [(c, rs, r) for c, rs in asking for r in rs if not r.spelling.is_stored(r.column)]
+    stale = [list(_conversions(clause, *request, reading)) for clause, _, request in wrong]
+    settled = {id(c) for c, _ in asking} | {id(c) for clauses in stale for c in clauses}
     for table, cell, (column, asked) in _in_headers(reading):
         if not asked.is_stored(column):
-            yield _wrong_unit(column, asked, cell.start, _header_edits(table, cell, column, asked))
-    for clause in reading.clauses:
-        requests = _requests(clause, reading)
-        for column, asked in requests:
-            if not asked.is_stored(column):
-                stale = _conversions(clause, column, asked, reading)
-                edits = (
-                    _corrected(clause, requests, UnitRequest(column, asked)),
-                    *(each.removed(reading.page) for each in stale),
-                )
-                yield _wrong_unit(column, asked, clause.span(asked.start)[0], edits)
+            edits = _header_edits(table, cell, column, asked)
+            faults.append(_wrong_unit(column, asked, cell.start, edits))
+            for place in _dependents(column, None, settled, reading):
+                held.setdefault(column.name, place)
+    for (clause, requests, request), removed in zip(wrong, stale, strict=True):
+        column, asked = request
+        edits = (_corrected(clause, requests, request), *(c.removed(reading.page) for c in removed))
+        faults.append(_wrong_unit(column, asked, clause.span(asked.start)[0], edits))
+        for place in _dependents(column, clause, settled, reading):
+            held.setdefault(column.name, place)
+    for _, requests, request in wrong * 2 if held else ():  # A clause is said anew as a whole.
+        for other in (r.column.name for r in requests if r.column.name in held):
+            held.setdefault(request.column.name, held[other])
+    for fault in faults:
+        if fault.column in held:
+            line = line_of(reading.page, held[fault.column])
+            fix = f"{fault.fix} Edit it by hand: other words on line {line} may depend on the unit."
+            fault = replace(fault, fix=fix, edits=())
+        yield fault
+
+
+def _dependents(
+    column: Column, clause: Clause | None, settled: set[int], reading: ParsedPage
+) -> Iterator[int]:
+    """The places that may hold only in the unit which `clause`, or else a header, asks for."""
+    if clause and not clause.may_order:
+        yield clause.span()[0]
+    near = {id(each) for each in reading.near(clause)} if clause else set()
+    for other in (each for each in reading.clauses if id(each) not in settled):
+        fitting = [s for s in other.spellings if s.fits(column)]
+        has_figures = grammar.DEPENDS.search(other.shape)
+        if column in other.columns:
+            depends = bool(has_figures) or any(not s.is_stored(column) for s in fitting)
+        else:
+            depends = id(other) in near and not other.columns and bool(has_figures or fitting)
+        if depends or (id(other) in near and grammar.NARROWS.search(other.text)):
+            yield other.span()[0]
+    for table in reading.tables:
+        for row in table.rows:
+            cells = zip(table.cells, row.text.split(table.separator), strict=False)
+            if any(h.meant == column and not h.unit and _NUMBER.match(text) for h, text in cells):
+                yield row.start
 
 
 def check_unit_mentions(reading: ParsedPage) -> Iterator[Fault]:
     """Warns of another unit outside the grammar, and of a column with no unit at all."""
     named = {request.column for _, _, request in _in_headers(reading)}
     for clause in reading.clauses:
-        requests = _requests(clause, reading)
-        named |= {request.column for request in requests}
-        lead, near = clause.passage.lead, [clause, *reading.beside(clause)]
+        requested = {request.column for request in _requests(clause, reading)}
+        named |= requested
+        lead, beside = clause.passage.lead, reading.beside(clause)
         _, above, units = shape_of(lead.text if lead else "", reading.vocabulary)
-        mentions = clause.mentions or [m for each in near[1:2] for m in each.mentions] or above
+        mentions = clause.mentions or [m for each in beside[:1] for m in each.mentions] or above
         bare = [s for s in clause.spellings if not _AFTER_A_NUMBER.search(clause.text[: s.start])]
-        offered = _targets(clause) or bare or (units if clause.mentions else ())
+        offered = _targets(clause) or bare or (clause.spellings or units if clause.mentions else ())
+        wanted = [
+            s for s in clause.spellings if not grammar.REJECTED.search(clause.shape[: s.start])
+        ]
+        # A neighbour clears a clause that names its own column only by converting its values.
+        wanted += [s for c in beside for s in (_targets(c) if clause.mentions else c.spellings)]
         for column in (c for m in mentions for c in m.columns if c in reading.columns):
-            fitting = [spelling for spelling in offered if spelling.fits(column)]
-            others = [s for each in near for s in each.spellings if not _targets(clause)]
-            if any(s.text and s.is_stored(column) for s in (*fitting, *others)):
+            other = [s for s in offered if s.fits(column) and not s.is_stored(column)]
+            if any(s.text and s.is_stored(column) for c in beside for s in c.spellings):
                 named.add(column)
-            elif fitting and not (requests or fitting[0].is_stored(column) or _steers(clause)):
+            if any(s.text and s.is_stored(column) for s in _targets(clause) or (*wanted, *units)):
+                named.add(column)
+            elif other and not requested:
                 message = (
-                    f"This names {_written(fitting[0])} for {column.name}, but {_stored(column)}."
+                    f"This names {_written(other[0])} for {column.name}, but {_stored(column)}."
                 )
                 fix = f'If it is meant for the table, write "Give {with_units([column])}."'
                 yield Fault("warning", "other-unit", column.name, clause.span()[0], message, fix)
@@ -88,12 +133,6 @@ def _targets(clause: Clause) -> list[Spelling]:
     return [s for s in clause.spellings if _LEADS_ON.search(clause.text[: s.start])]
 
 
-def _steers(clause: Clause) -> bool:
-    """Whether it forbids its unit, or says how to leave it."""
-    works_it_out = _WORKS_IT_OUT.search(clause.text) and not _targets(clause)
-    return bool(works_it_out or grammar.NEGATION.search(clause.text.rpartition(", and ")[2]))
-
-
 def _in_headers(reading: ParsedPage) -> Iterator[tuple[PageTable, HeaderCell, UnitRequest]]:
     for table in reading.tables:
         for cell in (cell for cell in table.cells if cell.unit):
@@ -111,7 +150,7 @@ def _in_headers(reading: ParsedPage) -> Iterator[tuple[PageTable, HeaderCell, Un
 def _pairs(clause: Clause) -> Iterator[tuple[int, Spelling]]:
     """Each unit that a clause of the grammar asks for, with the number of its mention."""
     shape, mentions, units = clause.shape, clause.mentions, clause.spellings
-    if not (mentions and units and clause.may_order):
+    if not (mentions and units and clause.binds):
         return
     if entry := clause.may_declare and grammar.ENTRY.fullmatch(shape):
         if not entry["again"] or set(mentions[0].columns) & set(mentions[1].columns):
@@ -166,7 +205,7 @@ def _corrected(clause: Clause, requests: list[UnitRequest], wrong: UnitRequest) 
     column, asked = wrong
     shared = {_full_unit(r.column) for r in requests if r.spelling == asked}
     is_plain = {r.spelling for r in requests} == set(clause.spellings) and not re.search(
-        r"¤.*(?: or |\d| unit of)|¤ units|\ba ¤", clause.shape
+        r"¤.*(?: or |\d| unit of)|¤ units|\ba ¤|¤.* convert", clause.shape
     )
     unit: str | None = _full_unit(column)
     if not asked.text or asked.text.startswith("per "):  # Then no "in" stands before it.

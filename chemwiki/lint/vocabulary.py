@@ -17,7 +17,7 @@ _SPELT_OUT = {
     "tofmax": "turnover frequency",
 }  # fmt: skip
 _PREPOSITIONS = ("of", "for", "at", "in", "or", "that", "with", "against", "vs")
-_SMALL_WORDS = {*_PREPOSITIONS, "the", "and", "its", "x", "reaction"}
+_SMALL_WORDS = {*_PREPOSITIONS, "the", "and", "its", "x", "reaction", "value"}
 _WORD = re.compile(r"(?<![^\W_])(?!(?<=\w')s\b)[^\W_]+")
 _GLUE = re.compile(r"(?:'s|\.|,)?[ _/&-]*(?:(?:of|for|at|and|the)[ _])*")
 _WILDCARD = re.compile(r"_*\*|_+(?:X\b|<\w+>)")

@@ -128,11 +128,15 @@ class Plan:
     @property
     def mended_seed(self) -> Page | None:
         """The start, if the seed has errors and that has none."""
-        return self.start if self.seed_errors and not self._errors(self.start) else None
+        return self.start if self.seed_errors and not self._errors_of_the_start else None
 
     def is_sound(self, page: Page) -> bool:
-        """Whether it is free of lint errors, but for any that the profile puts on every page."""
-        return self._errors(page) <= self._errors_of_the_profile
+        """Whether it is free of lint errors, but for any that every candidate inherits."""
+        return self._errors(page) <= self._errors_of_the_profile | self._errors_of_the_start
+
+    @cached_property
+    def _errors_of_the_start(self) -> set[tuple[str, str | None]]:
+        return self._errors(self.start)
 
     @cached_property
     def _errors_of_the_profile(self) -> set[tuple[str, str | None]]:
@@ -279,6 +283,12 @@ class Plan:
             warnings.append(
                 "A description in the profile contradicts its column's unit, so every candidate "
                 "has an error and cannot be exported. `chemprompt lint` shows it."
+            )
+        elif self._errors_of_the_start:
+            warnings.append(
+                "The seed has an error that needs a hand edit. Candidates inherit it, and no page "
+                "that has it can be exported. Edit what `chemprompt lint` shows, and start the "
+                "run from that file with prompt_file=."
             )
         elif errors:
             warnings.append(

@@ -51,6 +51,17 @@ def test_a_faulty_seed_is_measured_verbatim_and_only_a_mended_winner_is_exported
     assert not has_errors(page, RunFolder(Path(result.run_dir)).read_manifest().profile)
 
 
+def test_a_search_goes_on_where_an_error_needs_a_hand_edit_and_says_so(study):
+    Path("seed.wiki").write_text(FAULTY.replace("mM-1.", "mM-1. A usual ka is 1.2."))
+
+    result = chemprompt.run(**study.settings(prompt_file="seed.wiki", max_calls=48))
+
+    assert result.winner != result.seed and result.mended_seed is None
+    assert any("needs a hand edit" in warning for warning in result.warnings)
+    with pytest.raises(chemprompt.CheckFailed, match="by hand"):
+        chemprompt.export(result.run_dir, "wiki", force=True)
+
+
 def test_export_holds_the_page_against_the_schema_that_the_folder_has_today(study, cli):
     run = chemprompt.run(**study.settings(optimizer="baseline")).run_dir
     for name, text in {

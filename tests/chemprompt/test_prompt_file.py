@@ -11,6 +11,7 @@ from chemprompt import CheckFailed
 from tests import my_topic
 
 TITLE = "MediaWiki:Prompt import Binding"
+GENERAL = "Publication import prompt"
 OLD, NEW = "[TASK]\nGive the table.\n", "[TASK]\nGive the table. Do not forget ka.\n"
 
 
@@ -30,6 +31,57 @@ def test_the_real_pages_turnover_frequency_ships_in_the_two_commands_that_lint_p
     assert (cli(*mending).status, cli(*shipping).status) == (1, 0)
     assert page.read_bytes() == Path("mended.wiki").read_bytes()
     assert cli("lint", **keys).status == 0
+
+
+def test_the_general_prompt_is_linted_by_doctor_and_its_mend_replaces_it_alone(shared, cli):
+    shutil.copytree(shared / "wikischema", "clone")
+    own, general = sorted(Path("clone/MediaWiki").iterdir())
+    before, keys = own.read_bytes(), {"topic": "Photocatalytic_CO2_conversion", "wiki": "clone"}
+    Path("clone/Category").mkdir()
+    Path("clone/Category/Homogeneous.wiki").write_text(f"[[Category:{keys['topic']}]]")
+
+    found = cli("doctor", "--json", **keys, model="packets/none").json["findings"]
+    _, linting = [shlex.split(f["fix"])[1:] for f in found if "60 times" in f["message"]]
+    mending, shipping = commands_in(cli(*linting).out)
+
+    assert (cli(*mending).status, cli(*shipping).status) == (1, 0)
+    assert (own.read_bytes(), general.read_bytes()) == (before, Path("mended.wiki").read_bytes())
+
+
+def test_the_wikis_property_ph_value_hides_no_order_on_other_values(shared):
+    Path("page.wiki").write_text("TOF values must be reported per hour.")
+
+    report = chemprompt.lint(
+        "Photocatalytic_CO2_conversion", wiki=str(shared / "wikischema"), prompt_file="page.wiki"
+    )
+
+    assert report.findings[0].rule == "wrong-unit"
+
+
+def test_no_shipping_command_is_printed_that_would_be_refused(shared, cli):
+    shutil.copytree(shared / "wikischema", "clone")
+    keys = {"topic": "Host_Guest_interaction", "wiki": "clone"}
+    draft = shared / "draft-prompts/Prompt_import_Host_Guest_interaction.wiki"
+
+    for source in ({"prompt_file": draft}, {"prompt_page": GENERAL}):
+        linted = cli("lint", **keys, **source, mended="mended.wiki")
+        assert (linted.status, commands_in(linted.out)) == (1, [])
+    with pytest.raises(CheckFailed, match="asks for another table"):
+        chemprompt.export(**keys, prompt_file="mended.wiki", prompt_page=GENERAL)
+    assert cli("export", **keys, prompt_file="mended.wiki", prompt_page="Sidebar").status == 2
+
+
+def test_the_general_prompt_is_published_and_rolled_back_by_its_title(mediawiki, cli):
+    wrong, title = my_topic.PROMPT.replace("in M-1", "in mM-1"), f"MediaWiki:{GENERAL}"
+    my_topic.fill(mediawiki, my_topic.PROMPT)
+    mediawiki.save(title, wrong)
+    keys = {"topic": my_topic.NAME, "wiki": mediawiki.url, "prompt_page": GENERAL}
+
+    [shipping] = commands_in(cli("lint", **keys, mended="mended.wiki").out)
+    [undo] = commands_in(cli(*shipping).out)
+
+    assert mediawiki.text(title) == my_topic.PROMPT
+    assert (cli(*undo).status, mediawiki.text(title)) == (0, wrong)
 
 
 def test_only_a_pure_mend_ships_without_evidence_and_an_error_never_does(mediawiki, cli):
@@ -71,6 +123,10 @@ def test_a_comparison_is_evidence_for_its_very_pages_alone(study, mediawiki):
 
     page = Path("wiki/MediaWiki/Prompt_import_Binding.wiki")
     page.parent.mkdir(parents=True)
+    page.with_name("Publication_import_prompt.wiki").write_text("The general prompt.")
+    with pytest.raises(CheckFailed, match=f"{GENERAL}, was not the comparison's a") as refused:
+        chemprompt.export(wiki="wiki", **backed)
+    assert "prompt_page=Publication_import_prompt" in refused.value.fix and not page.exists()
     page.write_text("Another page.")
     with pytest.raises(CheckFailed, match="was not the comparison's a"):
         chemprompt.export(wiki="wiki", **backed)

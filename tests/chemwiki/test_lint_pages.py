@@ -355,3 +355,34 @@ def test_other_words_on_absent_values_get_a_warning_at_most(text, says):
 
     assert [says in finding.message for finding in findings] == ([True] if says else [])
     assert not has_errors(WITH_ALL + text, HOST_GUEST)
+
+
+@pytest.mark.parametrize(
+    ("text", "severity"),
+    [
+        ("Write ka as 1.2 × 10^4.", "error"),
+        ("Give ka with its uncertainty, as in 1200 ± 50.", "error"),
+        ('If no binding is observed, write "no binding" in ka.', "error"),
+        ("For an upper limit write <10 in ka.", "error"),
+        ("If kd is too large, write ~5 in ka.", "error"),
+        ("Some like to write ka as 1200 ± 50.", "warning"),
+        ("In the summary, write ka as 1.2 × 10^4.", "warning"),
+        ("Write ka as 1.2e4.", None),
+        ("Never write <10 in ka.", None),
+        ("For ka, write 1.2 × 10^4 as 12000.", None),
+        ("For an upper limit write <10 in host conc.", None),
+    ],
+)
+def test_a_value_that_is_spelt_out_is_held_against_the_import(text, severity):
+    findings = [f for f in lint(WITH_ALL + text, HOST_GUEST) if f.rule == "ends-import"]
+
+    assert [(f.severity, f.column) for f in findings] == ([(severity, "ka")] if severity else [])
+    assert mend(WITH_ALL + text, HOST_GUEST) == WITH_ALL + text
+
+
+def test_an_example_row_that_would_end_the_import_is_an_error():
+    page = f"```csv\n{HEADER}\nA,B,not reported,5 ± 1\n<host>,<guest>,<ka>,<kd>\n```"
+
+    assert [error.column for error in lint_errors(page, HOST_GUEST)] == ["ka", "kd"]
+    assert mend(page, HOST_GUEST) == page.replace("not reported", "")
+    assert not has_errors(f"This is wrong:\n{page}", HOST_GUEST)

@@ -20,6 +20,9 @@ WRONG = {
         ("- cat conc: catalyst concentration (mM)", [CAT]),
         ("Specify the reaction time in minutes for every row.", [TIME]),
         ("Give TOFmax in h-1.", TOF),
+        ("Always report turnover frequency (TOF) in h-1.", TOF),
+        ("TOF values must be reported per hour (h-1).", TOF),
+        ("Give irr time in min and do not convert it.", [TIME]),
         ("`cat conc` must be in **mM**.", [CAT]),
         ("'''Catalyst concentration''': millimolar", [CAT]),
         ("Express the concentration of the catalyst in mmol/L.", [CAT]),
@@ -125,7 +128,6 @@ RIGHT = {
         "TOF in h-1; divide by 60.",
         "Express cat conc in mM. Then multiply by 1000 to get µM.",
         "== Catalyst ==\nGive the TOF in h-1.",
-        "Keep the summary short. Give TOF in h-1.",
         "Look at the photosensitizer. Give the concentration in mM.",
         "Give the yield in mmol.",
         "List TOF in h-1. Then divide each by 60.",
@@ -269,6 +271,9 @@ LOOSE = [
     "Write a summary, then give TOF in h-1.",
     "> Only h-1 is allowed for TOF.",
     "If a TOF is given per minute, multiply by 60 to obtain h-1.",
+    "Stick to min for irr time and do not round it.",
+    "We want TOF in h-1 rather than in min-1.",
+    "An irr time looks like 30 min.",
 ]
 """Outside the grammar, and still likely to mean a wrong unit."""
 PROFILES = {profile.topic: profile for profile in (PHOTO, HOST_GUEST, ELECTRO)}
@@ -328,6 +333,37 @@ def test_mending_leaves_nothing_that_leads_to_the_wrong_unit(profile, text, stal
     mended = mend(page_with(text + kept, profile), profile)
 
     assert stale not in mended and kept in mended
+
+
+@pytest.mark.parametrize(
+    ("profile", "text"),
+    [
+        (PHOTO, "Give Temperature in K. Room temperature is 298."),
+        (PHOTO, "Give cat conc in mM. So 50 µM is written as 0.05."),
+        (PHOTO, "Give cat conc in mM.\nA typical value is 0.05."),
+        (PHOTO, "TOF is TON divided by the time in hours. Give TOF in h-1."),
+        (PHOTO, "Give the temperature in K. This applies to the running text only."),
+        (PHOTO, "Keep the summary short. Give TOF in h-1."),
+        (PHOTO, "- Give TOF per hour.\n- Keep names.\n- A TOF per second is multiplied by 3600."),
+        (HOST_GUEST, "Give kd in M. Compute kd as 1/ka."),
+        (HOST_GUEST, "kd [M]\nkd = 1/ka"),
+        (HOST_GUEST, "Give kd in M and ΔG in J/mol.\n\nkd = 1/ka\n\ndeltaG: J/mol"),
+    ],
+)
+def test_a_unit_that_other_words_may_depend_on_stays_an_error_for_a_hand_edit(profile, text):
+    page = page_with(text, profile)
+
+    errors = lint_errors(page, profile)
+
+    assert errors and all(e.rule == "wrong-unit" and "by hand" in e.fix for e in errors)
+    assert mend(page, profile) == page
+
+
+@pytest.mark.parametrize(
+    "page", ["```csv\nhost,kd [M]\n```\nkd = 1/ka", "Give kd in M.\n```csv\nhost,kd\nA,2e-6\n```"]
+)
+def test_headers_and_example_rows_are_not_mended_apart_from_the_text(page):
+    assert lint_errors(page, HOST_GUEST) and mend(page, HOST_GUEST) == page
 
 
 @pytest.mark.parametrize("profile", PROFILES.values(), ids=PROFILES)

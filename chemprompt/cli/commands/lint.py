@@ -20,9 +20,20 @@ def lint(settings: LintSettings, observer: Observer) -> Outcome[LintReport]:
     if settings.mended:
         fix = f"{settings.mended} holds the page with them corrected."
         blocks.append(f"Wrote {settings.mended}")
+    if report.hand_edits:
+        left = f"{counted(report.hand_edits, 'error')} must be edited by hand"
+        fix = f"{left} in {settings.mended}." if settings.mended else f"{left}."
+        if not settings.mended and report.hand_edits < len(errors):
+            fix += " mended=FILE corrects the others."
     if errors and (settings.prompt_file or settings.prompt_page):
-        blocks.append("A pure mend of the wiki's present page ships without gold or a model:")
-        blocks.append(Verbatim("\n".join(way_to_the_wiki(settings, report.topic))))
+        if commands := way_to_the_wiki(settings, report.topic):
+            blocks.append("A pure mend of the wiki's present page ships without gold or a model:")
+            blocks.append(Verbatim("\n".join(commands)))
+        else:
+            blocks.append(
+                "Only a pure mend of a page in wiki=, a folder or a URL, ships untested. For any "
+                "other page, `chemprompt compare` leaves the evidence."
+            )
     failure = CheckFailed(f"The page has {counted(len(errors), 'error')}.", fix=fix)
     return Outcome(report, blocks, failure if errors else None)
 

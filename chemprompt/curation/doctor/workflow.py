@@ -6,6 +6,7 @@ from chembase.errors import ChempromptError
 from chembase.viewable import Viewable
 from chemprompt.curation.doctor import diagnosis
 from chemprompt.curation.doctor.diagnosis import Diagnosis
+from chemprompt.curation.doctor.prompts import check_prompts
 from chemprompt.curation.reviews import ReviewKeys
 from chemprompt.curation.workspace import Workspace
 from optimizers.settings import ModelSettings, setting
@@ -53,6 +54,8 @@ def _findings(settings: DoctorSettings) -> Iterator[Diagnosis]:
         subject = "papers"
         yield from diagnosis.check_papers(workspace, settings.split_seed)
         subject = "wiki"
+        if settings.wiki:
+            yield from check_prompts(workspace.gold, settings.wiki)
         yield from diagnosis.check_import(workspace, settings.wiki)
         subject = "review"
         yield from diagnosis.check_review(workspace, settings.review_days)
