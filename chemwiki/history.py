@@ -125,7 +125,7 @@ class TableHistory:
     origin: Author = Author.UNKNOWN
     """Who made the page."""
     unchecked: list[int] = field(default_factory=list)
-    """The rows, from 1, that keep a table which people have worked on from being `curated`."""
+    """The rows, from 1, that people have neither ticked nor changed in a table they worked on."""
 
     @property
     def why_not_curated(self) -> str:
@@ -153,10 +153,14 @@ class _Work:
         return bool(self._given) and self.version.rows == self._given
 
     @cached_property
+    def is_corrected(self) -> bool:
+        """Whether a value has changed, or a row was added or deleted."""
+        return _filled(self.version.rows) != _filled(self._given)
+
+    @cached_property
     def unchecked(self) -> list[int]:
         """The rows, from 1, that are not ticked, and whose values are still the source's."""
-        given = [values for row in self._given if (values := _values(row))]
-        rows = enumerate(self.version.rows, 1)
+        given, rows = _filled(self._given), enumerate(self.version.rows, 1)
         return [number for number, row in rows if "include" not in row and _values(row) in given]
 
     @cached_property
@@ -199,12 +203,13 @@ def table_history(edits: Sequence[Edit], publication: PublicationHistory) -> Tab
             works[source] = _Work(now, source, start, replaced)
         history.present = before = now
     for work in works.values():
-        if not (work.source and (work.is_undone or work.unchecked)):
+        if not work.source or work.is_corrected or not (work.is_undone or work.unchecked):
             history.curated, history.imported = work.version, work.imported
-            history.replaced = work.replaced
+            history.replaced, history.unchecked = work.replaced, work.unchecked
         elif work.version is history.present:
             history.present = Version(work.version.edit, work.source.author)
-            history.unchecked = [] if work.is_undone else work.unchecked
+            if not history.curated and not work.is_undone:
+                history.unchecked = work.unchecked
     return history
 
 
@@ -214,6 +219,10 @@ def named_rows(numbers: Sequence[int]) -> str:
 
 def _values(row: Row) -> Row:
     return {name: text for name, text in row.items() if name not in BOOKKEEPING}
+
+
+def _filled(rows: Sequence[Row]) -> list[Row]:
+    return [values for row in rows if (values := _values(row))]
 
 
 def _imports(edits: Sequence[Edit], publication: PublicationHistory) -> list[Edit]:

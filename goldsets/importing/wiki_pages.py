@@ -100,6 +100,11 @@ class WikiPages:
                     f"{title}: nobody has ticked {named_rows(unticked)}, and the model's first "
                     "table is not known. Check that this gold is not the model's own."
                 )
+            elif history.curated and history.unchecked:
+                notes.warnings.append(
+                    f"{title}: a person has corrected this table, but has neither ticked nor "
+                    f"changed {named_rows(history.unchecked)}. Check that these values are right."
+                )
             if history.is_overwritten:
                 notes.warnings.append(
                     f"{title}: a job has saved other rows over the curators' work. Their last "

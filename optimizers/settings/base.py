@@ -40,9 +40,11 @@ class Settings(BaseModel):
             return cls(**values)
         except ValidationError as error:
             problem = error.errors()[0]
+            reason = problem["msg"].removeprefix("Value error, ").rstrip(".")
+            if not problem["loc"]:  # A rule over several settings.
+                raise InputError(f"{reason}.", fix="--help lists the settings.") from None
             key = str(problem["loc"][0])
             cause = f"{key}= is required."
             if problem["type"] != "missing":
-                reason = problem["msg"].removeprefix("Value error, ").rstrip(".")
                 cause = f"{key}={problem['input']}: {reason}."
             raise InputError(cause, fix=f"{key}: {cls.model_fields[key].description}") from None

@@ -196,6 +196,17 @@ def test_rows_that_nobody_ticked_or_changed_are_named(cli, no_figure):
     assert "nobody has ticked rows 2, 3" in blind["warnings"][0]
 
 
+def test_a_corrected_table_is_gold_and_its_unticked_rows_are_named(cli, no_figure):
+    history = History()
+    history.edit("P/inv0", table_text([MODEL, OTHER]), SERVER, JOB)
+    history.edit("P", page_text("10.1/P"), SERVER, JOB)
+    history.edit("P/inv0", table_text([RIGHT, OTHER]), "Ada", IN_THE_TABLE)
+    told = cli("gold", "import", "--json", **history.save()).json
+    assert not told["publications"][0]["draft"]
+    assert any("neither ticked nor changed row 2" in warning for warning in told["warnings"])
+    assert counts(chemprompt.monitor(TOPIC, **history.save())) == {"10.1_P": (5, 6, 6)}
+
+
 def test_numbers_that_were_asked_for_in_a_wrong_unit_and_kept_are_named(cli, no_figure):
     column, history = "Turnover_frequency__CO", History()
     prompt = f"[TASK]\n```csv\ncatalyst,cat conc,irr time,{column} [%s]\n```"
