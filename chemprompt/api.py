@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from chemprompt.release.linting import LintReport
     from chemprompt.release.monitoring import Monitoring
     from chemprompt.release.pages import PublishedPages
-    from chemprompt.release.publishing import Publication
+    from chemprompt.release.publishing import PublishedPrompt
     from chemprompt.runs.reporting import WrittenReport
     from chemprompt.suites.workflow import SuiteResult
     from metrics.grounding.context import ContextReport
@@ -117,13 +117,13 @@ def preview(topic: str, reply: StrPath, **settings: Any) -> Preview:
 @overload
 def publish(*, pages: StrPath, **settings: Any) -> PublishedPages: ...
 @overload
-def publish(run: StrPath | None = None, **settings: Any) -> Publication: ...
-def publish(run: StrPath | None = None, **settings: Any) -> Publication | PublishedPages:
+def publish(run: StrPath | None = None, **settings: Any) -> PublishedPrompt: ...
+def publish(run: StrPath | None = None, **settings: Any) -> PublishedPrompt | PublishedPages:
     """Preview a prompt or extracted `pages` on the live wiki, and with `write=True` save them.
 
     >>> shown = chemprompt.publish("runs/My_topic/<run>", wiki="https://wiki.example.org/api.php")
     """
-    result: Publication | PublishedPages = call_command("publish", settings | {"run": run})
+    result: PublishedPrompt | PublishedPages = call_command("publish", settings | {"run": run})
     return result
 
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from chemprompt.curation.editing.synonyms import Aliases
     from chemprompt.curation.editing.undoing import Undone
     from chemprompt.curation.fetching import Fetched
-    from chemprompt.curation.importing import Import
+    from chemprompt.curation.importing import GoldImport
     from chemprompt.curation.labelling.candidates import ReviewQueue
     from chemprompt.curation.labelling.confirming import Confirmed
     from chemprompt.curation.labelling.drafting import Drafted
@@ -35,13 +35,13 @@ __all__ = [
 ]
 
 
-def import_(**settings: Any) -> Import:
+def import_(**settings: Any) -> GoldImport:
     """Make gold files from the wiki's XML export, or from a spreadsheet.
 
     >>> imported = chemprompt.gold.import_(topic="My_topic", investigations="rows.xlsx")
     >>> files = imported.to_pandas()
     """
-    result: Import = call_command("gold import", settings)
+    result: GoldImport = call_command("gold import", settings)
     return result
 
 

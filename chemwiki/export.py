@@ -26,7 +26,7 @@ class WikiPage:
 
 
 @dataclass(frozen=True)
-class Edit:
+class ExportedRevision:
     """A revision in a page's history. What an administrator has hidden of it is None."""
 
     title: str
@@ -59,7 +59,7 @@ def read_export(path: Path) -> Iterator[WikiPage]:
         yield WikiPage(title, newest.text or "")
 
 
-def read_edits(path: Path) -> Iterator[Edit]:
+def read_edits(path: Path) -> Iterator[ExportedRevision]:
     """Every revision of every page, in the order of the file."""
     check_export_size(path)
     try:
@@ -83,7 +83,7 @@ def _name(element: Element) -> str:
     return element.tag.rpartition("}")[2]
 
 
-def _edits(events: Iterator[tuple[str, Element]], root: Element) -> Iterator[Edit]:
+def _edits(events: Iterator[tuple[str, Element]], root: Element) -> Iterator[ExportedRevision]:
     """Each revision is dropped once it is read, since one page's history can fill a file."""
     page = root
     for event, element in events:
@@ -98,7 +98,7 @@ def _edits(events: Iterator[tuple[str, Element]], root: Element) -> Iterator[Edi
                 root.clear()
 
 
-def _edit(title: str, revision: Element) -> Edit:
+def _edit(title: str, revision: Element) -> ExportedRevision:
     def number(tag: str) -> int:
         text = revision.findtext(f"{{*}}{tag}", "").strip()
         return int(text) if text.isdecimal() and len(text) < 19 else 0
@@ -107,7 +107,7 @@ def _edit(title: str, revision: Element) -> Edit:
         return None if revision.find(f"{{*}}{tag}[@deleted]") is not None else text
 
     user = (revision.findtext(f"{{*}}contributor/{{*}}{tag}", "") for tag in ("username", "ip"))
-    return Edit(
+    return ExportedRevision(
         title=title,
         id=number("id"),
         parent=number("parentid"),

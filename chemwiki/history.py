@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property
 
-from chemwiki.export import Edit
+from chemwiki.export import ExportedRevision
 from chemwiki.importing.storage import is_true
 from chemwiki.page_contents import Investigation, read_investigations
 from topics.profile import BOOKKEEPING, Row
@@ -49,7 +49,7 @@ class Author(Enum):
 class Version:
     """A table as one revision has it."""
 
-    edit: Edit
+    edit: ExportedRevision
     author: Author
 
     @cached_property
@@ -71,10 +71,10 @@ class Version:
 class PublicationHistory:
     """The known revisions of a publication page, oldest first."""
 
-    edits: Sequence[Edit]
+    edits: Sequence[ExportedRevision]
 
     @cached_property
-    def imports(self) -> list[Edit]:
+    def imports(self) -> list[ExportedRevision]:
         """The revisions that an AI import made. Tagging keeps the notice, and is none."""
         found, before = [], None
         for edit in self.edits:
@@ -169,7 +169,9 @@ class _Work:
         return [{name: self.replaced.get(t, t) for name, t in row.items()} for row in rows]
 
 
-def table_history(edits: Sequence[Edit], publication: PublicationHistory) -> TableHistory:
+def table_history(
+    edits: Sequence[ExportedRevision], publication: PublicationHistory
+) -> TableHistory:
     """`edits` are the known revisions of a subpage, oldest first. There is at least one."""
     imports = _imports(edits, publication)
     history = TableHistory(Version(edits[-1], Author.UNKNOWN))
@@ -225,7 +227,9 @@ def _filled(rows: Sequence[Row]) -> list[Row]:
     return [values for row in rows if (values := _values(row))]
 
 
-def _imports(edits: Sequence[Edit], publication: PublicationHistory) -> list[Edit]:
+def _imports(
+    edits: Sequence[ExportedRevision], publication: PublicationHistory
+) -> list[ExportedRevision]:
     """The revisions of a subpage that are certain to be an AI import's."""
     found = []
     for page in publication.imports:
@@ -243,7 +247,9 @@ def _imports(edits: Sequence[Edit], publication: PublicationHistory) -> list[Edi
     return found
 
 
-def _author(edit: Edit, edits: Sequence[Edit], publication: PublicationHistory) -> Author:
+def _author(
+    edit: ExportedRevision, edits: Sequence[ExportedRevision], publication: PublicationHistory
+) -> Author:
     """Of a revision that is not known as an import, going by its user and its summary."""
     comment, is_first = edit.comment, edit is edits[0]
     if comment == _IN_THE_TABLE:
@@ -269,13 +275,13 @@ def _author(edit: Edit, edits: Sequence[Edit], publication: PublicationHistory) 
     return Author.UNKNOWN if _NO_CHANGE.search(comment) else Author.PERSON
 
 
-def _may_be_imported(edits: Sequence[Edit]) -> bool:
+def _may_be_imported(edits: Sequence[ExportedRevision]) -> bool:
     """An AI import names its tables inv0, inv1 and so on. One may have been renamed since."""
     was_moved = any(_NO_CHANGE.search(edit.comment or "") for edit in edits)
     return bool(_IMPORTED_NAME.search(edits[0].title)) or was_moved or not _is_whole(edits)
 
 
-def _is_whole(edits: Sequence[Edit]) -> bool:
+def _is_whole(edits: Sequence[ExportedRevision]) -> bool:
     return bool(edits) and not edits[0].parent
 
 

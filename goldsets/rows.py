@@ -31,7 +31,7 @@ _SUMMARY = re.compile(
 
 
 @dataclass(frozen=True)
-class Heading:
+class ColumnHeading:
     """The column that a saved table's header means, and the unit that it names."""
 
     column: Column
@@ -78,12 +78,12 @@ def split_unit(header: str) -> tuple[str, str | None]:
     return match[1] or match[4], (match[2] or match[3] or match[5] or "").strip() or None
 
 
-def read_heading(header: str, profile: Profile) -> Heading | None:
+def read_heading(header: str, profile: Profile) -> ColumnHeading | None:
     if column := profile.find_column(header):
-        return Heading(column, None)
+        return ColumnHeading(column, None)
     name, unit = split_unit(header)
     column = profile.find_column(name)
-    return Heading(column, unit) if column else None
+    return ColumnHeading(column, unit) if column else None
 
 
 def align(
@@ -180,7 +180,7 @@ def _settle_marks(text: str, marks: set[str], place: str, from_spreadsheet: bool
     return text
 
 
-def _with_unit(text: str, heading: Heading, place: str, to_write: bool) -> str:
+def _with_unit(text: str, heading: ColumnHeading, place: str, to_write: bool) -> str:
     column, spelling = heading.column, heading.unit
     if not spelling or not column.unit:
         return text

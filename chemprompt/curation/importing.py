@@ -51,7 +51,7 @@ class ImportSettings(Settings):
         return self.wiki if self.wiki and is_url(self.wiki) and not self.paths else None
 
 
-class Import(Viewable):
+class GoldImport(Viewable):
     """What `gold import` made of each publication, and what it left out."""
 
     main_table = "publications"
@@ -64,7 +64,7 @@ class Import(Viewable):
     warnings: list[str]
 
 
-def import_gold(settings: ImportSettings) -> tuple[Import, InputError | None]:
+def import_gold(settings: ImportSettings) -> tuple[GoldImport, InputError | None]:
     """What was imported, and the failure if there was nothing to import."""
     overwrite: Overwrite = (
         "all" if settings.force else "uncorrected" if settings.update else "nothing"
@@ -88,7 +88,7 @@ def import_gold(settings: ImportSettings) -> tuple[Import, InputError | None]:
                 pending.write(Path(outcome.path), content)
                 written = counted(len(pending.change.files), "gold file")
                 pending.change.summary = f"{written} from {incoming.source_name}"
-    result = Import(dry_run=settings.dry_run, publications=imported, **vars(notes))
+    result = GoldImport(dry_run=settings.dry_run, publications=imported, **vars(notes))
     sources = redacted(settings.url) if settings.url else " and ".join(map(str, settings.paths))
     failure = (
         None

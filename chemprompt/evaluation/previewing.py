@@ -10,7 +10,7 @@ from chembase.files import read_text
 from chemwiki.importing.importer import ImportedRow, ImportedTable, Importer
 from chemwiki.importing.reply import read_reply
 from chemwiki.importing.storage import Cause, Loss, StoredValue, is_plain_number, stored_unit
-from chemwiki.importing.tables import Table
+from chemwiki.importing.tables import ReplyTable
 from goldsets.goldset import GoldSet, load_gold_set
 from metrics.checks.results import shown
 from optimizers.records import Record
@@ -119,7 +119,7 @@ def _units(table: ImportedTable, importer: Importer) -> dict[str, str]:
 
 
 def _discarded_units(
-    number: int, written: Table, table: ImportedTable, importer: Importer
+    number: int, written: ReplyTable, table: ImportedTable, importer: Importer
 ) -> Iterator[str]:
     columns = importer.columns_of(table.template)
     for name, unit in written.units.items():

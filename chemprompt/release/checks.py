@@ -11,7 +11,7 @@ from chembase.files import read_text, write_text
 from chemprompt.evaluation.comparison_folder import ComparisonFolder
 from chemprompt.evaluation.winner import Winner
 from chemprompt.release import evidence
-from chemprompt.release.evidence import Evidence
+from chemprompt.release.evidence import Justification
 from chemprompt.reports.tables import counted
 from chemwiki.lint import Finding, asked_columns, asks_for_another_table, lint_errors, mend
 from chemwiki.live.api import as_saved
@@ -69,7 +69,7 @@ class Candidate:
     file: Path
     profile: Profile
     """With the columns and units that the wiki has today."""
-    evidence: Evidence | None
+    evidence: Justification | None
     """That of a run or a comparison."""
     gold: GoldSet | None = None
     """The topic as `lint` reads it, for a page that came from no run."""
@@ -121,7 +121,7 @@ class Candidate:
         found = self._evidence_against(present, may_mend=not is_foreign)
         return Release(self, sent, present, found, is_foreign and sent == title)
 
-    def _evidence_against(self, present: str | None, *, may_mend: bool) -> Evidence:
+    def _evidence_against(self, present: str | None, *, may_mend: bool) -> Justification:
         name = page_id(self.page)
         mended = self._errors_mended_in(present) if present and may_mend else []
         is_decided = self.evidence and (self.evidence.suffices or self.evidence.verdict == "worse")
@@ -147,7 +147,7 @@ class Release:
     """The title of what the wiki sends today: the general prompt's, where the page is missing."""
     present: str | None
     """Its text."""
-    evidence: Evidence
+    evidence: Justification
     replaces_another_table: bool
 
     @property

@@ -19,7 +19,7 @@ from topics.profile import profile_name
 
 
 @dataclass(frozen=True)
-class Baseline:
+class Rival:
     """The page that a new one was measured against."""
 
     text: str
@@ -33,7 +33,7 @@ class Baseline:
 
 
 @dataclass(frozen=True)
-class Evidence:
+class Justification:
     """The case for a page, in words for the screen and for the wiki's history."""
 
     suffices: bool
@@ -43,14 +43,14 @@ class Evidence:
     source: str
     """Ends it."""
     verdict: Verdict | None = None
-    baseline: Baseline | None = None
+    baseline: Rival | None = None
     folder: Path | None = None
     warnings: tuple[str, ...] = ()
     spare_columns: tuple[str, ...] = ()
     """Those that a run knew of, and left out on purpose."""
 
 
-def of_run(winner: Winner) -> Evidence:
+def of_run(winner: Winner) -> Justification:
     result, manifest, test = winner.result, winner.manifest, winner.result.test
     claim, warnings = "not tested", beyond_the_wiki(manifest.settings)
     if test:
@@ -71,7 +71,7 @@ def of_run(winner: Winner) -> Evidence:
         claim = f"by {metric}, {claim}"
         by_metric = f" That is by {metric}{', and F1 is shown to be worse' if lowers_f1 else ''}."
     seed_page, profile = manifest.settings.get("prompt_page"), manifest.profile
-    return Evidence(
+    return Justification(
         suffices=result.verdict == "better" and not may_harm(result) and not lowers_f1,
         sentence=f"{verdict_sentence(result)}{by_metric} The model was {result.model}.",
         claim=claim,
@@ -79,7 +79,7 @@ def of_run(winner: Winner) -> Evidence:
         f"{profile_name(profile.fingerprint, profile.version)}, "
         f"run {winner.folder.path.resolve().name}.",
         verdict=result.verdict,
-        baseline=Baseline(
+        baseline=Rival(
             winner.seed,
             "the run's seed",
             datetime.fromisoformat(manifest.started),
@@ -92,19 +92,19 @@ def of_run(winner: Winner) -> Evidence:
     )
 
 
-def of_comparison(folder: ComparisonFolder, page: str) -> Evidence:
+def of_comparison(folder: ComparisonFolder, page: str) -> Justification:
     record, changes = folder.record, folder.record.changes
     found = difference_sentence(changes, "this page", "the comparison's a")
     claim = _figures(changes, f"on {changes.dois} papers", changes.a.f1, changes.b.f1)
     sentences = (found, record.flaw, record.papers_used, f"The model was {record.model}.")
-    return Evidence(
+    return Justification(
         suffices=changes.verdict == "better" and not record.flaw,
         sentence=" ".join(filter(None, sentences)),
         claim=f"unreliable {claim}" if record.flaw else claim,
         source=f"{record.papers_used} Model {record.model}, page {page}, profile {record.profile}, "
         f"comparison {folder.path.resolve().name}.",
         verdict=changes.verdict,
-        baseline=Baseline(
+        baseline=Rival(
             folder.a,
             "the comparison's a",
             record.started,
@@ -116,10 +116,10 @@ def of_comparison(folder: ComparisonFolder, page: str) -> Evidence:
     )
 
 
-def of_mend(errors: list[Finding], page: str) -> Evidence:
+def of_mend(errors: list[Finding], page: str) -> Justification:
     mended = counted(len(errors), "lint error")
     rules = ", ".join(dict.fromkeys(error.rule for error in errors))
-    return Evidence(
+    return Justification(
         suffices=True,
         sentence=f"This is the wiki's page with {mended} mended, which needs no test.",
         claim=f"mended {mended} ({rules}) and changed nothing else, not tested on gold",
@@ -127,9 +127,9 @@ def of_mend(errors: list[Finding], page: str) -> Evidence:
     )
 
 
-def none(page: str, *, is_unchanged: bool) -> Evidence:
+def none(page: str, *, is_unchanged: bool) -> Justification:
     sentence = "It is no pure mend of the wiki's present page, and has not been tested."
-    return Evidence(
+    return Justification(
         suffices=is_unchanged,
         sentence="It is the wiki's present page." if is_unchanged else sentence,
         claim="not tested",

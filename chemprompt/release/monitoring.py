@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from chembase.errors import CheckFailed, InputError
 from chembase.viewable import Viewable
 from chemprompt.reports.tables import counted
-from chemwiki.export import Edit
+from chemwiki.export import ExportedRevision
 from chemwiki.live.api import is_url
 from goldsets.editing.documents import safe_stem
 from goldsets.gold import bare_doi
@@ -141,7 +141,7 @@ def _correction(
         own = [t for t in version.tables if targets.of_table(t.form, categories) is targets.only]
         return [row for table in own for row in table.rows]
 
-    first, last, starts = list[Row](), list[Row](), list[Edit]()
+    first, last, starts = list[Row](), list[Row](), list[ExportedRevision]()
     for title, table in publication.tables.items():
         if not table.curated:
             if any(table.present.rows):

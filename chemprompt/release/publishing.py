@@ -47,7 +47,7 @@ class PublishSettings(ReleaseSettings):
     batch: int | None = setting(None, "With `pages` and `rollback`: this batch instead.", ge=1)
 
 
-class Publication(Record):
+class PublishedPrompt(Record):
     """The result of `publish` for a prompt page."""
 
     title: str
@@ -64,7 +64,7 @@ class Publication(Record):
     warnings: list[str] = []
 
 
-def publish(settings: PublishSettings, observer: Observer) -> Outcome[Publication]:
+def publish(settings: PublishSettings, observer: Observer) -> Outcome[PublishedPrompt]:
     if settings.batch:
         raise InputError(BATCH_ALONE)
     by_topic = settings.rollback and settings.topic and not settings.run
@@ -101,10 +101,10 @@ def _publish(
     present: Revision | None,
     settings: PublishSettings,
     observer: Observer,
-) -> Outcome[Publication]:
+) -> Outcome[PublishedPrompt]:
     evidence, page = release.evidence, as_saved(release.candidate.page)
     against = " against another page than the one replaced" if release.other_baseline else ""
-    done = Publication(
+    done = PublishedPrompt(
         title=title,
         url=wiki.link(title),
         written=False,
@@ -182,7 +182,7 @@ def _conflict(
 
 def _roll_back(
     candidate: Candidate | None, wiki: Wiki, title: str, present: Revision | None, *, write: bool
-) -> Outcome[Publication]:
+) -> Outcome[PublishedPrompt]:
     """The wiki's history says what to restore, so this works from any machine."""
     if present is None:
         raise CheckFailed(f"{wiki} has no page {title}, so there is nothing to roll back.")
@@ -197,7 +197,7 @@ def _roll_back(
     if present.parent and not before:
         raise CheckFailed(f"The wiki hides the text of revision {present.parent} of {title}.")
     restored = f"revision {before.id}" if before else "the state without this page"
-    done = Publication(
+    done = PublishedPrompt(
         title=title,
         url=wiki.link(title),
         written=write,

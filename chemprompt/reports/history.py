@@ -47,7 +47,7 @@ _ABSENT = {"", "-", "–", "na", "n/a", "nan", "none", "null"}
 
 
 @dataclass(frozen=True)
-class History:
+class SearchProgress:
     """A search's measures by iteration, with its result if it has one."""
 
     topic: str
@@ -95,7 +95,7 @@ class History:
         return {n: label for n, label in names.items() if self.table[n].notna().any()}
 
 
-def run_history(folder: RunFolder) -> History:
+def run_history(folder: RunFolder) -> SearchProgress:
     """A run that was killed, or is still going, has no result yet."""
     manifest = folder.read_manifest()
     rows = folder.read_metrics() if folder.metrics.exists() else []
@@ -106,7 +106,7 @@ def run_history(folder: RunFolder) -> History:
         table[name] = pd.to_numeric(table[name], errors="coerce")
     table["complete"], table["best"] = table["status"] != "pruned", table["status"] == "best"
     fold = f", fold {manifest.settings['fold']}" if "fold" in manifest.settings else ""
-    return History(
+    return SearchProgress(
         topic=manifest.profile.topic,
         source=folder.path,
         table=table,
@@ -117,7 +117,7 @@ def run_history(folder: RunFolder) -> History:
     )
 
 
-def loop_history(path: Path, topic: str) -> History:
+def loop_history(path: Path, topic: str) -> SearchProgress:
     sheet = read_sheet(path, lambda name: _ours(name) in _SPELLINGS, list(_SPELLINGS))
     header = [name for name in (sheet.rows[0] if sheet.rows else ()) if name]
     names: dict[str, str] = {}
@@ -147,7 +147,7 @@ def loop_history(path: Path, topic: str) -> History:
         raise InputError(f"{path}: no row has both an iteration and an f1.")
     table["complete"] = True
     table["best"] = table["f1"] > table["f1"].cummax().shift(fill_value=-1.0)
-    return History(topic, path, table.reset_index(drop=True), foreign=True, extras=extras)
+    return SearchProgress(topic, path, table.reset_index(drop=True), foreign=True, extras=extras)
 
 
 def _ours(name: str) -> str:

@@ -4,13 +4,13 @@ from pathlib import Path
 
 from chembase.files import write_text
 from chemprompt.reports.drawing.trend import draw_trend
-from chemprompt.reports.history import History, run_history
+from chemprompt.reports.history import SearchProgress, run_history
 from chemprompt.reports.html.page import run_html
 from chemprompt.reports.topic_report import write_topic_report
 from optimizers.runs.folder import RunFolder
 
 
-def write_run_report(folder: RunFolder, to: Path) -> History:
+def write_run_report(folder: RunFolder, to: Path) -> SearchProgress:
     history = run_history(folder)
     figures = write_topic_report(history, to)
     if history.result:

@@ -9,7 +9,7 @@ import pandas as pd
 from chembase.files import write_text
 from chemprompt.reports.drawing import figures, latex
 from chemprompt.reports.drawing.style import svg
-from chemprompt.reports.history import MEASURES, TOKENS, History
+from chemprompt.reports.history import MEASURES, TOKENS, SearchProgress
 from chemprompt.reports.summaries.folds import fold_blocks
 from chemprompt.reports.summaries.run import measure_blocks, verdict_sentence
 from chemprompt.reports.tables import (
@@ -46,7 +46,7 @@ class TopicFigures(Record):
     verdict: Verdict | None = None
 
 
-def topic_figures(history: History) -> TopicFigures:
+def topic_figures(history: SearchProgress) -> TopicFigures:
     values: dict[str, Any] = {}
     if (best := history.best) is not None:
         values = {
@@ -67,7 +67,7 @@ def topic_figures(history: History) -> TopicFigures:
     )
 
 
-def write_topic_report(history: History, to: Path) -> dict[str, str]:
+def write_topic_report(history: SearchProgress, to: Path) -> dict[str, str]:
     """Returns the figures by name."""
     drawn = {
         "convergence": svg(figures.convergence(history)),
@@ -88,7 +88,7 @@ def write_topic_report(history: History, to: Path) -> dict[str, str]:
     return drawn
 
 
-def topic_summary(history: History) -> list[Block]:
+def topic_summary(history: SearchProgress) -> list[Block]:
     blocks: list[Block] = [Heading(history.title), f"From {history.source}."]
     if (best := history.best) is not None:
         start, since = history.complete.iloc[0], _since_best(history)
@@ -114,7 +114,7 @@ def topic_summary(history: History) -> list[Block]:
     return [*blocks, f"{why}, so there is no evidence of a gain."]
 
 
-def _edits(history: History) -> list[Block]:
+def _edits(history: SearchProgress) -> list[Block]:
     if not history.result:
         return []
     search, blocks = history.result.search, list[Block]()
@@ -132,7 +132,7 @@ def effect_cells(edit: EditEffect) -> tuple[str, str, str]:
     return figure(edit.effect, "+.3f"), interval, f"{edit.tokens:+,}"
 
 
-def _latex_parts(history: History) -> list[str]:
+def _latex_parts(history: SearchProgress) -> list[str]:
     parts = []
     if len(rows := history.complete):
         names = history.present(MEASURES) | {name: name for name in history.extras}
@@ -166,7 +166,7 @@ def _latex_parts(history: History) -> list[str]:
     return parts or [latex.escaped(f"{history.title}. Nothing has been measured yet.")]
 
 
-def comparison_summary(histories: Sequence[History]) -> list[Block]:
+def comparison_summary(histories: Sequence[SearchProgress]) -> list[Block]:
     rows = [
         (
             each.topic,
@@ -189,7 +189,7 @@ def comparison_summary(histories: Sequence[History]) -> list[Block]:
     ]
 
 
-def write_comparison(histories: Sequence[History], to: Path) -> None:
+def write_comparison(histories: Sequence[SearchProgress], to: Path) -> None:
     write_text(to / "topic_comparison.svg", svg(figures.topic_comparison(histories)))
     text = markdown(comparison_summary(histories)) + "\n![Best F1](topic_comparison.svg)\n"
     write_text(to / "topic_comparison.md", text)
@@ -202,7 +202,7 @@ def write_comparison(histories: Sequence[History], to: Path) -> None:
     write_text(to / "topic_comparison.csv", csv_text(rows))
 
 
-def _since_best(history: History) -> int:
+def _since_best(history: SearchProgress) -> int:
     iterations = history.table["iteration"]
     return int(iterations[iterations > history.best["iteration"]].nunique())
 

@@ -21,7 +21,7 @@ from topics.profile import loose_name
 from topics.resolve import check_topic_name
 
 if TYPE_CHECKING:
-    from chemprompt.reports.history import History
+    from chemprompt.reports.history import SearchProgress
 
 
 class ReportCommandSettings(TrackerSettings):
@@ -106,7 +106,7 @@ def report(settings: ReportCommandSettings, observer: Observer) -> Outcome[Writt
     return Outcome(result, [*blocks, *ending])
 
 
-def _report_one(source: StoredSearch, to: Path, warnings: list[str]) -> "History":
+def _report_one(source: StoredSearch, to: Path, warnings: list[str]) -> "SearchProgress":
     from chemprompt.reports.history import loop_history
     from chemprompt.reports.run_report import write_run_report
     from chemprompt.reports.topic_report import write_topic_report

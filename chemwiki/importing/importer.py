@@ -7,7 +7,7 @@ from functools import cached_property
 from chemwiki.importing.calls import arguments, why_changed
 from chemwiki.importing.lookup import MoleculeLookup
 from chemwiki.importing.storage import Cause, Loss, StoredValue, store
-from chemwiki.importing.tables import Table
+from chemwiki.importing.tables import ReplyTable
 from chemwiki.molecules import Molecule
 from chemwiki.schema.derive import Schema
 from topics.profile import Column, Profile, Row
@@ -90,7 +90,7 @@ class Importer:
         found = self.schema and self.schema.row_template(self.profile.topic, self.profile.form)
         return found.replace(" ", "_") if found else _template_of(self.profile)
 
-    def run(self, tables: Sequence[Table]) -> Import:
+    def run(self, tables: Sequence[ReplyTable]) -> Import:
         return Import(tuple(map(self._table, tables)))
 
     def row(self, written: Row, template: str | None = None) -> ImportedRow:
@@ -124,7 +124,7 @@ class Importer:
                 losses[name] = Loss(Cause.LOOKUP, reason + lost)
         return ImportedRow(written, saved, stored, losses)
 
-    def _table(self, table: Table) -> ImportedTable:
+    def _table(self, table: ReplyTable) -> ImportedTable:
         header, types = set(table.header), self._parameters
         template = max(types, key=lambda name: len(types[name] & header))
         return ImportedTable(template, tuple(self.row(row, template) for row in table.rows))

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from chembase.limits import CELL_CHARACTERS, COLUMNS, REPLY_CHARACTERS, ROWS, Limit
-from chemwiki.importing.tables import TABLE_START, Table, blocks, split_table, table_lines
+from chemwiki.importing.tables import TABLE_START, ReplyTable, blocks, split_table, table_lines
 from topics.profile import BOOKKEEPING, Profile, Row
 from topics.units import parse_unit, unit_or_opaque
 
@@ -33,7 +33,7 @@ class Extraction:
     """The rows, from 0, that are wider or narrower than their header."""
     past: Limit | None = None
     """The limit for which the reply was not read."""
-    tables: tuple[Table, ...] = ()
+    tables: tuple[ReplyTable, ...] = ()
     """All that the wiki's import finds, whatever their columns. Empty without a wiki schema."""
     places: tuple[tuple[int, int], ...] = ()
     """For each of `rows`, its table and its row there."""
@@ -56,7 +56,7 @@ def read_reply(reply: str, profile: Profile, *, as_meant: bool = False) -> Extra
     ragged: list[int] = []
     problems: list[str] = []
     prose: list[str] = []
-    tables: list[Table] = []
+    tables: list[ReplyTable] = []
     places: list[tuple[int, int]] = []
     has_table = False
     for is_table, text in blocks(reply) if exact else _matching_blocks(reply):

@@ -12,7 +12,7 @@ _TABLE_END = re.compile(r"```|</pre>")
 
 
 @dataclass(frozen=True)
-class Table:
+class ReplyTable:
     """A table of a reply. Its rows are as wide as its header."""
 
     header: tuple[str, ...]
@@ -37,7 +37,7 @@ def table_lines(block: str) -> list[str]:
     return block.strip(TRIMMED).split("\n")
 
 
-def split_table(lines: list[str]) -> Table:
+def split_table(lines: list[str]) -> ReplyTable:
     """Quotes mean nothing. Of a repeated column the last cell counts, also if it is padding."""
     written = lines[0].split(",")
     header = tuple(_without_brackets(name).strip(TRIMMED) for name in written)
@@ -49,7 +49,7 @@ def split_table(lines: list[str]) -> Table:
     padding = [""] * len(header)
     cells = ([cell.strip(TRIMMED) for cell in line.split(",")] for line in lines[1:])
     rows = tuple(dict(zip(header, row + padding, strict=False)) for row in cells)
-    return Table(header, rows, units)
+    return ReplyTable(header, rows, units)
 
 
 def _without_brackets(name: str) -> str:

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from chembase.errors import ProviderError
-from chemwiki.export import Edit, read_time
+from chemwiki.export import ExportedRevision, read_time
 from chemwiki.live.session import Session
 
 _MOST_WITH_TEXT = 50
 """The revisions that the API gives in one answer."""
 
 
-def read_history(wiki: Session, title: str) -> list[Edit]:
+def read_history(wiki: Session, title: str) -> list[ExportedRevision]:
     """Oldest first. A page that is missing has none, and so has an illegal title."""
     query = {
         "prop": "revisions",
@@ -42,10 +42,10 @@ def _answers(wiki: Session, query: dict[str, Any], title: str) -> Iterator[Any]:
         more = answer.get("continue")
 
 
-def _edit(title: str, revision: dict[str, Any]) -> Edit:
+def _edit(title: str, revision: dict[str, Any]) -> ExportedRevision:
     """What is hidden stays so, also for an administrator, to whom the API shows it."""
     slot = revision.get("slots", {}).get("main", {})
-    return Edit(
+    return ExportedRevision(
         title=title,
         id=revision["revid"],
         parent=revision.get("parentid", 0),

@@ -10,7 +10,7 @@ from rapidfuzz import fuzz
 from chembase.errors import InputError, did_you_mean
 from chembase.files import read_yaml
 from goldsets.importing.targets import Notes, Target
-from goldsets.rows import Heading, align, read_heading, split_unit
+from goldsets.rows import ColumnHeading, align, read_heading, split_unit
 from topics.amounts import Amount, Scale, read_amount
 from topics.profile import BOOKKEEPING, Column, Profile, Row, loose_name
 from topics.typography import plain
@@ -56,7 +56,7 @@ class Headers:
         wiki = _WIKI_HEADER.fullmatch(header[:300])
         return wiki["name"].strip() if wiki else header
 
-    def heading(self, header: str) -> Heading | None:
+    def heading(self, header: str) -> ColumnHeading | None:
         profile, name = self.target.profile, self.parameter(header)
         if not profile:
             return None
@@ -67,9 +67,9 @@ class Headers:
         if not found:
             return None
         if loose_name(header) in self.mapping:
-            return Heading(found.column, found.unit or _stated_unit(header, found.column))
+            return ColumnHeading(found.column, found.unit or _stated_unit(header, found.column))
         if wiki := _WIKI_HEADER.fullmatch(header[:300]):
-            return Heading(found.column, wiki["unit"] or found.column.wiki_unit)
+            return ColumnHeading(found.column, wiki["unit"] or found.column.wiki_unit)
         return found
 
     def is_data(self, header: str) -> bool:
@@ -150,7 +150,7 @@ def _renamed(row: Row, names: Mapping[str, str], place: str) -> Row:
     return cells
 
 
-def _keep_units(row: Row, headings: Mapping[str, Heading | None], place: str) -> list[str]:
+def _keep_units(row: Row, headings: Mapping[str, ColumnHeading | None], place: str) -> list[str]:
     """Adds their unit to numbers such as `50, 100`, which cannot be converted, and says so."""
     warnings = []
     for name, text in row.items():

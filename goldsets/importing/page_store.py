@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
-from chemwiki.export import Edit, read_edits, read_time
+from chemwiki.export import ExportedRevision, read_edits, read_time
 from chemwiki.live.api import Wiki
 from chemwiki.live.revisions import read_history
 from chemwiki.page_contents import is_investigation, is_publication
@@ -68,14 +68,14 @@ class PageStore:
         """The file or the wiki that the page came from."""
         return self._field("source", title)
 
-    def history(self, title: str) -> list[Edit]:
+    def history(self, title: str) -> list[ExportedRevision]:
         """The known revisions of any page, oldest first."""
         if self._wiki:
             return read_history(self._wiki, title)
         query = """SELECT id, parent, time, user, comment, text FROM edits WHERE title = ?
             GROUP BY id, parent, time, user, comment, text ORDER BY time, id, max(rowid)"""
         return [
-            Edit(title, number, parent, read_time(time), user, comment, text)
+            ExportedRevision(title, number, parent, read_time(time), user, comment, text)
             for number, parent, time, user, comment, text in self._store.execute(query, (title,))
         ]
 
@@ -87,7 +87,7 @@ class PageStore:
                 return title
         return None
 
-    def _add_edit(self, edit: Edit, source: str) -> None:
+    def _add_edit(self, edit: ExportedRevision, source: str) -> None:
         time, text = edit.time.isoformat(), edit.text or ""
         is_used = self._add_page(edit.title, f"{time} {edit.id:020}", source, text)
         is_kept = is_used or edit.title.startswith("MediaWiki:") or "Imported from:" in text

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from chemwiki.export import Edit
+from chemwiki.export import ExportedRevision
 from chemwiki.history import TableHistory, Version
 from chemwiki.importing.storage import is_plain_number
 from chemwiki.lint import lint_errors
@@ -29,7 +29,9 @@ class ImportPrompts:
         self._suspects: dict[str, dict[str, Counter[str]]] = defaultdict(dict)
         """By prompt and table, the number of cells in each column."""
 
-    def revision(self, publication: WikiPublication, start: Edit) -> Edit | None:
+    def revision(
+        self, publication: WikiPublication, start: ExportedRevision
+    ) -> ExportedRevision | None:
         """The import takes the page of the first category that has one, and tries no parent."""
         for title in _titles(publication, start):
             edits = self._history(title)
@@ -67,7 +69,9 @@ class ImportPrompts:
                 f"units. Correct them in {'; '.join(list(tables)[:_MOST_NAMED])}{more}."
             )
 
-    def _prompt(self, publication: WikiPublication, start: Edit | None) -> tuple[str, str]:
+    def _prompt(
+        self, publication: WikiPublication, start: ExportedRevision | None
+    ) -> tuple[str, str]:
         """Its name and text: of that time if it is known, else of today, else empty."""
         if start and (then := self.revision(publication, start)) and then.text:
             return f"{then.title}, as saved on {then.time:%Y-%m-%d},", then.text
@@ -78,7 +82,7 @@ class ImportPrompts:
         return "", ""
 
 
-def _titles(publication: WikiPublication, start: Edit | None) -> Sequence[str]:
+def _titles(publication: WikiPublication, start: ExportedRevision | None) -> Sequence[str]:
     """Of the categories chosen for the import. Curators may have filed the page elsewhere since."""
     imports = publication.history.imports
     saved = next((edit for edit in imports if start and edit.order >= start.order), None)

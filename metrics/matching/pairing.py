@@ -19,7 +19,7 @@ Weights = NDArray[np.int64]
 
 
 @dataclass(frozen=True)
-class Pair:
+class RowPair:
     """A gold row and the extracted row that answers it, by their numbers."""
 
     gold: int
@@ -30,13 +30,13 @@ class Pair:
 
 def pair_rows(
     gold: Sequence[Cells], extracted: Sequence[Cells], columns: Sequence[Column], rules: Rules
-) -> list[Pair]:
+) -> list[RowPair]:
     if not gold or not extracted:
         return []
     names = {column.name for column in columns}
     mixtures = [m for m in rules.profile.mixtures if names.issuperset(m.members)]
     if len(gold) == len(extracted) == 1 and not mixtures and rules.matching == "optimal":
-        return [Pair(0, 0, extracted[0])]
+        return [RowPair(0, 0, extracted[0])]
     mixed = {name for mixture in mixtures for name in (*mixture.members, mixture.ratio)}
     weigh = _Weigher(gold, rules, len(columns))
     total = weigh(extracted, [column for column in columns if column.name not in mixed])
@@ -52,7 +52,7 @@ def pair_rows(
         cells = extracted[j]
         for mixture, orders, best in choices:
             cells = reordered(cells, mixture, orders[best[i, j]])
-        pairs.append(Pair(i, j, cells))
+        pairs.append(RowPair(i, j, cells))
     return pairs
 
 

@@ -40,7 +40,7 @@ from programs.gateway.store import ReplyStore
 Subject = Literal["keys", "model", "profile", "papers", "wiki", "review"]
 
 
-class Diagnosis(BaseModel):
+class Checkup(BaseModel):
     """The outcome of one check of a set-up, with its cure."""
 
     check: Subject
@@ -49,20 +49,20 @@ class Diagnosis(BaseModel):
     fix: str = ""
 
 
-def fine(check: Subject, message: str) -> Diagnosis:
-    return Diagnosis(check=check, severity="ok", message=message)
+def fine(check: Subject, message: str) -> Checkup:
+    return Checkup(check=check, severity="ok", message=message)
 
 
-def doubtful(check: Subject, message: str, fix: str) -> Diagnosis:
-    return Diagnosis(check=check, severity="warning", message=message, fix=fix)
+def doubtful(check: Subject, message: str, fix: str) -> Checkup:
+    return Checkup(check=check, severity="warning", message=message, fix=fix)
 
 
-def failed(check: Subject, error: ChempromptError) -> Diagnosis:
+def failed(check: Subject, error: ChempromptError) -> Checkup:
     fix = error.fix or "Mend that, and run doctor again."
-    return Diagnosis(check=check, severity="error", message=error.cause, fix=fix)
+    return Checkup(check=check, severity="error", message=error.cause, fix=fix)
 
 
-def check_model(options: ModelOptions, store: Path, *, probe: bool) -> Iterator[Diagnosis]:
+def check_model(options: ModelOptions, store: Path, *, probe: bool) -> Iterator[Checkup]:
     try:
         ReplyStore(store).check_writable()
         if is_packets(options.name):  # Nobody would be there to answer a probe.
@@ -77,7 +77,7 @@ def check_model(options: ModelOptions, store: Path, *, probe: bool) -> Iterator[
         yield failed("keys" if isinstance(error, MissingKey) else "model", error)
 
 
-def _embedded(name: str) -> Iterator[Diagnosis]:
+def _embedded(name: str) -> Iterator[Checkup]:
     yield fine("keys", "The embedded model needs no key.")
     source = model_source(name)
     if "://" in source:
@@ -92,7 +92,7 @@ def _embedded(name: str) -> Iterator[Diagnosis]:
         yield doubtful("model", f"{source} is not downloaded yet.", "--probe downloads it.")
 
 
-def _hosted(options: ModelOptions) -> Iterator[Diagnosis]:
+def _hosted(options: ModelOptions) -> Iterator[Checkup]:
     with closing(open_backend(options)) as backend:
         yield fine("keys", f"No key is missing for {backend.name}. --probe tries it with one call.")
         how = f"{backend.name} is sent {'PDFs' if backend.delivery.pdf else 'text'}"
@@ -111,7 +111,7 @@ def _probe(options: ModelOptions, store: Path) -> None:
         gateway.ask(backend, call)
 
 
-def check_profile(workspace: Workspace) -> Iterator[Diagnosis]:
+def check_profile(workspace: Workspace) -> Iterator[Checkup]:
     gold = workspace.gold
     source = gold.resolved.sources["fields"]
     yield fine("profile", f"{counted(len(gold.profile.columns), 'column')} ({source}).")
@@ -121,7 +121,7 @@ def check_profile(workspace: Workspace) -> Iterator[Diagnosis]:
         )
 
 
-def check_papers(workspace: Workspace, split_seed: int) -> Iterator[Diagnosis]:
+def check_papers(workspace: Workspace, split_seed: int) -> Iterator[Checkup]:
     gold, command = workspace.gold, partial("chemprompt gold {1} {0}".format, workspace.keys)
     if not gold.publications:
         cause = f"{gold.folder / 'gold'} has no confirmed gold file."
@@ -155,7 +155,7 @@ def check_papers(workspace: Workspace, split_seed: int) -> Iterator[Diagnosis]:
         yield doubtful("papers", message, f"Add papers: {command('draft')} min_count={enough}")
 
 
-def check_wiki(wiki: str, topic: str | None) -> Iterator[Diagnosis]:
+def check_wiki(wiki: str, topic: str | None) -> Iterator[Checkup]:
     title = prompt_title(topic or "")
     try:
         types = Schema.read(wiki).types
@@ -178,7 +178,7 @@ def check_wiki(wiki: str, topic: str | None) -> Iterator[Diagnosis]:
         yield doubtful("wiki", f"It has no {title}.", fix)
 
 
-def check_import(workspace: Workspace, wiki: str | None) -> Iterator[Diagnosis]:
+def check_import(workspace: Workspace, wiki: str | None) -> Iterator[Checkup]:
     """What only the wiki's administrator can mend."""
     gold = workspace.gold
     for fault in wiki_faults(gold):
@@ -199,7 +199,7 @@ def check_import(workspace: Workspace, wiki: str | None) -> Iterator[Diagnosis]:
         )
 
 
-def _login(site: Wiki) -> Diagnosis:
+def _login(site: Wiki) -> Checkup:
     if not os.environ.get(USER_VARIABLE):
         fix = f"Put a bot password into {USER_VARIABLE} and {PASSWORD_VARIABLE}."
         return doubtful("wiki", "There is no login, which `publish` needs.", fix)
@@ -207,7 +207,7 @@ def _login(site: Wiki) -> Diagnosis:
     return fine("wiki", f"The login as {site.user} works.")
 
 
-def check_review(workspace: Workspace, days: int) -> Iterator[Diagnosis]:
+def check_review(workspace: Workspace, days: int) -> Iterator[Checkup]:
     state = review_state(workspace.journal, days)
     fix = f"chemprompt gold sample {workspace.keys}"
     yield (

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from chembase.secrets import redacted
 from chembase.shell import command
-from chemprompt.curation.doctor.diagnosis import Diagnosis, doubtful, fine
+from chemprompt.curation.doctor.diagnosis import Checkup, doubtful, fine
 from chemprompt.reports.tables import counted
 from chemwiki.lint import asks_for_another_table, lint_errors
 from chemwiki.prompt_page import prompt_title
@@ -15,7 +15,7 @@ from goldsets.gold import read_gold_file
 from goldsets.goldset import GoldSet
 
 
-def check_prompts(gold: GoldSet, wiki: str) -> Iterator[Diagnosis]:
+def check_prompts(gold: GoldSet, wiki: str) -> Iterator[Checkup]:
     profile, files = gold.profile, map(read_gold_file, gold_paths(gold.folder).values())
     sent = prompts_by_category(wiki, profile.topic, filter(None, (file.topic for file in files)))
     for title in dict.fromkeys(sent.values()):

@@ -29,7 +29,7 @@ _CURES = {
 
 
 @dataclass(frozen=True)
-class WikiFault:
+class WikiFaultReport:
     """Something that only a change to the wiki can mend."""
 
     message: str
@@ -62,20 +62,20 @@ class _Survey:
             if fault := self._judge.fault(cell.text, cell.column):
                 self._lost[cell.column.name, fault.loss.cause].append(cell)
 
-    def faults(self) -> Iterator[WikiFault]:
+    def faults(self) -> Iterator[WikiFaultReport]:
         yield from self._endings()
         yield from self._placeholders()
         yield from self._unstorable()
         yield from self._lookup()
         yield from self._types()
 
-    def _endings(self) -> Iterator[WikiFault]:
+    def _endings(self) -> Iterator[WikiFaultReport]:
         columns = [
             c for c in (*self._profile.columns, *self._profile.spare_columns) if c.ends_import
         ]
         if not columns:
             return
-        yield WikiFault(
+        yield WikiFaultReport(
             f"Text in {_names(columns)} ends a paper's whole import, with no message. "
             + self._cost(self._lost_in(columns, Cause.ENDS_IMPORT), "Not a plain number"),
             "Make #convertQuantity show a value that is no number as it is.",
@@ -83,31 +83,31 @@ class _Survey:
         values = ((c, as_reply(c.text, c.column)) for c in self._cells if c.column.ends_import)
         small = [c for c, v in values if is_plain_number(v) and 0 < abs(float(v)) < _SHOWN_AS_ZERO]
         if small:
-            yield WikiFault(
+            yield WikiFaultReport(
                 f"Small values of {_names(c.column for c in small)} are stored, but shown as 0. "
                 + self._cost(small, "Shown so"),
                 "Make #convertQuantity round to significant digits, and not to three decimals.",
             )
 
-    def _placeholders(self) -> Iterator[WikiFault]:
+    def _placeholders(self) -> Iterator[WikiFaultReport]:
         for column in (column for column in self._profile.columns if column.placeholders):
-            yield WikiFault(
+            yield WikiFaultReport(
                 f"{column.name} allows only {', '.join(column.placeholders)}, so no real value is "
                 f"stored. {self._cost(self._lost_in([column], Cause.PLACEHOLDERS))}",
                 f"Remove `Allows value` from {_property(column)}, or list the real values there.",
             )
 
-    def _unstorable(self) -> Iterator[WikiFault]:
+    def _unstorable(self) -> Iterator[WikiFaultReport]:
         for (_, cause), cells in sorted(self._lost.items(), key=lambda each: -len(each[1])):
             column, fault = cells[0].column, self._judge.fault(cells[0].text, cells[0].column)
             if fault and cause in _CURES:
-                yield WikiFault(
+                yield WikiFaultReport(
                     f"No reply can store {_examples(cells)} in {column.name}: {fault.loss.reason}. "
                     + self._cost(cells),
                     _CURES[cause].format(property=_property(column)),
                 )
 
-    def _lookup(self) -> Iterator[WikiFault]:
+    def _lookup(self) -> Iterator[WikiFaultReport]:
         """Names that find another molecule, where a synonym would find the right one."""
         lookup, misled = self._importer.lookup, list[tuple[_GoldCell, str]]()
         for cell in (c for c in self._cells if not self._judge.fault(c.text, c.column)):
@@ -118,24 +118,24 @@ class _Survey:
                     misled.append((cell, f"{shown(text)} into {lookup.label(page)}"))
         if misled:
             examples = list(dict.fromkeys(example for _, example in misled))[:3]
-            yield WikiFault(
+            yield WikiFaultReport(
                 f"The molecule search takes the first name that holds the cell, and so turns "
                 f"{'; '.join(examples)}. "
                 + self._cost([cell for cell, _ in misled], "Lost unless a reply uses a synonym"),
                 _CURES[Cause.LOOKUP],
             )
 
-    def _types(self) -> Iterator[WikiFault]:
+    def _types(self) -> Iterator[WikiFaultReport]:
         columns = self._profile.columns
         for column in (c for c in columns if c.stored_as == "number" and c.wiki_accepts):
-            yield WikiFault(
+            yield WikiFaultReport(
                 f"{column.name} is stored as a Number, since its property has `Imported from`. A "
                 f"value with its unit, as in 25 {column.wiki_unit}, is lost. "
                 + self._cost(self._written_with_a_unit(column), "Written with a unit"),
                 f"Remove `Imported from` from {_property(column)}.",
             )
         if paged := [c for c in columns if c.numeric and c.stored_as == "page"]:
-            yield WikiFault(
+            yield WikiFaultReport(
                 f"{_names(paged)} are stored as page titles, so no query can compare or sort them. "
                 + self._cost([c for c in self._cells if c.column in paged], "Stored so"),
                 "Give the property that holds the value a page with [[Has type::Number]].",
@@ -156,7 +156,7 @@ class _Survey:
         return f"{label}: {len(cells)} of the {len(self._cells)} gold cells{share}."
 
 
-def wiki_faults(gold: GoldSet) -> list[WikiFault]:
+def wiki_faults(gold: GoldSet) -> list[WikiFaultReport]:
     """None is found for a topic without a wiki schema."""
     return list(_Survey(gold, gold.importer).faults()) if gold.importer else []
 

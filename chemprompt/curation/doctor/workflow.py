@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from chembase.errors import ChempromptError
 from chembase.viewable import Viewable
 from chemprompt.curation.doctor import diagnosis
-from chemprompt.curation.doctor.diagnosis import Diagnosis
+from chemprompt.curation.doctor.diagnosis import Checkup
 from chemprompt.curation.doctor.prompts import check_prompts
 from chemprompt.curation.reviews import ReviewKeys
 from chemprompt.curation.workspace import Workspace
@@ -25,7 +25,7 @@ class Health(Viewable):
     main_table = "findings"
 
     ok: bool
-    findings: list[Diagnosis]
+    findings: list[Checkup]
 
 
 def diagnose(settings: DoctorSettings) -> Health:
@@ -33,7 +33,7 @@ def diagnose(settings: DoctorSettings) -> Health:
     return Health(ok=all(each.severity != "error" for each in findings), findings=findings)
 
 
-def _findings(settings: DoctorSettings) -> Iterator[Diagnosis]:
+def _findings(settings: DoctorSettings) -> Iterator[Checkup]:
     """One that fails does not keep the others from running."""
     options = settings.model_options(settings.model)
     yield from diagnosis.check_model(options, settings.store, probe=settings.probe)

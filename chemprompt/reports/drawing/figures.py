@@ -18,10 +18,10 @@ from chemprompt.reports.drawing.style import (
     say,
     seed_and_winner,
 )
-from chemprompt.reports.history import MEASURES, TOKENS, History
+from chemprompt.reports.history import MEASURES, TOKENS, SearchProgress
 
 
-def convergence(history: History) -> Figure:
+def convergence(history: SearchProgress) -> Figure:
     figure = new_figure(history.title, 9)
     if history.foreign:
         search = figure.subplots()
@@ -53,7 +53,7 @@ def convergence(history: History) -> Figure:
     return figure
 
 
-def tokens(history: History) -> Figure:
+def tokens(history: SearchProgress) -> Figure:
     figure = new_figure(history.title, 9, 3.2)
     axes, rows = figure.subplots(), history.table
     _iterations(axes, history, f"Tokens, on {history.papers}")
@@ -69,7 +69,7 @@ def tokens(history: History) -> Figure:
     return figure
 
 
-def _iterations(axes: Axes, history: History, title: str) -> None:
+def _iterations(axes: Axes, history: SearchProgress, title: str) -> None:
     panel(axes, title)
     axes.set_xlabel("Iteration")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
@@ -78,7 +78,7 @@ def _iterations(axes: Axes, history: History, title: str) -> None:
         say(axes, "no search")
 
 
-def topic_comparison(histories: Sequence[History]) -> Figure:
+def topic_comparison(histories: Sequence[SearchProgress]) -> Figure:
     figure = new_figure("Best F1 by topic", 9, 1.7 + 0.45 * len(histories))
     search, test = figure.subplots(1, 2, sharey=True)
     panel(search, "Best of the search, which flatters it", grid="x")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from chemprompt.reports.drawing.style import pen
-from chemprompt.reports.history import MEASURES, History
+from chemprompt.reports.history import MEASURES, SearchProgress
 from chemprompt.reports.tables import Table
 
 _OPENING = r"""% This compiles as it is.
@@ -109,7 +109,7 @@ def _cell(text: str) -> str:
     return escaped(re.sub(r"(?<![\w.])-(?=\d)", "−", text))
 
 
-def plot(history: History) -> str:
+def plot(history: SearchProgress) -> str:
     rows, lines = history.complete, []
     for number, (name, label) in enumerate(MEASURES.items()):
         known = rows.dropna(subset=[name])

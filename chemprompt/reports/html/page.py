@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from chembase.files import read_text
-from chemprompt.reports.history import History
+from chemprompt.reports.history import SearchProgress
 from chemprompt.reports.html.diff import side_by_side
 from chemprompt.reports.html.papers import paper_views
 from chemprompt.reports.html.templates import environment, in_base64
@@ -25,11 +25,11 @@ from programs.gateway.gateway import Entry
 _HERE = Path(__file__).parent
 
 
-def run_html(history: History, figures: Mapping[str, str]) -> str:
+def run_html(history: SearchProgress, figures: Mapping[str, str]) -> str:
     return render_page(history.topic, suite=None, runs=[run_section(history, figures, "")])
 
 
-def run_section(history: History, figures: Mapping[str, str], label: str) -> dict[str, Any]:
+def run_section(history: SearchProgress, figures: Mapping[str, str], label: str) -> dict[str, Any]:
     folder, result, test = RunFolder(history.source), history.result, history.test
     assert result
     columns = [column.name for column in folder.read_manifest().profile.columns]

@@ -18,7 +18,7 @@ Spot = tuple[str, str]
 
 
 @dataclass(frozen=True)
-class Miss:
+class TrainingMiss:
     publication: Publication
     cell: CellVerdict
 
@@ -27,14 +27,14 @@ class Diagnosis:
     def __init__(self, scores: Sequence[PaperScore], doubted: set[Spot]) -> None:
         self.scores = scores
         cells = [
-            Miss(score.publication, cell)
+            TrainingMiss(score.publication, cell)
             for score in scores
             for cell in score.as_stored.cells
             if (score.publication.id, cell.column) not in doubted
         ]
         self._total = Counts.of(each.cell for each in cells)
         self._misses = [each for each in cells if each.cell.verdict.error]
-        self._by_column: dict[str, list[Miss]] = {}
+        self._by_column: dict[str, list[TrainingMiss]] = {}
         for miss in self._misses:
             self._by_column.setdefault(miss.cell.column, []).append(miss)
 
@@ -42,7 +42,7 @@ class Diagnosis:
     def has_errors(self) -> bool:
         return bool(self._misses) or any(score.ending for score in self.scores)
 
-    def misses(self, *errors: ErrorClass, columns: Sequence[str] = ()) -> list[Miss]:
+    def misses(self, *errors: ErrorClass, columns: Sequence[str] = ()) -> list[TrainingMiss]:
         """Of these classes in these columns. Naming none means all."""
         return [
             miss
@@ -51,11 +51,11 @@ class Diagnosis:
             and (not columns or miss.cell.column in columns)
         ]
 
-    def headroom(self, misses: Sequence[Miss]) -> float:
+    def headroom(self, misses: Sequence[TrainingMiss]) -> float:
         return gain_from_mending([miss.cell for miss in misses], self._total)
 
 
-def in_words(misses: Sequence[Miss]) -> str:
+def in_words(misses: Sequence[TrainingMiss]) -> str:
     classes = sorted({str(miss.cell.verdict.error) for miss in misses})
     papers = len({miss.publication.id for miss in misses})
     kinds = ", ".join(classes) if len(classes) < 4 else "errors of several kinds"

@@ -10,7 +10,7 @@ from metrics.matching.cells import ErrorClass, is_page
 from optimizers.guards import VOCABULARY_DOIS
 from optimizers.proposing.edits import Edit, rule
 from optimizers.proposing.variants import conversion, other_units
-from optimizers.strategies.factorial.diagnosis import Diagnosis, Miss, in_words
+from optimizers.strategies.factorial.diagnosis import Diagnosis, TrainingMiss, in_words
 from programs.contract import plain_numbers_only
 from topics.amounts import Amount
 from topics.cells import as_reply, read_cell
@@ -169,7 +169,7 @@ class RuleMiner:
         columns = self._profile.by_name
         return {name: text for name, text in row.items() if read_cell(text, columns[name]).value}
 
-    def _rule(self, kind: str, text: str, misses: Sequence[Miss], *columns: str) -> Edit:
+    def _rule(self, kind: str, text: str, misses: Sequence[TrainingMiss], *columns: str) -> Edit:
         return rule(kind, text, in_words(misses), self._diagnosis.headroom(misses), *columns)
 
 
@@ -182,7 +182,7 @@ def _shape(text: str, column: Column) -> str:
     return value.shape.replace("room", "value") if isinstance(value, Amount) else "words"
 
 
-def _meant(miss: Miss, unit: str, column: Column) -> bool:
+def _meant(miss: TrainingMiss, unit: str, column: Column) -> bool:
     gold, got = (
         read_cell(t, column).value for t in (miss.cell.expected, f"{miss.cell.got} {unit}")
     )

@@ -15,7 +15,7 @@ from optimizers.strategies.factorial.diagnosis import Diagnosis
 from optimizers.strategies.factorial.examples import ExampleMiner
 from optimizers.strategies.factorial.screen import PAIRS_A_BATCH, Screen
 from optimizers.strategies.factorial.seed_edits import lifted_bans, variant_edits
-from optimizers.strategies.guideline.race import Draft, Races
+from optimizers.strategies.guideline.race import Entrant, Races
 from optimizers.strategies.guideline.sizes import first_round, pages_affordable
 from optimizers.workers.threads import together
 from programs.gateway.budget import BudgetSpent
@@ -106,11 +106,11 @@ class _Campaign:
     def _diagnosis(self) -> Diagnosis:
         return Diagnosis(self._scores, set())
 
-    def _given_drafts(self) -> Iterator[Draft]:
+    def _given_drafts(self) -> Iterator[Entrant]:
         for number, edit in enumerate(variant_edits(self._search.options.variants), 1):
-            yield Draft((edit,), f"your variant {number}")
+            yield Entrant((edit,), f"your variant {number}")
 
-    def _round(self, number: int, pages: int, given: list[Draft]) -> None:
+    def _round(self, number: int, pages: int, given: list[Entrant]) -> None:
         search, races = self._search, self.races
         affordable = pages_affordable(search.calls_left, len(search.panel), len(given))
         pages = min(pages, affordable) if self._diagnosis().has_errors else 0
@@ -124,11 +124,11 @@ class _Campaign:
         jobs = [(search, page, dossier, each, races.lost) for each in self._emphases[:pages]]
         proposals = together(propose, jobs, len(_EMPHASES))
         drafts = [
-            Draft(self._usable(proposal, base), f"guideline {number}{letter}")
+            Entrant(self._usable(proposal, base), f"guideline {number}{letter}")
             for letter, proposal in zip("abc", proposals, strict=False)
         ]
         written = [draft for draft in drafts if draft.edits != base]
-        races.run([*given, *(written or [Draft(base, "no points")])])
+        races.run([*given, *(written or [Entrant(base, "no points")])])
 
     def _usable(self, proposal: Proposal, base: tuple[Edit, ...]) -> tuple[Edit, ...]:
         """The `base` edits, and those of the proposal that leave a page fit to be sent."""
@@ -148,7 +148,7 @@ class _Campaign:
     def _go_again(self, number: int) -> None:
         """From the errors that remain. Where no point has helped, examples may."""
         search, panel = self._search, len(self._search.panel)
-        given = [] if self.races.kept else [Draft((e,), e.kind) for e in self._examples()]
+        given = [] if self.races.kept else [Entrant((e,), e.kind) for e in self._examples()]
         if search.best_page.id != self._diagnosed.id:
             spare = search.calls_left - (panel + 1)
             count = min(max(spare // 2, min(spare, self._sizes.diagnosed)), WIDEST_WAVE // 2)
@@ -193,7 +193,7 @@ class _Campaign:
         self.races.reject(examples, "the screen showed no gain")
         edits = (*(e for e in kept if not screen.harms(e)), *(e for e in examples if e in favoured))
         self.races.note_effects(screen)
-        self.races.run([Draft(edits, "after the screen")])
+        self.races.run([Entrant(edits, "after the screen")])
 
 
 STRATEGY = Guideline()

@@ -19,7 +19,7 @@ _PAPERS_WITH_A_COLUMN = 3
 
 
 @dataclass(frozen=True)
-class Draft:
+class Entrant:
     """A page to be raced: the start with some edits."""
 
     edits: tuple[Edit, ...]
@@ -51,7 +51,7 @@ class Races:
     def reject(self, edits: Sequence[Edit], why: str) -> None:
         self._fates |= {edit: ("rejected", why) for edit in edits if edit not in self.kept}
 
-    def run(self, drafts: Sequence[Draft]) -> None:
+    def run(self, drafts: Sequence[Entrant]) -> None:
         """One wave of calls, on the panel. The highest score on the reachable gold wins."""
         search = self._search
         entrants = dict(self._entrants(drafts))
@@ -103,7 +103,7 @@ class Races:
                 tokens=search.tokens(after) - search.tokens(before),
             )
 
-    def _entrants(self, drafts: Sequence[Draft]) -> Iterator[tuple[Draft, Page]]:
+    def _entrants(self, drafts: Sequence[Entrant]) -> Iterator[tuple[Entrant, Page]]:
         search, calls = self._search, self._search.calls_left
         for draft in drafts:
             page = self.page(draft.edits)

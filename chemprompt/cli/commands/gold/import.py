@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from chemprompt.cli.command import Command
-from chemprompt.curation.importing import EXAMPLE, Import, ImportSettings, import_gold
+from chemprompt.curation.importing import EXAMPLE, GoldImport, ImportSettings, import_gold
 from chemprompt.reports.outcome import Outcome
 from chemprompt.reports.tables import Block, Heading, Table, Verbatim, counted
 from optimizers.runs.observer import Observer
@@ -12,12 +12,12 @@ from optimizers.runs.observer import Observer
 _MOST_LISTED = 40
 
 
-def execute(settings: ImportSettings, observer: Observer) -> Outcome[Import]:
+def execute(settings: ImportSettings, observer: Observer) -> Outcome[GoldImport]:
     result, failure = import_gold(settings)
     return Outcome(result, _summary(result), failure)
 
 
-def _summary(result: Import) -> list[Block]:
+def _summary(result: GoldImport) -> list[Block]:
     blocks: list[Block] = []
     kept = [file for file in result.publications if file.status == "kept"]
     for topic in dict.fromkeys(file.topic for file in result.publications):
