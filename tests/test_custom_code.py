@@ -9,11 +9,13 @@ from pathlib import Path
 
 import dspy
 import pytest
+from pydantic import model_validator
 
 import chemprompt
 from optimizers.runs.plan import make_plan
 from optimizers.search import Search
 from optimizers.settings import SearchSettings
+from optimizers.settings.base import Settings
 
 ROOT = Path(__file__).parents[1]
 GUIDE = (ROOT / "docs/extending.md").read_text(encoding="utf-8")
@@ -255,3 +257,18 @@ def test_strategies_use_the_documented_interface_and_reach_through_nothing():
                 assert first in documented, (path, chain)
                 assert len(further) <= 1, (path, chain)
                 assert not any(name.startswith("_") for name in further), (path, chain)
+
+
+def test_a_rule_over_several_settings_is_a_clear_error():
+    class Range(Settings):
+        low: int = 0
+        high: int = 1
+
+        @model_validator(mode="after")
+        def _ordered(self):
+            if self.low > self.high:
+                raise ValueError("low= is above high=")
+            return self
+
+    with pytest.raises(InputError, match="low= is above high="):
+        Range.of({"low": 2})

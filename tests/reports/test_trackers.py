@@ -87,7 +87,7 @@ def test_a_trackers_failure_harms_nothing(cli, study, mlflow, monkeypatch, tmp_p
     )
     absent = cli("ablate", "--json", tracker="wandb", **settings)
 
-    assert "The upload to mlflow failed" in broken.err and "[wandb]" in absent.err
+    assert "The upload to mlflow failed" in broken.err and "wandb>=" in absent.err
     for finished in (broken, absent):
         assert (finished.status, finished.json["status"]) == (0, "finished")
         assert Path(finished.json["suite_dir"], "summary.md").exists()
