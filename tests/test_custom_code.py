@@ -270,5 +270,5 @@ def test_a_rule_over_several_settings_is_a_clear_error():
                 raise ValueError("low= is above high=")
             return self
 
-    with pytest.raises(InputError, match="low= is above high="):
+    with pytest.raises(chemprompt.InputError, match="low= is above high="):
         Range.of({"low": 2})
