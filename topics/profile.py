@@ -1,7 +1,7 @@
 """The profile: everything that chemprompt knows about a topic."""
 
 import re
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Literal
 
 from pydantic import field_validator
@@ -159,6 +159,7 @@ class Profile(Frozen):
         return {loose_name(column.name): column for column in self.columns}
 
 
+@lru_cache(maxsize=4096)
 def loose_name(name: str) -> str:
     return re.sub(r"[\s_]+", " ", name).strip().casefold()
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 from chemwiki.importing.calls import arguments, why_changed
 from chemwiki.importing.lookup import MoleculeLookup
@@ -143,9 +143,8 @@ class Importer:
     def _known(self) -> dict[str, Profile]:
         """The types that are known without a schema."""
         topics = [] if self.schema and self.schema.stored else builtin_topics()
-        profiles = (resolve(topic, topic_layers(topic, None)).profile for topic in topics)
         return {self.template: self.profile} | {
-            _template_of(profile): profile for profile in profiles
+            _template_of(profile): profile for profile in map(_builtin_profile, topics)
         }
 
     def columns_of(self, template: str) -> dict[str, Column]:
@@ -156,6 +155,11 @@ class Importer:
             columns = (*profile.columns, *profile.spare_columns) if profile else ()
             self._columns[template] = _BOOKKEEPING | {column.name: column for column in columns}
         return self._columns[template]
+
+
+@cache
+def _builtin_profile(topic: str) -> Profile:
+    return resolve(topic, topic_layers(topic, None)).profile
 
 
 def _is_fatal(loss: Loss | None) -> bool:
