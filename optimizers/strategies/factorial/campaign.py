@@ -19,7 +19,7 @@ from optimizers.strategies.factorial.examples import (
 )
 from optimizers.strategies.factorial.race import PAPERS_A_LOOK, race
 from optimizers.strategies.factorial.rules import RuleMiner
-from optimizers.strategies.factorial.screen import PAIRS_A_BATCH, Screen
+from optimizers.strategies.factorial.screen import PAIRS_A_BATCH, Screen, edit_effect
 from optimizers.strategies.factorial.seed_edits import deletions, variant_edits
 from programs.gateway.budget import BudgetSpent
 
@@ -150,20 +150,7 @@ class _Campaign:
     def report(self) -> Iterator[EditEffect]:
         screen = self.screen
         for edit in filter(screen.times_tried, screen.tokens):
-            effect = screen.effects.of(edit)
-            fate, why = self._fate(edit)
-            yield EditEffect(
-                kind=edit.kind,
-                text=edit.text,
-                reason=edit.reason,
-                columns=list(edit.columns),
-                fate=fate,
-                why=why,
-                effect=effect.mean,
-                interval=effect.interval,
-                effect_on_columns=screen.effects.on_columns(edit),
-                tokens=screen.tokens[edit],
-            )
+            yield edit_effect(edit, *self._fate(edit), screen.tokens[edit], screen)
         untried = (edit.text for edit in self._proposed if not screen.times_tried(edit))
         unused = dict.fromkeys(untried, "the screen had no room for it") | self._refused
         yield from (EditEffect.refused(text, why) for text, why in unused.items())

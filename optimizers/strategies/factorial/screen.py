@@ -7,6 +7,7 @@ from itertools import cycle, islice
 from goldsets.gold import Publication
 from metrics.scoring.scorer import PaperScore
 from optimizers.proposing.edits import Edit, applied
+from optimizers.records import EditEffect, Fate
 from optimizers.search import Search, spread
 from optimizers.strategies.factorial.design import halves
 from optimizers.strategies.factorial.diagnosis import Spot, gold_doubts
@@ -188,3 +189,21 @@ class Screen:
         index = self._search.index.of_paper(score.publication)
         for spot, doubt in gold_doubts(score, index, self._base.profile):
             self.doubts.setdefault(spot, doubt)
+
+
+def edit_effect(edit: Edit, fate: Fate, why: str, tokens: int, screen: Screen | None) -> EditEffect:
+    """An edit as a run reports it. It has an effect only if the screen tried it."""
+    effects = screen.effects if screen and screen.times_tried(edit) else None
+    effect = effects.of(edit) if effects else None
+    return EditEffect(
+        kind=edit.kind,
+        text=edit.text,
+        reason=edit.reason,
+        columns=list(edit.columns),
+        fate=fate,
+        why=why,
+        effect=effect.mean if effect else None,
+        interval=effect.interval if effect else None,
+        effect_on_columns=effects.on_columns(edit) if effects else None,
+        tokens=tokens,
+    )

@@ -10,7 +10,7 @@ from metrics.scoring.scorer import PaperScore
 from optimizers.proposing.edits import Edit, applied
 from optimizers.records import EditEffect, Fate
 from optimizers.search import Search
-from optimizers.strategies.factorial.screen import Screen
+from optimizers.strategies.factorial.screen import Screen, edit_effect
 from programs.page import Page
 
 _REPLY_FORMAT = Edit("reply format", "the generated reply format", lambda page: page, "the profile")
@@ -88,20 +88,8 @@ class Races:
             if edit != _REPLY_FORMAT:
                 before = self.page([other for other in self.kept if other != edit])
                 after = edit.change(before)
-            screen = self._screen
-            effects = screen.effects if screen and screen.times_tried(edit) else None
-            yield EditEffect(
-                kind=edit.kind,
-                text=edit.text,
-                reason=edit.reason,
-                columns=list(edit.columns),
-                fate=fate,
-                why=why,
-                effect=effects.of(edit).mean if effects else None,
-                interval=effects.of(edit).interval if effects else None,
-                effect_on_columns=effects.on_columns(edit) if effects else None,
-                tokens=search.tokens(after) - search.tokens(before),
-            )
+            tokens = search.tokens(after) - search.tokens(before)
+            yield edit_effect(edit, fate, why, tokens, self._screen)
 
     def _entrants(self, drafts: Sequence[Entrant]) -> Iterator[tuple[Entrant, Page]]:
         search, calls = self._search, self._search.calls_left
