@@ -1,0 +1,1 @@
+"""The review screen: a table beside its paper, in the browser."""
