@@ -55,6 +55,17 @@ class ModelSettings(ContextSettings):
         ge=1,
     )
     max_usd: float | None = setting(None, "Most money paid, in US dollars.", ge=0)
+    # Dumped only when set, so that a resumed run keeps them and earlier accounts keep their names.
+    service_tier: Literal["standard", "flex"] = setting(
+        "standard",
+        "`flex` costs half at OpenAI and Gemini. A reply may then take 15 minutes.",
+        exclude_if=lambda tier: tier == "standard",
+    )
+    batch: bool = setting(
+        False,
+        "Send the calls as batches, which cost half and take up to 24 hours each.",
+        exclude_if=lambda batch: not batch,
+    )
     concurrency: int = setting(
         4,
         "Most calls in flight at once. Rate limits and timeouts halve it, down to 4.",
@@ -138,6 +149,8 @@ class ModelSettings(ContextSettings):
             max_tokens=self.max_tokens,
             reasoning_effort=self.reasoning_effort,
             timeout=self.timeout,
+            service_tier=self.service_tier,
+            batch=self.batch,
             answered_by=None if is_another_folder else self.answered_by,
         )
 

@@ -16,6 +16,8 @@ from topics.profile import Profile
 PROPOSER = "proposer"
 EMBEDDING = "embedding"
 CHARS_A_TOKEN = 4
+Tier = Literal["standard", "flex", "batch"]
+"""How a reply is bought. It sets the price and the wait, and is no part of a reply's key."""
 
 
 @dataclass(frozen=True)
@@ -110,10 +112,17 @@ class Reply(Frozen):
     output_tokens: int
     cached_tokens: int = 0
     """Those of the input tokens that the provider read from its prompt cache."""
+    cache_writes: int = 0
+    """Those of the input tokens that the provider wrote to its prompt cache."""
+    reasoning_tokens: int = 0
+    """Those of the output tokens that went into hidden reasoning."""
     usage_estimated: bool = False
     """Whether the provider gave no token counts."""
     usd: float | None = None
     """What the reply cost when it was bought. None if the price is not known."""
+    tier: Tier = "standard"
+    model: str | None = None
+    """The model that answered, as the provider names it. It may not be the one asked for."""
 
 
 class Delivery(Frozen):
@@ -139,8 +148,10 @@ class Quote:
 
 
 class FailedCall(ProviderError):
+    """A call that brought no reply."""
+
     usd = 0.0
-    """What the provider billed for it all the same."""
+    """What the provider billed for it all the same, or may have billed after a timeout."""
 
 
 class TransientFailure(FailedCall):
@@ -156,8 +167,16 @@ class TransientFailure(FailedCall):
         self.uses_a_retry = True
 
 
+class TimedOut(TransientFailure):
+    """No reply came within the timeout."""
+
+
 class Rejected(FailedCall):
     """The provider refused this one request. It may well take others."""
+
+
+class Filtered(Rejected):
+    """The provider's content filter blocked the paper or the reply, whatever the HTTP status."""
 
 
 class Halt(BaseException):

@@ -28,9 +28,17 @@ class ModelOptions:
     max_tokens: int | None = None
     reasoning_effort: str | None = None
     timeout: float = 600
+    service_tier: Literal["standard", "flex"] = "standard"
+    batch: bool = False
+    reads_once: bool = False
+    """Whether each paper is sent only once, so that writing it to a cache would be wasted."""
     answered_by: str | None = None
     needs_key: bool = True
     """False where only the model's price is wanted."""
+
+    @property
+    def tier(self) -> Literal["standard", "flex", "batch"]:
+        return "batch" if self.batch else self.service_tier
 
 
 class MissingKey(InputError):

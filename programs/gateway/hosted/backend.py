@@ -7,7 +7,7 @@ from typing import Any
 
 import litellm
 
-from chembase.errors import ChempromptError
+from chembase.errors import ChempromptError, ProviderError
 from chembase.secrets import without_known_secrets
 from programs.gateway.calls import (
     CHARS_A_TOKEN,
@@ -19,6 +19,7 @@ from programs.gateway.calls import (
     Pdf,
     Quote,
     Reply,
+    Tier,
     TransientFailure,
     characters,
     estimated_tokens,
@@ -37,7 +38,7 @@ from programs.gateway.hosted.parameters import (
     request_params,
     thinking_tokens,
 )
-from programs.gateway.hosted.protocols import Received, Unfinished, send_chat, send_responses
+from programs.gateway.hosted.protocols import Received, Unfinished, read_body, request_body, send
 from programs.gateway.options import ModelOptions
 from programs.gateway.waiting import before_deadline
 
@@ -48,21 +49,23 @@ warnings.filterwarnings("ignore", message=".*`ReadOnly` qualifier")
 # For a price that must not be too low: tables of numbers, and each page also read as an image.
 _FEWEST_CHARS_A_TOKEN = 2
 _MOST_TOKENS_A_PAGE_IMAGE = 2500
+_NOT_IN_A_BODY = {*litellm.types.utils.all_litellm_params, "timeout", "organization", "max_retries",
+    "extra_headers", "extra_body", "service_tier", "stream"}
 
 
 class HostedBackend:
     def __init__(self, options: ModelOptions) -> None:
         self.name = options.name
         self._options = options
-        self._deployments = find_deployments(options)
-        self._pacer = Pacer([(each.rpm, each.tpm) for each in self._deployments])
-        self.delivery = _delivery(options, self._deployments)
-        limits = (each.info.get("max_input_tokens") for each in self._deployments)
+        self.deployments = find_deployments(options)
+        self._pacer = Pacer([(each.rpm, each.tpm) for each in self.deployments])
+        self.delivery = _delivery(options, self.deployments)
+        limits = (each.info.get("max_input_tokens") for each in self.deployments)
         self.input_limit: int | None = min(filter(None, limits), default=None)
         self.concurrency_limit: int | None = None
 
     def endpoint(self, call: Call) -> object:
-        each = (d.identity | self._sampling(d, call) for d in self._deployments)
+        each = (d.identity | self._sampling(d, call) for d in self.deployments)
         return [self.delivery.api, sorted(each, key=lambda identity: str(sorted(identity.items())))]
 
     def count_tokens(self, call: Call) -> int:
@@ -71,7 +74,7 @@ class HostedBackend:
     def quote(self, call: Call) -> Quote | None:
         prices = [
             (d.price("input", dearest=True), d.price("output", dearest=True))
-            for d in self._deployments
+            for d in self.deployments
         ]
         if any(None in pair for pair in prices):
             return None
@@ -83,11 +86,11 @@ class HostedBackend:
         tokens = characters(call) / _FEWEST_CHARS_A_TOKEN + pages * _MOST_TOKENS_A_PAGE_IMAGE
         limits = [
             self._options.max_tokens or d.output_limit or d.info.get("max_output_tokens")
-            for d in self._deployments
+            for d in self.deployments
         ]
         thinking = max(
             thinking_tokens(d, self._sampling(d, call).get("reasoning_effort"))
-            for d in self._deployments
+            for d in self.deployments
         )
         return Quote(
             input_usd=tokens * max(price or 0.0 for price, _ in prices),
@@ -99,7 +102,7 @@ class HostedBackend:
     def answer(self, call: Call, output_cap: int | None = None, pause: Pause = time.sleep) -> Reply:
         chosen, seconds = self._pacer.book(self.count_tokens(call))
         pause(seconds)
-        deployment = self._deployments[chosen]
+        deployment = self.deployments[chosen]
         sampling = self._sampling(deployment, call)
         params = request_params(call, deployment, sampling, self.delivery.api, output_cap)
         params.setdefault("timeout", self._options.timeout)
@@ -108,18 +111,34 @@ class HostedBackend:
         except ChempromptError:
             raise
         except Exception as error:
-            paper = f", reading {call.label.publication}" if call.label.publication else ""
-            failure = classify(error, self.name + paper, deployment.secrets)
-            billed = error.billed if isinstance(error, Unfinished) else None
-            if isinstance(failure, FailedCall) and billed and (billed.input_tokens or billed.text):
-                failure.usd = self._priced(billed, call, deployment).usd or 0.0
+            failure = self._failure(error, call, deployment)
             if isinstance(failure, TransientFailure):
                 failure.retry_after = self._pacer.failed(chosen, failure.retry_after)
             raise failure from None
         return self._priced(received, call, deployment)
 
     def send(self, call: Call, params: dict[str, Any]) -> Received:
-        return (send_responses if self.delivery.api == "responses" else send_chat)(call, params)
+        return send(request_body(call, params, self.delivery.api), self.delivery.api)
+
+    def batch_body(self, call: Call, output_cap: int | None = None) -> dict[str, Any]:
+        """The JSON of a request to the first deployment, in OpenAI's form, for a batch's file."""
+        deployment, api = self.deployments[0], self.delivery.api
+        params = request_params(call, deployment, self._sampling(deployment, call), api, output_cap)
+        body = request_body(call, params, api)
+        fields = {name: value for name, value in body.items() if name not in _NOT_IN_A_BODY}
+        model = deployment.params["model"].removeprefix(f"{deployment.provider}/")
+        return fields | body.get("extra_body", {}) | {"model": model}
+
+    def batch_reply(self, call: Call, body: dict[str, Any], status: int = 200) -> Reply:
+        """Reads one response of a batch, in OpenAI's form. It raises as `answer` does."""
+        deployment = self.deployments[0]
+        try:
+            if status >= 400:
+                raise Unfinished(body.get("error") or body, status=status)
+            received = read_body(body, self.delivery.api)
+        except (Unfinished, LookupError) as error:
+            raise self._failure(error, call, deployment, "batch") from None
+        return self._priced(received, call, deployment, "batch")
 
     def close(self) -> None:
         """litellm keeps its connections for the life of the process."""
@@ -140,7 +159,19 @@ class HostedBackend:
         }
         return {name: value for name, value in chosen.items() if value is not None}
 
-    def _priced(self, received: Received, call: Call, deployment: Deployment) -> Reply:
+    def _failure(
+        self, error: Exception, call: Call, deployment: Deployment, tier: Tier = "standard"
+    ) -> ProviderError:
+        paper = f", reading {call.label.publication}" if call.label.publication else ""
+        failure = classify(error, self.name + paper, deployment.secrets)
+        billed = error.billed if isinstance(error, Unfinished) else None
+        if isinstance(failure, FailedCall) and billed and (billed.input_tokens or billed.text):
+            failure.usd = self._priced(billed, call, deployment, tier).usd or 0.0
+        return failure
+
+    def _priced(
+        self, received: Received, call: Call, deployment: Deployment, tier: Tier = "standard"
+    ) -> Reply:
         estimated = not received.input_tokens or bool(received.text and not received.output_tokens)
         input_tokens = received.input_tokens or self.count_tokens(call)
         output_tokens = received.output_tokens or len(received.text) // CHARS_A_TOKEN
@@ -158,6 +189,10 @@ class HostedBackend:
             input_tokens=input_tokens,
             output_tokens=output_tokens,
             cached_tokens=received.cached_tokens,
+            cache_writes=received.cache_writes,
+            reasoning_tokens=received.reasoning_tokens,
+            tier=tier,
+            model=received.model,
             usage_estimated=estimated,
             usd=usd,
         )

@@ -1,15 +1,17 @@
 """A call in the words of the Responses API or of Chat Completions, and the reply read back."""
 
 import base64
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import litellm
 
 from chembase.files import read_bytes
 from goldsets.pdf import page_image
-from programs.gateway.calls import Call, PageImage, Part, Pdf
+from programs.gateway.calls import Call, Message, PageImage, Part, Pdf
 
+Ending = Literal["stop", "length", "refusal"]
 # Codes of a failed response that say nothing against the request.
 _PASSING = (None, "server_error", "rate_limit_exceeded")
 # Servers' reasons for a reply that they broke off themselves. litellm reports each as `stop`.
@@ -19,7 +21,7 @@ _BROKEN_OFF = ("error", "abort", "network_error", "insufficient_system_resource"
 @dataclass(frozen=True)
 class Received:
     text: str
-    ending: Literal["stop", "length", "refusal"]
+    ending: Ending
     input_tokens: int
     output_tokens: int
     """Zero where the provider gave no usage."""
@@ -27,50 +29,77 @@ class Received:
     cached_tokens: int = 0
     cache_writes: int = 0
     """Both are among the input tokens."""
+    reasoning_tokens: int = 0
+    model: str | None = None
 
 
 class Unfinished(Exception):
     """The provider answered, but not with what the model had to say."""
 
-    def __init__(self, cause: object, billed: Received | None = None, *, lasting: bool = False):
+    def __init__(self, cause: object, billed: Received | None = None, *, status: int | None = None):
         super().__init__(cause)
         self.billed = billed
-        self.status_code = 400 if lasting else None
+        self.status_code = status
 
 
-def send_responses(call: Call, params: dict[str, Any]) -> Received:
-    params = dict(params)
-    if limit := params.pop("max_tokens", None):
-        params["max_output_tokens"] = limit
-    if effort := params.pop("reasoning_effort", None):
-        params["reasoning"] = {"effort": effort}
-    if call.schema:
-        params["text"] = {"format": {"type": "json_schema", **_named(call.schema)}}
+def content_of(call: Call, api: str) -> dict[str, Any]:
+    """The messages and the schema of a call, as fields of the request's body."""
+    if api == "responses":
+        items = [
+            {"role": m.role, "content": m.text if m.role == "assistant" else _parts(m, _input)}
+            for m in call.messages
+        ]
+        form = {"type": "json_schema", **_named(call.schema)} if call.schema else None
+        return {"input": items} | ({"text": {"format": form}} if form else {})
     messages = [
-        {"role": m.role, "content": m.text if m.role == "assistant" else [*map(_input, m.parts)]}
+        {
+            "role": m.role,
+            # Plain text where that is enough, since not every server takes a list of parts.
+            "content": m.text if all(isinstance(p, str) for p in m.parts) else _parts(m, _part),
+        }
         for m in call.messages
     ]
-    response = litellm.responses(input=messages, **params)
-    body = response.model_dump(warnings=False)
+    form = {"type": "json_schema", "json_schema": _named(call.schema)} if call.schema else None
+    return {"messages": messages} | ({"response_format": form} if form else {})
+
+
+def request_body(call: Call, params: dict[str, Any], api: str) -> dict[str, Any]:
+    """The arguments of `litellm.responses` or `litellm.completion`."""
+    params = dict(params)
+    if api == "responses":
+        if limit := params.pop("max_tokens", None):
+            params["max_output_tokens"] = limit
+        if effort := params.pop("reasoning_effort", None):
+            params["reasoning"] = {"effort": effort}
+    return params | content_of(call, api)
+
+
+def send(body: dict[str, Any], api: str) -> Received:
+    response = (litellm.responses if api == "responses" else litellm.completion)(**body)
+    received = read_body(response.model_dump(warnings=False), api)
+    return replace(received, usd=response._hidden_params.get("response_cost"))
+
+
+def read_body(body: dict[str, Any], api: str) -> Received:
+    """Reads the JSON of a response. Raises `Unfinished` if it holds no reply."""
+    return _read_response(body) if api == "responses" else _read_completion(body)
+
+
+def _read_response(body: dict[str, Any]) -> Received:
     messages = [item for item in body.get("output") or () if item.get("type") == "message"]
     content: list[Any] = [part for message in messages for part in message["content"]]
     status, reason = body.get("status"), (body.get("incomplete_details") or {}).get("reason")
     refused = reason == "content_filter" or any(part["type"] == "refusal" for part in content)
-    usage = body.get("usage") or {}
-    cache = usage.get("input_tokens_details") or {}
-    received = Received(
+    received = _received(
         "".join(part.get("text") or "" for part in content),
         "refusal" if refused else "length" if status == "incomplete" else "stop",
-        usage.get("input_tokens") or 0,
-        usage.get("output_tokens") or 0,
-        response._hidden_params.get("response_cost"),
-        cache.get("cached_tokens") or 0,
-        cache.get("cache_write_tokens") or 0,
+        body,
+        ("input_tokens", "output_tokens"),
     )
     if error := body.get("error"):
         code = error.get("code")
         cause = f"{error.get('message')} ({code or 'no code'})"
-        raise Unfinished(cause, received, lasting=code not in _PASSING)
+        raise Unfinished(cause, received, status=None if code in _PASSING else 400)
     if status not in (None, "completed", "incomplete") or body.get("output") is None:
         raise Unfinished(f"the response is {status or 'without output'}", received)
     if reason not in (None, "max_output_tokens", "max_tokens", "content_filter"):
@@ -78,41 +107,42 @@ def send_responses(call: Call, params: dict[str, Any]) -> Received:
     return received
 
 
-def send_chat(call: Call, params: dict[str, Any]) -> Received:
-    if call.schema:
-        response_format = {"type": "json_schema", "json_schema": _named(call.schema)}
-        params = params | {"response_format": response_format}
-    messages = [
-        {
-            "role": m.role,
-            # Plain text where that is enough, since not every server takes a list of parts.
-            "content": m.text
-            if all(isinstance(p, str) for p in m.parts)
-            else [*map(_part, m.parts)],
-        }
-        for m in call.messages
-    ]
-    response = litellm.completion(messages=messages, **params)
-    choice, usage = response.choices[0], getattr(response, "usage", None)
-    extra = getattr(choice.message, "provider_specific_fields", None) or {}
-    refusal = getattr(choice.message, "refusal", None) or extra.get("refusal")
-    refused = refusal or choice.finish_reason == "content_filter"
-    cache = getattr(usage, "prompt_tokens_details", None)
-    received = Received(
-        choice.message.content or "",
-        "refusal" if refused else "length" if choice.finish_reason == "length" else "stop",
-        usage.prompt_tokens if usage else 0,
-        usage.completion_tokens if usage else 0,
-        response._hidden_params.get("response_cost"),
-        getattr(cache, "cached_tokens", 0) or 0,
-        getattr(usage, "cache_creation_input_tokens", 0)
-        or getattr(cache, "cache_write_tokens", 0)
-        or 0,
+def _read_completion(body: dict[str, Any]) -> Received:
+    choice = body["choices"][0]
+    message, finish = choice["message"], choice.get("finish_reason")
+    extra = message.get("provider_specific_fields") or {}
+    refused = message.get("refusal") or extra.get("refusal") or finish == "content_filter"
+    received = _received(
+        message.get("content") or "",
+        "refusal" if refused else "length" if finish == "length" else "stop",
+        body,
+        ("prompt_tokens", "completion_tokens"),
     )
-    reason = (getattr(choice, "provider_specific_fields", None) or {}).get("native_finish_reason")
+    reason = (choice.get("provider_specific_fields") or {}).get("native_finish_reason")
     if str(reason).lower() in _BROKEN_OFF:
         raise Unfinished(f"the provider broke off the reply ({reason})", received)
     return received
+
+
+def _received(text: str, ending: Ending, body: dict[str, Any], names: tuple[str, str]) -> Received:
+    """`names` are the API's for the input tokens and the output tokens."""
+    usage = body.get("usage") or {}
+    cache, output = (usage.get(f"{name}_details") or {} for name in names)
+    return Received(
+        text,
+        ending,
+        usage.get(names[0]) or 0,
+        usage.get(names[1]) or 0,
+        None,
+        cached_tokens=cache.get("cached_tokens") or 0,
+        cache_writes=usage.get("cache_creation_input_tokens") or cache.get("cache_write_tokens") or 0,
+        reasoning_tokens=output.get("reasoning_tokens") or 0,
+        model=body.get("model"),
+    )
+
+
+def _parts(message: Message, written: Callable[[Part], dict[str, Any]]) -> list[dict[str, Any]]:
+    return [written(part) for part in message.parts]
 
 
 def _named(schema: dict[str, Any]) -> dict[str, Any]:
