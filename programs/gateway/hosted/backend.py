@@ -14,22 +14,15 @@ from programs.gateway.calls import (
     Call,
     Delivery,
     FailedCall,
-    PageImage,
     Pause,
-    Pdf,
     Quote,
     Reply,
     Tier,
     TransientFailure,
-    characters,
     estimated_tokens,
 )
-from programs.gateway.hosted.deployment import (
-    CACHE_READ_PRICE,
-    CACHE_WRITE_PRICE,
-    Deployment,
-    find_deployments,
-)
+from programs.gateway.hosted import pricing
+from programs.gateway.hosted.deployment import Deployment, find_deployments
 from programs.gateway.hosted.failures import classify
 from programs.gateway.hosted.pacing import Pacer
 from programs.gateway.hosted.parameters import (
@@ -38,7 +31,14 @@ from programs.gateway.hosted.parameters import (
     request_params,
     thinking_tokens,
 )
-from programs.gateway.hosted.protocols import Received, Unfinished, read_body, request_body, send
+from programs.gateway.hosted.protocols import (
+    FileId,
+    Received,
+    Unfinished,
+    read_body,
+    request_body,
+    send,
+)
 from programs.gateway.options import ModelOptions
 from programs.gateway.waiting import before_deadline
 
@@ -46,17 +46,22 @@ litellm.suppress_debug_info = True
 # About litellm's own types, and nothing that a user can act on.
 warnings.filterwarnings("ignore", message=".*`ReadOnly` qualifier")
 
-# For a price that must not be too low: tables of numbers, and each page also read as an image.
-_FEWEST_CHARS_A_TOKEN = 2
-_MOST_TOKENS_A_PAGE_IMAGE = 2500
-_NOT_IN_A_BODY = {*litellm.types.utils.all_litellm_params, "timeout", "organization", "max_retries",
-    "extra_headers", "extra_body", "service_tier", "stream"}
+_NOT_IN_A_BODY = {
+    *litellm.types.utils.all_litellm_params,
+    "timeout",
+    "organization",
+    "max_retries",
+    "extra_headers",
+    "extra_body",
+    "service_tier",
+    "stream",
+}
 
 
 class HostedBackend:
     def __init__(self, options: ModelOptions) -> None:
         self.name = options.name
-        self._options = options
+        self.options = options
         self.deployments = find_deployments(options)
         self._pacer = Pacer([(each.rpm, each.tpm) for each in self.deployments])
         self.delivery = _delivery(options, self.deployments)
@@ -72,40 +77,19 @@ class HostedBackend:
         return estimated_tokens(call)
 
     def quote(self, call: Call) -> Quote | None:
-        prices = [
-            (d.price("input", dearest=True), d.price("output", dearest=True))
-            for d in self.deployments
-        ]
-        if any(None in pair for pair in prices):
-            return None
-        pages = sum(
-            len(part.paper.pages) if isinstance(part, Pdf) else isinstance(part, PageImage)
-            for message in call.messages
-            for part in message.parts
-        )
-        tokens = characters(call) / _FEWEST_CHARS_A_TOKEN + pages * _MOST_TOKENS_A_PAGE_IMAGE
-        limits = [
-            self._options.max_tokens or d.output_limit or d.info.get("max_output_tokens")
-            for d in self.deployments
-        ]
         thinking = max(
             thinking_tokens(d, self._sampling(d, call).get("reasoning_effort"))
             for d in self.deployments
         )
-        return Quote(
-            input_usd=tokens * max(price or 0.0 for price, _ in prices),
-            usd_per_output_token=max(price or 0.0 for _, price in prices),
-            max_output_tokens=max(filter(None, limits)) if all(limits) else None,
-            least_output_tokens=thinking + 1,
-        )
+        tier, limit = self.options.tier, self.options.max_tokens
+        return pricing.quote(call, self.deployments, tier, max_tokens=limit, thinking=thinking)
 
     def answer(self, call: Call, output_cap: int | None = None, pause: Pause = time.sleep) -> Reply:
-        chosen, seconds = self._pacer.book(self.count_tokens(call))
+        chosen, seconds = self._pacer.book(pricing.expected_tokens(call, self.deployments[0]))
         pause(seconds)
         deployment = self.deployments[chosen]
-        sampling = self._sampling(deployment, call)
-        params = request_params(call, deployment, sampling, self.delivery.api, output_cap)
-        params.setdefault("timeout", self._options.timeout)
+        params = self.request(call, deployment, output_cap)
+        params.setdefault("timeout", self.options.timeout)
         try:
             received = before_deadline(lambda: self.send(call, params), float(params["timeout"]))
         except ChempromptError:
@@ -115,16 +99,25 @@ class HostedBackend:
             if isinstance(failure, TransientFailure):
                 failure.retry_after = self._pacer.failed(chosen, failure.retry_after)
             raise failure from None
-        return self._priced(received, call, deployment)
+        return self.priced(received, call, deployment)
 
     def send(self, call: Call, params: dict[str, Any]) -> Received:
         return send(request_body(call, params, self.delivery.api), self.delivery.api)
 
-    def batch_body(self, call: Call, output_cap: int | None = None) -> dict[str, Any]:
+    def request(
+        self, call: Call, deployment: Deployment, output_cap: int | None = None
+    ) -> dict[str, Any]:
+        """What litellm is given besides the messages: the address, the key and the settings."""
+        sampling = self._sampling(deployment, call)
+        return request_params(call, deployment, sampling, self.delivery.api, output_cap)
+
+    def batch_body(
+        self, call: Call, output_cap: int | None = None, file_id: FileId | None = None
+    ) -> dict[str, Any]:
         """The JSON of a request to the first deployment, in OpenAI's form, for a batch's file."""
-        deployment, api = self.deployments[0], self.delivery.api
-        params = request_params(call, deployment, self._sampling(deployment, call), api, output_cap)
-        body = request_body(call, params, api)
+        deployment = self.deployments[0]
+        params = self.request(call, deployment, output_cap)
+        body = request_body(call, params, self.delivery.api, file_id)
         fields = {name: value for name, value in body.items() if name not in _NOT_IN_A_BODY}
         model = deployment.params["model"].removeprefix(f"{deployment.provider}/")
         return fields | body.get("extra_body", {}) | {"model": model}
@@ -138,13 +131,13 @@ class HostedBackend:
             received = read_body(body, self.delivery.api)
         except (Unfinished, LookupError) as error:
             raise self._failure(error, call, deployment, "batch") from None
-        return self._priced(received, call, deployment, "batch")
+        return self.priced(received, call, deployment, "batch")
 
     def close(self) -> None:
         """litellm keeps its connections for the life of the process."""
 
     def _sampling(self, deployment: Deployment, call: Call) -> dict[str, Any]:
-        options, info = self._options, deployment.info
+        options, info = self.options, deployment.info
         effort = options.reasoning_effort or deployment.params.get("reasoning_effort")
         if effort is None and self.delivery.api == "responses" and call.label.publication:
             # The wiki's default, left out for a model that is known to reject it.
@@ -166,10 +159,10 @@ class HostedBackend:
         failure = classify(error, self.name + paper, deployment.secrets)
         billed = error.billed if isinstance(error, Unfinished) else None
         if isinstance(failure, FailedCall) and billed and (billed.input_tokens or billed.text):
-            failure.usd = self._priced(billed, call, deployment, tier).usd or 0.0
+            failure.usd = self.priced(billed, call, deployment, tier).usd or 0.0
         return failure
 
-    def _priced(
+    def priced(
         self, received: Received, call: Call, deployment: Deployment, tier: Tier = "standard"
     ) -> Reply:
         estimated = not received.input_tokens or bool(received.text and not received.output_tokens)
@@ -178,10 +171,7 @@ class HostedBackend:
         if call.embeds:
             estimated, output_tokens = False, 0
         received = replace(received, input_tokens=input_tokens, output_tokens=output_tokens)
-        usd = _cost(received, deployment)
-        if usd is not None and not (estimated or deployment.own_prices):
-            # litellm's figure knows about price tiers, and nothing of prices in the user's file.
-            usd = received.usd or usd
+        usd = pricing.cost(received, deployment, tier)
         text = received.text.encode(errors="replace").decode()
         return Reply(
             text=text if call.embeds else without_known_secrets(text),
@@ -196,18 +186,6 @@ class HostedBackend:
             usage_estimated=estimated,
             usd=usd,
         )
-
-
-def _cost(received: Received, deployment: Deployment) -> float | None:
-    fresh, output = deployment.price("input"), deployment.price("output")
-    if fresh is None or output is None:
-        return None
-    return (
-        (received.input_tokens - received.cached_tokens - received.cache_writes) * fresh
-        + received.cached_tokens * float(deployment.info.get(CACHE_READ_PRICE, fresh))
-        + received.cache_writes * float(deployment.info.get(CACHE_WRITE_PRICE, fresh))
-        + received.output_tokens * output
-    )
 
 
 def _delivery(options: ModelOptions, deployments: list[Deployment]) -> Delivery:

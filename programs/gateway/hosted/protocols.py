@@ -9,9 +9,11 @@ import litellm
 
 from chembase.files import read_bytes
 from goldsets.pdf import page_image
-from programs.gateway.calls import Call, Message, PageImage, Part, Pdf
+from programs.gateway.calls import Call, PageImage, Part, Pdf
 
 Ending = Literal["stop", "length", "refusal"]
+FileId = Callable[[Pdf], str]
+"""Gives the id under which a PDF was uploaded."""
 # Codes of a failed response that say nothing against the request.
 _PASSING = (None, "server_error", "rate_limit_exceeded")
 # Servers' reasons for a reply that they broke off themselves. litellm reports each as `stop`.
@@ -42,11 +44,16 @@ class Unfinished(Exception):
         self.status_code = status
 
 
-def content_of(call: Call, api: str) -> dict[str, Any]:
+def _content(call: Call, api: str, file_id: FileId | None) -> dict[str, Any]:
     """The messages and the schema of a call, as fields of the request's body."""
     if api == "responses":
         items = [
-            {"role": m.role, "content": m.text if m.role == "assistant" else _parts(m, _input)}
+            {
+                "role": m.role,
+                "content": m.text
+                if m.role == "assistant"
+                else [_input(p, file_id) for p in m.parts],
+            }
             for m in call.messages
         ]
         form = {"type": "json_schema", **_named(call.schema)} if call.schema else None
@@ -55,7 +62,9 @@ def content_of(call: Call, api: str) -> dict[str, Any]:
         {
             "role": m.role,
             # Plain text where that is enough, since not every server takes a list of parts.
-            "content": m.text if all(isinstance(p, str) for p in m.parts) else _parts(m, _part),
+            "content": m.text
+            if all(isinstance(p, str) for p in m.parts)
+            else [_part(p, file_id) for p in m.parts],
         }
         for m in call.messages
     ]
@@ -63,7 +72,9 @@ def content_of(call: Call, api: str) -> dict[str, Any]:
     return {"messages": messages} | ({"response_format": form} if form else {})
 
 
-def request_body(call: Call, params: dict[str, Any], api: str) -> dict[str, Any]:
+def request_body(
+    call: Call, params: dict[str, Any], api: str, file_id: FileId | None = None
+) -> dict[str, Any]:
     """The arguments of `litellm.responses` or `litellm.completion`."""
     params = dict(params)
     if api == "responses":
@@ -71,7 +82,7 @@ def request_body(call: Call, params: dict[str, Any], api: str) -> dict[str, Any]
             params["max_output_tokens"] = limit
         if effort := params.pop("reasoning_effort", None):
             params["reasoning"] = {"effort": effort}
-    return params | content_of(call, api)
+    return params | _content(call, api, file_id)
 
 
 def send(body: dict[str, Any], api: str) -> Received:
@@ -135,21 +146,21 @@ def _received(text: str, ending: Ending, body: dict[str, Any], names: tuple[str,
         usage.get(names[1]) or 0,
         None,
         cached_tokens=cache.get("cached_tokens") or 0,
-        cache_writes=usage.get("cache_creation_input_tokens") or cache.get("cache_write_tokens") or 0,
+        cache_writes=usage.get("cache_creation_input_tokens")
+        or cache.get("cache_write_tokens")
+        or 0,
         reasoning_tokens=output.get("reasoning_tokens") or 0,
         model=body.get("model"),
     )
-
-
-def _parts(message: Message, written: Callable[[Part], dict[str, Any]]) -> list[dict[str, Any]]:
-    return [written(part) for part in message.parts]
 
 
 def _named(schema: dict[str, Any]) -> dict[str, Any]:
     return {"name": "extraction", "strict": True, "schema": schema}
 
 
-def _file(part: Pdf) -> dict[str, str]:
+def _file(part: Pdf, file_id: FileId | None) -> dict[str, str]:
+    if file_id:
+        return {"file_id": file_id(part)}
     content = base64.b64encode(read_bytes(part.paper.path)).decode()
     return {"filename": part.paper.path.name, "file_data": f"data:application/pdf;base64,{content}"}
 
@@ -159,17 +170,17 @@ def _image(part: PageImage) -> str:
     return f"data:image/png;base64,{content}"
 
 
-def _input(part: Part) -> dict[str, Any]:
+def _input(part: Part, file_id: FileId | None) -> dict[str, Any]:
     if isinstance(part, str):
         return {"type": "input_text", "text": part}
     if isinstance(part, PageImage):
         return {"type": "input_image", "image_url": _image(part), "detail": "high"}
-    return {"type": "input_file", **_file(part)}
+    return {"type": "input_file", **_file(part, file_id)}
 
 
-def _part(part: Part) -> dict[str, Any]:
+def _part(part: Part, file_id: FileId | None) -> dict[str, Any]:
     if isinstance(part, str):
         return {"type": "text", "text": part}
     if isinstance(part, PageImage):
         return {"type": "image_url", "image_url": {"url": _image(part)}}
-    return {"type": "file", "file": _file(part)}
+    return {"type": "file", "file": _file(part, file_id)}
