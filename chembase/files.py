@@ -11,7 +11,7 @@ import time
 import uuid
 from collections.abc import Callable
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -87,7 +87,8 @@ def read_text(path: Path, most_mb: int = MOST_TEXT_MB) -> str:
 
 def read_json(path: Path, most_mb: int = MOST_JSON_MB) -> Any:
     try:
-        return _shallow(json.loads(read_text(path, most_mb)), path)
+        text = read_text(path, most_mb)
+        return _shallow(json.loads(text, object_pairs_hook=partial(_json_object, path)), path)
     except json.JSONDecodeError as error:
         raise InputError(
             f"{path}: not valid JSON at line {error.lineno}, column {error.colno} ({error.msg}).",
@@ -97,6 +98,23 @@ def read_json(path: Path, most_mb: int = MOST_JSON_MB) -> Any:
         raise _too_deep(path) from None
     except ValueError:
         raise InputError(f"{path}: the JSON holds a huge number.") from None
+
+
+def _json_object(path: Path, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """JSON lets the last of two values for a key win, which would lose the first in silence."""
+    content = dict(pairs)
+    if len(content) < len(pairs):
+        for key, value in pairs:
+            if content[key] != value:
+                raise given_twice(path, key)
+    return content
+
+
+def given_twice(path: Path, key: object, where: str = "") -> InputError:
+    return InputError(
+        f"{path}: the key {key!r:.80} is given twice{where}.",
+        fix="Keep one, and move into it what the other holds.",
+    )
 
 
 def read_yaml(path: Path) -> Any:
@@ -112,6 +130,7 @@ def read_yaml(path: Path) -> Any:
                 f"{path}: with its aliases written out, the YAML is over the limit of "
                 f"{MOST_YAML_MB} MB."
             )
+        _require_unique_keys(root, path)
         return _shallow(loader.construct_document(root), path)
     except yaml.YAMLError as error:
         # Neither the error's own text nor a word that it quotes: either may be a key.
@@ -129,6 +148,27 @@ def read_yaml(path: Path) -> Any:
             f"{path}: a value in the YAML is not the date, number or truth value that it seems.",
             fix="Put it in quotes.",
         ) from None
+
+
+def _require_unique_keys(root: Any, path: Path) -> None:
+    """Takes PyYAML's nodes. A key may still override one that `<<` has merged in."""
+    waiting, seen = [root], set[int]()
+    while waiting:
+        node = waiting.pop()
+        if node.id == "scalar" or id(node) in seen:
+            continue
+        seen.add(id(node))
+        if node.id == "sequence":
+            waiting += node.value
+            continue
+        lines: dict[str, int] = {}
+        for key, value in node.value:
+            waiting.append(value)
+            if key.id == "scalar" and key.value != "<<":
+                line = key.start_mark.line + 1
+                if key.value in lines:
+                    raise given_twice(path, key.value, f", in lines {lines[key.value]} and {line}")
+                lines[key.value] = line
 
 
 def _shallow(content: Any, path: Path) -> Any:

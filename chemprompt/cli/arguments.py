@@ -1,6 +1,7 @@
 """Reads `key=value`, `--key value`, `--flag` and `config=FILE`, and writes the help."""
 
 import textwrap
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
@@ -8,7 +9,7 @@ from typing import Any, Literal, get_args, get_origin
 from pydantic.fields import FieldInfo
 
 from chembase.errors import InputError
-from chembase.files import read_yaml
+from chembase.files import given_twice, read_yaml
 from chembase.secrets import remember, secrets_in
 from chemprompt.cli.command import Command
 from chemprompt.cli.commands import SUMMARIES, load_command
@@ -67,6 +68,9 @@ def read_config(path: Path, command: Command[Any, Any]) -> dict[str, Any]:
     content = read_yaml(path) or {}
     if not isinstance(content, dict):
         raise InputError(f"{path}: expected settings.", fix="Write one `key: value` a line.")
+    for key, count in Counter(key_name(str(key)) for key in content).most_common(1):
+        if count > 1:  # As max-usd and as max_usd.
+            raise given_twice(path, key)
     values = {key_name(str(key)): value for key, value in content.items() if value is not None}
     # One file can serve several commands, each of which takes only some of its keys.
     known = {key for name in SUMMARIES for key in load_command(name).settings.model_fields}

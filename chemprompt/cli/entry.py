@@ -11,6 +11,7 @@ from contextlib import contextmanager, redirect_stdout
 from typing import NoReturn, TextIO
 
 from chembase.errors import ChempromptError, InputError, RepliesPending, did_you_mean
+from chembase.printable import printable
 from chembase.secrets import redacted, remember, secrets_in, without_known_secrets
 from chemprompt.cli.commands import HELP_FILE, SUMMARIES, load_command
 from chemprompt.cli.signals import interrupt_on_signals
@@ -96,7 +97,7 @@ def _traceback(error: BaseException | None) -> str:
 
 def _complain(text: str) -> None:
     with _writing(sys.stderr, OSError):
-        print(text, file=sys.stderr)
+        print(printable(text), file=sys.stderr)
 
 
 @contextmanager

@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from chembase.printable import printable
 from metrics.statistics.intervals import Interval
 
 
@@ -70,7 +71,7 @@ def csv_text(rows: Sequence[Mapping[str, object]]) -> str:
 
 
 def markdown(blocks: Sequence[Block]) -> str:
-    return "\n\n".join(map(_markdown, blocks)) + "\n"
+    return printable("\n\n".join(map(_markdown, blocks))) + "\n"
 
 
 def _markdown(block: Block) -> str:

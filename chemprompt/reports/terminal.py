@@ -1,21 +1,25 @@
 """Prints blocks on a terminal."""
 
-import re
 from collections.abc import Iterable
-from typing import TextIO
+from typing import Any, TextIO
 
 from rich import box
 from rich.console import Console
 from rich.table import Table as RichTable
+from rich.text import Text
 
+from chembase.printable import printable
 from chemprompt.reports.tables import Block, Heading, Table, Verbatim
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 _WIDTH_IN_A_FILE = 160
 
 
 class _Console(Console):
+    def render_str(self, text: str, **options: Any) -> Text:
+        """Every string that is printed passes here, a table's cells too."""
+        return super().render_str(printable(text), **options)
+
     def on_broken_pipe(self) -> None:
         raise BrokenPipeError  # rich would exit with 1, which here means that a check said no.
 
@@ -31,15 +35,15 @@ def show(blocks: Iterable[Block], file: TextIO) -> None:
     for number, block in enumerate(blocks):
         match block:
             case Heading(text):
-                console.print(("\n" if number else "") + _safe(text), style="bold")
+                console.print(("\n" if number else "") + text, style="bold")
             case Verbatim(text, is_diff):
-                for line in _safe(text).splitlines():
+                for line in printable(text).splitlines():
                     style = _DIFF_STYLES.get(line[:1]) if is_diff else None
                     console.print(line, style=style, soft_wrap=True)
             case Table():
                 console.print(_table(block))
             case _:
-                console.print(_safe(block), soft_wrap=not console.is_terminal)
+                console.print(block, soft_wrap=not console.is_terminal)
 
 
 def _table(block: Table) -> RichTable:
@@ -49,10 +53,5 @@ def _table(block: Table) -> RichTable:
             name, justify="left" if n < block.text_columns else "right", overflow="fold"
         )
     for row in block.rows:
-        table.add_row(*map(_safe, row))
+        table.add_row(*row)
     return table
-
-
-def _safe(text: str) -> str:
-    """Text from a model or a paper must not drive the terminal."""
-    return _CONTROL.sub("", text)
