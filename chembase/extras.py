@@ -10,7 +10,7 @@ EXTRAS = {
     "local": {"gguf": "gguf>=0.17", "xllamacpp": "xllamacpp>=2026.10"},
     "cluster": {"distributed": "distributed>=2025.1"},
     "mlflow": {"mlflow": "mlflow-skinny>=3"},
-    "wandb": {"wandb": "wandb>=0.20"},
+    "wandb": {"wandb": "wandb>=0.32"},
 }
 """The modules of each, with the requirement that brings them."""
 

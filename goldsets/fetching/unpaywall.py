@@ -64,7 +64,7 @@ class Unpaywall:
         if status == 200 and content:
             return content
         if status == 404:
-            raise NotFetched("Unpaywall does not know this DOI")
+            raise NotFetched("Unpaywall does not know this DOI. It has only Crossref's")
         if status == 422:
             said = str(content.get("message", "HTTP 422"))[:200]
             raise InputError(f"Unpaywall refused: {said}", fix="Give your own email=.")

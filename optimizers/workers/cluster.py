@@ -22,6 +22,7 @@ Result = TypeVar("Result")
 
 _SECONDS_TO_CONNECT = 10
 _SECONDS_FOR_A_WORKER = 60
+_SECONDS_A_LOOK = 5
 
 
 class WorkerSettings(Settings):
@@ -91,8 +92,15 @@ def _on_dask(
         # Wrapped, or Dask would take an item's lists and tuples for tasks of its own.
         places = {client.submit(_Task(work, item), pure=False): n for n, item in enumerate(items)}
         try:
-            for future in distributed.as_completed(places, loop=client.loop):
-                yield places[future], future.result()
+            while places:
+                try:
+                    with client.as_current():
+                        done, _ = distributed.wait([*places], _SECONDS_A_LOOK, "FIRST_COMPLETED")
+                except TimeoutError:
+                    _require_a_worker(client, address)
+                    continue
+                for future in sorted(done, key=places.__getitem__):
+                    yield places.pop(future), future.result()
         except distributed.KilledWorker:
             raise ProviderError(
                 "The same piece of work brought down several workers.",
@@ -103,6 +111,17 @@ def _on_dask(
                 f"The scheduler at {redacted(address)} was lost.",
                 fix="Start it, and run the command again. No reply is paid for twice.",
             ) from None
+
+
+def _require_a_worker(client: Any, address: str) -> None:
+    """Dask would keep the work waiting for ever."""
+    try:
+        client.wait_for_workers(1, timeout=_SECONDS_FOR_A_WORKER)
+    except TimeoutError:
+        raise ProviderError(
+            f"The cluster at {redacted(address)} has no worker left.",
+            fix="Start one, and run the command again. No reply is paid for twice.",
+        ) from None
 
 
 class _Task:

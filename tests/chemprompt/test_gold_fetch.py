@@ -73,7 +73,7 @@ def test_it_lists_what_is_missing_with_its_name(topic, service, fetch):
     assert "allow_outside=true" in missing.pop("outside.pdf")
     assert done.status == 1 and missing == {
         "10.1000_a.pdf": "Unpaywall knows no open-access copy",
-        "10.1000_x?y#z.pdf": "Unpaywall does not know this DOI",
+        "10.1000_x?y#z.pdf": "Unpaywall does not know this DOI. It has only Crossref's",
         "b_si.pdf": "Unpaywall has no supplements",
         "c.pdf": "its gold file has no DOI",
         "e.pdf": "its gold file names a way through a folder that does not exist",

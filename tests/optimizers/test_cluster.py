@@ -116,6 +116,22 @@ def test_two_dask_workers_equal_one_process_even_if_one_is_killed(cli, suite, st
     assert survived["arms"][0]["replies"] == "mixed"  # What the dead worker had bought was kept.
 
 
+def test_a_cluster_that_has_lost_every_worker_is_not_waited_for(monkeypatch):
+    distributed = pytest.importorskip("distributed", reason="the extra `cluster` is absent")
+    monkeypatch.setattr("optimizers.workers.cluster._SECONDS_A_LOOK", 0.1)
+    monkeypatch.setattr("optimizers.workers.cluster._SECONDS_FOR_A_WORKER", 0.3)
+    on_loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "protocol": "tcp"}
+    with distributed.LocalCluster(
+        n_workers=1, threads_per_worker=1, processes=False, **on_loopback
+    ) as cluster:
+        results = spread(time.sleep, [0.5] * 4, WorkerSettings(cluster=cluster.scheduler_address))
+        next(results)
+        cluster.scale(0)
+
+        with pytest.raises(ProviderError, match="no worker left"):
+            list(results)
+
+
 def test_local_processes_share_the_work_and_pass_on_an_error():
     results = dict(spread(chores.square, range(6), TWO))
 

@@ -91,3 +91,12 @@ def test_a_trackers_failure_harms_nothing(cli, study, mlflow, monkeypatch, tmp_p
     for finished in (broken, absent):
         assert (finished.status, finished.json["status"]) == (0, "finished")
         assert Path(finished.json["suite_dir"], "summary.md").exists()
+
+
+def test_a_deleted_experiment_is_named_with_the_way_back(cli, run, mlflow):
+    number = mlflow.create_experiment("chemprompt")
+    mlflow.delete_experiment(number)
+
+    finished = cli("report", run, tracker="mlflow")
+
+    assert f"mlflow experiments restore --experiment-id {number}" in finished.err

@@ -5,6 +5,7 @@ import posixpath
 import re
 import time
 
+from chembase.errors import InputError
 from chemprompt.reports.trackers import Receipt, Upload
 
 _DEFAULTS = {
@@ -23,6 +24,12 @@ def upload(content: Upload) -> Receipt:
 
     client = mlflow.MlflowClient()
     known = client.get_experiment_by_name(content.project)
+    if known and known.lifecycle_stage == "deleted":  # It keeps its name, and takes no run.
+        raise InputError(
+            f"MLflow's experiment {content.project} has been deleted.",
+            fix="Name another with tracker_project=, or bring it back with: "
+            f"mlflow experiments restore --experiment-id {known.experiment_id}",
+        )
     experiment = known.experiment_id if known else client.create_experiment(content.project)
     run = client.create_run(experiment, run_name=content.name).info.run_id
     status, now = "FAILED", int(1000 * time.time())

@@ -24,6 +24,8 @@ def upload(content: Upload) -> Receipt:
         x_save_requirements=False,
         init_timeout=_SECONDS_TO_START,
         login_timeout=_SECONDS_TO_START,
+        finish_timeout=_SECONDS_TO_CONFIRM,  # Or it waits for ever for a server that went away.
+        finish_timeout_raises=True,
     )
     with wandb.init(
         project=content.project,
