@@ -4,6 +4,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 
+from chembase.printable import printable
 from metrics.scoring.scorer import Answer
 from optimizers.records import EditEffect, Trial
 from programs.page import Page
@@ -28,6 +29,8 @@ class History:
         self.gold_doubts: list[str] = []
         self.answers: dict[str, tuple[Page, dict[str, Answer]]] = {}
         """By page, and then by publication."""
+        self.refused: dict[str, str] = {}
+        """The publications that the provider refuses, which are left out, with its reasons."""
         self.is_closed = False
         self._lock = threading.Lock()
 
@@ -40,6 +43,10 @@ class History:
         with self._lock:
             if not answer.sample and not self.is_closed:
                 self.answers.setdefault(page.id, (page, {}))[1][paper] = answer
+
+    def answer_of(self, page: Page, paper: str) -> Answer | None:
+        with self._lock:
+            return self.answers.get(page.id, (page, {}))[1].get(paper)
 
     def count_unreadable(self) -> None:
         with self._lock:
@@ -63,7 +70,7 @@ class History:
 
 def memory(trials: Sequence[Trial]) -> str:
     """The trials in words: a run's memory.md."""
-    return "\n".join(_paragraphs(trials)) + "\n"
+    return printable("\n".join(_paragraphs(trials))) + "\n"
 
 
 def _paragraphs(trials: Sequence[Trial]) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from pydantic import ConfigDict
+from pydantic import ConfigDict, computed_field, model_validator
 
 from chembase.viewable import Viewable
 from metrics.checks.review import Review
@@ -74,6 +74,22 @@ class Comparison(Difference):
     reachable_f1: tuple[float, float] | None = None
     """The seed's and the winner's, without the faults that a triage finds in the gold."""
     withheld: Withheld | None = None
+    refused: list[str] = []
+    """Those of `unscored` that the provider refused with both pages."""
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def final(self) -> bool:
+        """False while papers are missing for a cause that may pass, or for one page only."""
+        return self.unscored.keys() <= set(self.refused)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_final(cls, stored: Any) -> Any:
+        """It is written for scripts, and worked out again on reading."""
+        if isinstance(stored, dict):
+            return {name: value for name, value in stored.items() if name != "final"}
+        return stored
 
 
 class EditEffect(Record):
@@ -208,6 +224,8 @@ class RunResult(Spend):
     """The id of the seed without those errors, if they can be mended."""
     alternatives: list[Alternative] = []
     triage: TriageReport | None = None
+    refused: dict[str, str] = {}
+    """The publications that the provider refuses, which no page was judged on, with its reasons."""
 
 
 class Forecast(Record):

@@ -24,12 +24,13 @@ from optimizers.records import EditEffect, Trial
 from programs.adapter import Hooks
 from programs.examples import cut_example
 from programs.extractor import Extractor, following_context
-from programs.gateway.calls import Halt
+from programs.gateway.calls import Halt, Rejected
 from programs.gateway.engine import Model
 from programs.gateway.gateway import Closed
 from programs.metric import ExtractionMetric
 from programs.page import Page, WorkedExample
 from programs.proposer import Proposer
+from programs.replies import no_answer
 from programs.signature import ReplySchema
 
 # The panel shrinks so that this many candidates can be measured in full, but not below the least.
@@ -43,6 +44,7 @@ _PRICE_OF_TOKENS = 0.003
 _CLEAR_LEAD = 0.4
 # Of many pages that read one paper each, some lead because the rival's reply failed.
 _PAPERS_FOR_A_LEAD = 2
+_REFUSED = no_answer("The provider refuses this paper.")
 
 
 class Strategy(Protocol):
@@ -120,7 +122,7 @@ class Search:
         visible = [*self.train, *self.validation]
         self.index, self.rules = inputs.index, evaluator.scorer.rules
         self.triage = Triage(visible, self.rules, self.index)
-        self.metric = ExtractionMetric(evaluator.scorer, visible, self.index)
+        self.metric = ExtractionMetric(evaluator.scorer, visible, self.index, history.refused)
         self.lm = evaluator.model.lm
         self.is_sound = inputs.is_sound
         """Whether the wiki would store the replies to a page as they are meant."""
@@ -144,7 +146,8 @@ class Search:
     ) -> list[list[PaperScore]]:
         """Scores several pages on the same papers, in one wave of calls."""
         with following_context(None):  # Only the run's own model ranks pages.
-            return self._evaluator.measure([self.program(p) for p in pages], publications).scores
+            scores = self._evaluator.measure([self.program(p) for p in pages], publications).scores
+        return [[*map(self._blank_if_refused, own)] for own in scores]
 
     def measure_each(self, jobs: Sequence[tuple[Page, Publication]]) -> list[PaperScore]:
         """Scores each page on its own paper. It is for pages that cannot win, and lints none."""
@@ -152,7 +155,13 @@ class Search:
         hooks = _SearchHooks(self, self._history, self.fits)
         program = partial(Extractor, self._environment, hooks=hooks)
         with following_context(None):
-            return self._evaluator.measure_each(program, jobs)
+            return [*map(self._blank_if_refused, self._evaluator.measure_each(program, jobs))]
+
+    def _blank_if_refused(self, score: PaperScore) -> PaperScore:
+        """A refused paper keeps its place in a list, with no cells and one score for every page."""
+        if score.publication.id not in self._history.refused:
+            return score
+        return self._evaluator.scorer(replace(score.publication, rows=(), prose=""), _REFUSED)
 
     def measure_start(self) -> list[PaperScore]:
         """Scores the start on the panel, and records it as the page to beat."""
@@ -168,7 +177,8 @@ class Search:
         known = any(t.candidate == page.id and t.complete for t in history.trials)
         if page.id in history.skipped or (known and wins is None):
             return
-        summary = summarize(self._evaluator.reviewed(scores, page))
+        read = [s for s in scores if s.publication.id not in history.refused]
+        summary = summarize(self._evaluator.reviewed(read, page) or scores)
         complete = {score.publication.id for score in scores} >= {p.id for p in self.panel}
         if wins is None:
             wins = complete and (not history.best or summary.score > history.best.summary.score)
@@ -178,7 +188,7 @@ class Search:
             note=note,
             complete=complete or wins,
             best=wins,
-            publications=len(scores),
+            publications=len(read),
             summary=summary,
             spend=self._evaluator.models.spend,
             weakness=_weakness(page, scores),
@@ -226,9 +236,14 @@ class Search:
         assert self._proposer, "a strategy that asks a proposer says so in `needs_proposer`"
         return Proposer(self._proposer, self._history.count_unreadable)
 
-    @cached_property
+    @property
     def examples(self) -> dict[str, WorkedExample]:
         """Worked examples, cut from the training papers, by publication id."""
+        # A passage that a filter objects to would have every call with the page refused.
+        return {id_: e for id_, e in self._cut_examples.items() if id_ not in self._history.refused}
+
+    @cached_property
+    def _cut_examples(self) -> dict[str, WorkedExample]:
         sample = spread(self.train, Random(self.options.random_seed))[:_PAPERS_FOR_EXAMPLES]
         chosen = {paper.id for paper in sample if self.options.with_examples}
         papers = [paper for paper in self.train if paper.id in chosen]
@@ -318,6 +333,21 @@ class _SearchHooks(Hooks):
             self._history.tried.add(page.id)
         return admitted
 
+    def answer(self, paper: str, ask: Callable[[], Answer]) -> Answer:
+        """A refusal is no score. If the start has read the paper, this page draws with it."""
+        history = self._history
+        if paper in history.refused:
+            return _REFUSED
+        try:
+            return ask()
+        except Halt as halt:
+            if not isinstance(halt.cause, Rejected):
+                raise
+            if earlier := history.answer_of(self._search.start, paper):
+                return earlier
+            history.refused[paper] = halt.cause.cause
+            return _REFUSED
+
     def on_send(self, page: Page) -> None:
         if self._history.is_closed:
             raise Halt(Closed())
@@ -340,7 +370,7 @@ def conclude(search: Search, history: History, scorer: Scorer) -> None:
     for page_id in sorted(answers.keys() - judged):
         (page, own), best = answers[page_id], history.best_page.id
         _, rival = answers.get(best, (None, {}))
-        shared = sorted(own.keys() & rival.keys())
+        shared = sorted(own.keys() & rival.keys() - history.refused.keys())
         if not shared or len(shared) < min(_PAPERS_FOR_A_LEAD, len(rival)):
             continue
         leads = [score(page_id, p).score - score(best, p).score for p in shared]

@@ -1,5 +1,7 @@
 """The DSPy adapter that sends a page as the wiki would, and reads the reply as the wiki would."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import dspy
@@ -27,6 +29,10 @@ class Hooks:
     def admits(self, page: Page) -> bool:
         """Whether a page may be sent at all."""
         return True
+
+    def answer(self, paper: str, ask: Callable[[], Answer]) -> Answer:
+        """The model's answer, or what stands in for it if the provider refuses the paper."""
+        return ask()
 
     def on_send(self, page: Page) -> None: ...
 
@@ -79,11 +85,9 @@ class WikiAdapter(dspy.Adapter):
             sent = page.for_paper(paper)
             self.hooks.on_send(sent)
             call = sampled(environment.call(sent, paper, lm_kwargs.get("sample", 0)), lm)
-            answer = read_answer(
-                environment.model.ask(call),
-                environment.profile,
-                structured=environment.structured,
-                sample=call.sample,
+            read = partial(read_answer, structured=environment.structured, sample=call.sample)
+            answer = self.hooks.answer(
+                paper, lambda: read(environment.model.ask(call), environment.profile)
             )
             if environment is self.environment:
                 self.hooks.on_answer(page, paper, answer)

@@ -1,6 +1,6 @@
 """The scorer as a DSPy metric."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 from typing import Any
@@ -19,6 +19,7 @@ from programs.replies import no_answer
 from programs.signature import as_mapping, build_schema, untyped
 
 _NO_ANSWER = no_answer("There was no reply.")
+_REFUSED = "The provider refuses this paper whatever the prompt says. Learn nothing from it."
 _MISSED = "The paper says"
 _SPURIOUS = "The reply, unlike the gold, took"
 _MOST_QUOTES = 6
@@ -47,7 +48,10 @@ class ExtractionMetric:
         scorer: Scorer,
         publications: Iterable[Publication],
         indexes: PaperIndexes | None = None,
+        refused: Container[str] = (),
     ) -> None:
+        """`refused` has the ids of the papers that the provider will not read."""
+        self._refused = refused
         self._scorer, self._schema = scorer, build_schema(scorer.rules.profile)
         # Gold is looked up by id, so that the examples which proposers read need not carry it.
         self._publications = {publication.id: publication for publication in publications}
@@ -59,6 +63,8 @@ class ExtractionMetric:
     def __call__(
         self, gold: Any, pred: Any, trace: Any = None, pred_name: Any = None, pred_trace: Any = None
     ) -> Any:
+        if gold.paper in self._refused:
+            return _Judgement(score=0.0, feedback=_REFUSED)
         score = self.score(gold.paper, pred)
         return _Judgement(score=score.score, feedback=self.feedback(score))
 

@@ -23,7 +23,7 @@ from optimizers.workers.threads import together
 from programs.attachments import Attachments, excerpts_by
 from programs.environment import Environment
 from programs.gateway.budget import BudgetSpent
-from programs.gateway.calls import Halt, TransientFailure
+from programs.gateway.calls import Halt, Rejected, TransientFailure
 from programs.gateway.deferred import one_wave
 from programs.gateway.engine import Model
 from programs.page import Page
@@ -100,6 +100,7 @@ class Evaluator:
         by_id = {publication.id: publication for publication in publications}
         by_page: list[list[PaperScore]] = [[] for _ in pages]
         unscored: dict[str, Exception] = {}
+        refusals: list[str] = []
 
         def route(page: Page, scores: list[PaperScore]) -> None:
             audit = Audit(by_id, policy)  # The cheap model may follow one page and not another.
@@ -108,6 +109,7 @@ class Evaluator:
                 audit.record(score.answer.route for score in measured.scores[0])
                 scores += measured.scores[0]
                 unscored.update(measured.unscored)
+                refusals.extend(measured.refused)
 
         with one_wave() as attempt:
             for page, scores in zip(pages, by_page, strict=True):
@@ -115,7 +117,9 @@ class Evaluator:
         places = {name: place for place, name in enumerate(by_id)}
         kept = [[s for s in scores if s.publication.id not in unscored] for scores in by_page]
         return PageScores(
-            [sorted(each, key=lambda s: places[s.publication.id]) for each in kept], unscored
+            [sorted(each, key=lambda s: places[s.publication.id]) for each in kept],
+            unscored,
+            {name for name, count in Counter(refusals).items() if count == len(pages)},
         )
 
     def measure(
@@ -132,7 +136,7 @@ class Evaluator:
         """
         numbers = range(len(programs))
         jobs = [(n, p, sample) for p in publications for n in numbers for sample in range(repeats)]
-        unscored: dict[str, Exception] = {}
+        failures: dict[tuple[str, int, int], Exception] = {}
 
         def score(n: int, publication: Publication, sample: int) -> PaperScore | None:
             try:
@@ -141,15 +145,18 @@ class Evaluator:
             except Halt as halt:
                 if not isinstance(halt.cause, tolerated):
                     raise halt.cause from None
-                unscored[publication.id] = halt.cause
+                failures[publication.id, n, sample] = halt.cause
                 return None
 
         results = self._in_cache_order(score, jobs)
+        unscored = {name: failures[name, n, sample] for name, n, sample in sorted(failures)}
+        refusals = {(name, n) for (name, n, _), e in failures.items() if isinstance(e, Rejected)}
+        refused = {name for name in unscored if all((name, n) in refusals for n in numbers)}
         scores: list[list[PaperScore]] = [[] for _ in programs]
         for (n, publication, _), result in zip(jobs, results, strict=True):
             if result and publication.id not in unscored:
                 scores[n].append(result)
-        return PageScores(scores, unscored)
+        return PageScores(scores, unscored, refused)
 
     def measure_each(
         self, program: Callable[[Page], Any], jobs: Sequence[tuple[Page, Publication]]
@@ -179,7 +186,7 @@ class Evaluator:
         try:
             return together(review, [(score,) for score in scores], self.model.concurrency)
         except Halt as halt:
-            if isinstance(halt.cause, BudgetSpent | TransientFailure):
+            if isinstance(halt.cause, BudgetSpent | TransientFailure | Rejected):
                 return scores
             raise
 

@@ -1,5 +1,6 @@
 """The scores of some pages on the same papers, and the papers that had to be left out."""
 
+from collections.abc import Set
 from dataclasses import dataclass
 
 from chembase.errors import InputError
@@ -19,6 +20,13 @@ class PageScores:
     """For each page, on the same publications."""
     unscored: dict[str, Exception]
     """Publications that are left out for every page, since a call for one of them failed."""
+    refused: Set[str] = frozenset()
+    """Those of them that the provider refused with every page, so that no page is favoured."""
+
+    @property
+    def missing(self) -> dict[str, Exception]:
+        """The others. While there are any, no verdict is final."""
+        return {name: cause for name, cause in self.unscored.items() if name not in self.refused}
 
     @property
     def reasons(self) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """The test of a run with folds: every paper once, with a page that was made without it."""
 
 from collections.abc import Sequence
+from functools import partial
 from statistics import fmean
 from typing import Any
 
@@ -12,6 +13,7 @@ from optimizers.runs.final_test import FinalTest
 from optimizers.runs.metering import Meter
 from optimizers.runs.search_runner import SearchRunner, SearchState
 from programs.gateway.budget import BudgetSpent
+from programs.gateway.calls import Rejected
 from programs.gateway.deferred import one_wave
 from programs.page import Page
 
@@ -22,14 +24,15 @@ class CrossFitting:
     def __init__(self, test: FinalTest, searches: SearchRunner) -> None:
         self._test, self._searches, self._plan = test, searches, test.plan
         self._formats = [False, True] if self._plan.settings.structured else [False]
-        self._seed: dict[bool, list[PaperScore]] = {}
+        self._seed: dict[bool, PageScores] = {}
         """By whether the replies are JSON."""
 
     def measure_seed(self) -> None:
         """In the searches' series, so that they find these replies when they ask for them."""
         plan, evaluator = self._plan, self._test.evaluator
         meter = Meter(evaluator.models.budget)
-        evaluate = evaluator.with_model(meter.metered(evaluator.model)).evaluate
+        metered = evaluator.with_model(meter.metered(evaluator.model))
+        evaluate = partial(metered.evaluate, tolerated=(Rejected,))
         evaluator.models.budget.held_calls = self._searches.test_calls
         most_calls = plan.max_calls(searches=plan.strategy.searches)
         self._test.observer.began("Measuring the seed", most_calls)
@@ -44,7 +47,7 @@ class CrossFitting:
                 f"{limit} is too low for the seed and the folds' pages to read every paper.",
                 fix="Raise it. Replies that were already bought are not paid for again.",
             ) from None
-        self._seed = {form: each.scores[0] for form, each in measured.items()}
+        self._seed = measured
         self._searches.free = meter.answered
 
     def test(self) -> dict[str, Any]:
@@ -72,13 +75,13 @@ class CrossFitting:
         self, page: Page, papers: Sequence[Publication], structured: bool
     ) -> PageScores:
         """The seed's scores and the page's. A page that is the seed needs no replies of its own."""
-        names = {publication.id for publication in papers}
-        seed = [score for score in self._seed[structured] if score.publication.id in names]
-        if page.id == self._plan.seed.id:
-            return PageScores([seed, seed], {})
-        own = self._test.sample([page], papers, structured=structured)
-        seed = [score for score in seed if score.publication.id not in own.unscored]
-        return PageScores([seed, own.scores[0]], own.unscored)
+        names, seed = {publication.id for publication in papers}, self._seed[structured]
+        is_seed = page.id == self._plan.seed.id
+        own = seed if is_seed else self._test.sample([page], papers, structured=structured)
+        unscored = {n: cause for n, cause in (seed.unscored | own.unscored).items() if n in names}
+        scored = names - unscored.keys()
+        sides = [[s for s in side.scores[0] if s.publication.id in scored] for side in (seed, own)]
+        return PageScores(sides, unscored, seed.refused & own.refused & names)
 
     def _compare(self, folds: Sequence[PageScores], *, structured: bool) -> Comparison:
         places = {publication.id: n for n, publication in enumerate(self._plan.splits.test)}
@@ -86,18 +89,19 @@ class CrossFitting:
         pooled = PageScores(
             [sorted(side, key=lambda score: places[score.publication.id]) for side in sides],
             {name: cause for fold in folds for name, cause in fold.unscored.items()},
+            {name for fold in folds for name in fold.refused},
         )
         pages = {p.id: fold.best_page for fold in self._searches.of_folds for p in fold.splits.test}
         return self._test.compare(pooled, pages, structured=structured)
 
     def _harm_check(self, measured: PageScores) -> HarmCheck | None:
-        if measured.unscored:  # The papers that are left might just be the easy ones.
-            reason = next(iter(measured.reasons.values()))
+        if measured.missing or not measured.scores[0]:  # The rest might just be the easy ones.
+            reason = measured.reasons[min(measured.missing or measured.unscored)]
             self._test.warn(f"The winner could not be checked for harm: {reason}")
             return None
         seed, winner = map(_mean, measured.scores)
         return HarmCheck(
-            publications=sorted(publication.id for publication in self._plan.harm_papers),
+            publications=sorted({score.publication.id for score in measured.scores[0]}),
             seed=seed,
             winner=winner,
             passed=winner >= seed,

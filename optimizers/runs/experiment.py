@@ -140,6 +140,11 @@ class Experiment:
         outcome = searches.last.outcome(_CUT_SHORT[ending["status"]]).model_copy(
             update={"calls": searches.calls} | ({} if has_winner else {"winner": None})
         )
+        refused = {
+            n: why for s in (*searches.of_folds, searches.last) for n, why in s.refused.items()
+        }
+        if test := ending["test"]:
+            refused |= {name: test.unscored[name] for name in test.refused}
         return RunResult(
             **dict(self.evaluator.models.spend),
             **ending,
@@ -154,6 +159,7 @@ class Experiment:
             search=outcome,
             splits={part: [p.id for p in members] for part, members in plan.splits.parts.items()},
             warnings=self._warnings,
+            refused=dict(sorted(refused.items())),
             seed_errors=plan.seed_errors,
             mended_seed=plan.mended_seed.id if plan.mended_seed else None,
             alternatives=alternatives(plan) if ending["status"] == "finished" else [],

@@ -18,7 +18,7 @@ from optimizers.runs.folder import RunFolder
 from optimizers.runs.observer import Observer, Tested
 from optimizers.runs.plan import Plan
 from programs.gateway.budget import BudgetSpent
-from programs.gateway.calls import TransientFailure
+from programs.gateway.calls import Rejected, TransientFailure
 from programs.page import Page
 
 TEST_SERIES = "test"
@@ -56,7 +56,7 @@ class FinalTest:
     def sample(
         self, pages: Sequence[Page], papers: Sequence[Publication], *, structured: bool
     ) -> PageScores:
-        tolerated = (TransientFailure, BudgetSpent)
+        tolerated = (TransientFailure, Rejected, BudgetSpent)
         return self.evaluator.evaluate(
             pages, papers, structured=structured, series=TEST_SERIES, tolerated=tolerated
         )
@@ -66,7 +66,7 @@ class FinalTest:
         """For the test with JSON replies, on which the verdict does not depend."""
         try:
             yield
-        except (TransientFailure, TooLittleMoney) as error:
+        except (TransientFailure, Rejected, TooLittleMoney) as error:
             self.warn(f"The test with JSON replies did not take place: {error.cause}")
 
     def compare(
@@ -77,18 +77,22 @@ class FinalTest:
         measured.require_a_score()
         seed, winner, unscored = measured.scores[0], measured.scores[-1], measured.reasons
         self.observer.tested(Tested(seed, winner, evaluator.scorer, structured), self.folder)
-        if unscored:
+        difference = compare(observations(seed), observations(winner), len(self.plan.folds))
+        if missing := sorted(measured.missing):
             self.warn(
-                f"{len(unscored)} of the {len(test)} test papers are left out for both prompts: "
-                f"{next(iter(unscored.values()))}"
+                f"{len(missing)} of the {len(test)} test papers are left out for both prompts: "
+                f"{unscored[missing[0]]}"
             )
+            # The papers that are left may be just those that suit one page.
+            difference = difference.model_copy(update={"verdict": "no_evidence"})
         scored = [publication.id for publication in test if publication.id not in unscored]
         return Comparison(
-            **dict(compare(observations(seed), observations(winner), len(self.plan.folds))),
+            **dict(difference),
             seed=summarize(seed),
             winner=summarize(winner),
             publications=scored,
             unscored=unscored,
+            refused=sorted(measured.refused),
             copied_examples=self._flag_copies(pages, winner),
             earlier_runs=self.folder.runs_tested_on(scored),
             reviews={

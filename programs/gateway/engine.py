@@ -9,7 +9,7 @@ import dspy
 from dspy import lm15
 
 from chembase.errors import InputError
-from programs.gateway.calls import Backend, Call, Halt, Message, Reply
+from programs.gateway.calls import Backend, Call, Filtered, Halt, Message, Reply
 from programs.gateway.deferred import DeferredBackend
 from programs.gateway.gateway import Gateway
 
@@ -62,7 +62,12 @@ class Model:
             request_key = call.key(None)
             sample = self._draws[request_key]
             self._draws[request_key] += 1
-        reply = self.ask(replace(call, sample=sample))
+        try:
+            reply = self.ask(replace(call, sample=sample))
+        except Halt as halt:  # A filter that objects to a quoted passage costs one proposal.
+            if not isinstance(halt.cause, Filtered):
+                raise
+            reply = Reply(text="", ending="refusal", input_tokens=0, output_tokens=0)
         return lm15.Response(
             id=None,
             model=request.model,

@@ -152,7 +152,7 @@ def test_after_an_outage_in_the_test_the_next_step_is_to_finish_it(study, cli):
     finished = cli("run", **study.settings(retries=0, max_calls=50))
 
     [folder] = Path("runs").glob("*/*")
-    assert "Verdict: no_evidence" in finished.out and "left out 6 papers" in finished.out
+    assert "not final" in finished.out and "left out 6 papers" in finished.out
     assert f"chemprompt run resume={folder}\n" in finished.out
     study.server.respond = study.respond
     resumed = cli("run", "--json", resume=folder).json

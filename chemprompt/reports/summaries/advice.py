@@ -18,10 +18,10 @@ def next_step(result: RunResult, wiki: str | None) -> list[Block]:
         return [f"The page is in {result.exported}. The records are in {result.run_dir}."]
     if test is None:
         return ["Go on from here. No reply is paid for twice:", Verbatim(resume)]
+    if not test.final:
+        return _rest_of_the_test(test, resume)
     if result.verdict == "better" and not may_harm(result):
         return _release(result, wiki)
-    if test.unscored:
-        return _rest_of_the_test(test, resume)
     if result.verdict == "better" and result.winner != result.seed and not result.harm_check:
         return ["Finish the check for harm. No reply is paid for twice:", Verbatim(resume)]
     advice, line = _way_on(result, test, resume)
@@ -42,8 +42,9 @@ def _release(result: RunResult, wiki: str | None) -> list[Block]:
 
 def _rest_of_the_test(test: Comparison, resume: str) -> list[Block]:
     out_of_money = any(reason.startswith("max_usd") for reason in test.unscored.values())
+    missing = sorted(test.unscored.keys() - set(test.refused))
     return [
-        f"The test left out {counted(len(test.unscored), 'paper')}, so this verdict is not final. "
+        f"The test left out {counted(len(missing), 'paper')}: {test.unscored[missing[0]]}",
         "Finish it. No reply is paid for twice:",
         Verbatim(_with_more_money(resume) if out_of_money else resume),
     ]

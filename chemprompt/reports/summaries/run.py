@@ -55,7 +55,12 @@ def run_summary(result: RunResult, *, whole: bool = False, wiki: str | None = No
         name = "Test as a CSV page" if result.structured_test else "Test"
         blocks += _test(result, result.test, name)
     blocks += gold_blocks(result, whole=whole)
-    blocks += [Heading(f"Verdict: {result.verdict or 'none'}"), verdict_sentence(result)]
+    blocks += [Heading(f"Verdict: {verdict_name(result)}"), verdict_sentence(result)]
+    if result.refused:
+        blocks.append(
+            f"The provider refuses {counted(len(result.refused), 'paper')}, left out for every "
+            f"page: {', '.join(result.refused)}. {next(iter(result.refused.values()))}"
+        )
     blocks += [warning for warning in result.warnings if warning.startswith(DRAFT_CAVEAT)]
     if result.test and (earlier := result.test.earlier_runs):
         blocks.append(
@@ -89,6 +94,12 @@ def _search_sentence(result: RunResult) -> str:
     return " ".join(sentences)
 
 
+def verdict_name(result: RunResult) -> str:
+    if result.test and not result.test.final:
+        return "no_evidence yet (not final)"
+    return result.verdict or "none"
+
+
 def verdict_sentence(result: RunResult) -> str:
     if result.status == "failed":
         return "The run failed, so there is no winner."
@@ -96,6 +107,13 @@ def verdict_sentence(result: RunResult) -> str:
         return "The run waits for replies."
     if result.test is None:
         return "The run was interrupted. Its best page so far is kept, but has not been tested."
+    if not (test := result.test).final:
+        missing = sorted(test.unscored.keys() - set(test.refused))
+        return (
+            f"The verdict is not final: the test lacks {counted(len(missing), 'paper')} "
+            f"({', '.join(missing)}), and the rest may favour one page. On those the score "
+            f"differs by {test.difference:+.3f}."
+        )
     if result.folds and {result.winner, *(fold.page for fold in result.folds)} != {result.seed}:
         found = difference_sentence(result.test, "what the search makes", "the seed")
         return f"{found} {ABOUT_THE_PROCEDURE} {harm_sentence(result)}"
