@@ -1,7 +1,7 @@
 """The keys that say which model is asked, what it is sent, and what that may cost."""
 
 from collections.abc import Mapping
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from pydantic import field_validator
 
@@ -19,6 +19,9 @@ class ContextSettings(ScoringSettings):
 
 
 class ModelSettings(ContextSettings):
+    sends_one_page: ClassVar[bool] = False
+    """Whether the command tries a single page, and so has no use for a cached paper."""
+
     model: str = setting(
         LOCAL,
         "`local`, `local/<hub id, GGUF or URL>`, a litellm `provider/name`, a name in `models`, "
@@ -73,7 +76,7 @@ class ModelSettings(ContextSettings):
         le=256,
     )
     retries: int = setting(4, "Further attempts after a failure that may pass.", ge=0)
-    timeout: float = setting(600, "Seconds to wait for a reply.", gt=0)
+    timeout: float = setting(600, "Seconds to wait for a reply. Flex makes the default 900.", gt=0)
     critic: float | None = setting(
         None, "Have a critic check each row, and flag those below this confidence.", ge=0, le=1
     )
@@ -151,6 +154,7 @@ class ModelSettings(ContextSettings):
             timeout=self.timeout,
             service_tier=self.service_tier,
             batch=self.batch,
+            reads_once=self.sends_one_page and self.repeats == 1 and self.critic is None,
             answered_by=None if is_another_folder else self.answered_by,
         )
 

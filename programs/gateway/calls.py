@@ -171,6 +171,10 @@ class TimedOut(TransientFailure):
     """No reply came within the timeout."""
 
 
+class NoCapacity(TransientFailure):
+    """The flex tier is full. That is usual and not billed, so it is waited out at length."""
+
+
 class Rejected(FailedCall):
     """The provider refused this one request. It may well take others."""
 

@@ -7,11 +7,13 @@ from concurrent.futures import Future, wait
 from typing import TypeVar
 
 from chembase.retries import Backoff, Setback, retried, retry_after
-from programs.gateway.calls import Pause, TransientFailure
+from programs.gateway.calls import NoCapacity, Pause, TransientFailure
 
 T = TypeVar("T")
 
 LONGEST_WAIT = 600.0
+# About half an hour in all.
+_FOR_CAPACITY = Backoff(24, LONGEST_WAIT, first=5, jitter=0.5)
 
 
 def is_transient(status: int) -> bool:
@@ -36,6 +38,8 @@ def with_retries(attempt: Callable[[], T], retries: int, pause: Pause) -> tuple[
         return attempt()
 
     def setback_in(outcome: object) -> Setback | None:
+        if isinstance(outcome, NoCapacity) and retries:
+            return Setback(_FOR_CAPACITY, outcome.retry_after)
         if isinstance(outcome, TransientFailure):
             return Setback(backoff, outcome.retry_after, outcome.uses_a_retry)
         return None
@@ -43,10 +47,10 @@ def with_retries(attempt: Callable[[], T], retries: int, pause: Pause) -> tuple[
     try:
         return retried(counted, setback_in, pause), number
     except TransientFailure as failure:
-        cause, asked = failure.cause, failure.retry_after
+        kind, cause, asked = type(failure), failure.cause, failure.retry_after
     if backoff.is_too_long(asked):
-        raise TransientFailure(f"{cause} (it asks for a wait of {asked:,.0f} s)")
-    raise TransientFailure(f"{cause} (attempt {number} of {number})")
+        raise kind(f"{cause} (it asks for a wait of {asked:,.0f} s)")
+    raise kind(f"{cause} (attempt {number} of {number})")
 
 
 def before_deadline(request: Callable[[], T], timeout: float) -> T:

@@ -12,6 +12,7 @@ from programs.gateway.store import ReplyStore
 
 AT_ONCE = {"retry-after-ms": "1"}
 CLAUDE = "anthropic/claude-sonnet-4-5"
+GPT, NEW_CLAUDE = "openai/gpt-6.1-sol", "anthropic/claude-sonnet-5-5"
 
 
 def call(text="Hello", **more):

@@ -6,9 +6,49 @@ from pathlib import Path
 
 import pytest
 
-from programs.gateway.calls import Call, Label, Message
+from goldsets.papers import Paper
+from programs.gateway.calls import Call, Label, Message, Pdf
 from tests.model_server import Answer
-from tests.programs.calling import CLAUDE, backend, call, listed
+from tests.programs.calling import CLAUDE, GPT, NEW_CLAUDE, backend, call, listed
+
+PDF = Pdf(Paper(Path(__file__).parents[2] / "datasets/Demo_host_guest/pdfs/demo-01.pdf"))
+
+
+def page_after(*paper, rules="Rules"):
+    messages = Message("user", (*paper, f"Task for {rules}")), Message("developer", (rules,))
+    return Call(messages, label=Label("page", "paper"))
+
+
+def marked_prefix(request):
+    """The parts up to the last one that is marked."""
+    marks = {"prompt_cache_breakpoint", "cache_control"}
+    ends = [n + 1 for n, part in enumerate(request.parts) if marks & set(part)]
+    return request.parts[: max(ends, default=0)]
+
+
+@pytest.mark.parametrize("name", [GPT, NEW_CLAUDE])
+@pytest.mark.parametrize("paper", [(PDF,), ("The text", "Its supplement")])
+def test_two_pages_mark_the_same_prefix_and_it_is_the_whole_paper(server, monkeypatch, name, paper):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "not-a-real-key")
+    model = backend(server, name, api="responses")
+
+    for rules in ("Old rules", "New rules"):
+        model.answer(page_after(*paper, rules=rules))
+    backend(server, name, api="responses", reads_once=True).answer(page_after(*paper))
+
+    old, new, once = server.requests
+    assert marked_prefix(old) == marked_prefix(new) == old.parts[: len(paper)]
+    assert "system" not in old.body
+    assert (marked_prefix(once), len(once.parts)) == ([], len(old.parts))
+    if name == GPT:
+        assert {r.body["prompt_cache_options"]["mode"] for r in server.requests} == {"explicit"}
+
+
+def test_a_model_that_rejects_breakpoints_gets_none(server):
+    backend(server, "openai/gpt-5.2").answer(page_after(PDF))
+
+    assert marked_prefix(server.requests[0]) == []
+    assert "prompt_cache_options" not in server.requests[0].body
 
 
 @pytest.mark.parametrize("api", ["responses", "chat"])

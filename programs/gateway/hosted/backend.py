@@ -22,11 +22,11 @@ from programs.gateway.calls import (
     estimated_tokens,
 )
 from programs.gateway.hosted import pricing
+from programs.gateway.hosted.caching import cache_marks
 from programs.gateway.hosted.deployment import Deployment, find_deployments
 from programs.gateway.hosted.failures import classify
 from programs.gateway.hosted.pacing import Pacer
 from programs.gateway.hosted.parameters import (
-    OPENAI_PROVIDERS,
     pdf_limits,
     request_params,
     thinking_tokens,
@@ -46,6 +46,7 @@ litellm.suppress_debug_info = True
 # About litellm's own types, and nothing that a user can act on.
 warnings.filterwarnings("ignore", message=".*`ReadOnly` qualifier")
 
+_FLEX_TIMEOUT = 900.0
 _NOT_IN_A_BODY = {
     *litellm.types.utils.all_litellm_params,
     "timeout",
@@ -68,6 +69,14 @@ class HostedBackend:
         limits = (each.info.get("max_input_tokens") for each in self.deployments)
         self.input_limit: int | None = min(filter(None, limits), default=None)
         self.concurrency_limit: int | None = None
+        self.tier: Tier = "flex" if all(d.tier == "flex" for d in self.deployments) else "standard"
+        """That of a direct call, or the dearest if the deployments differ."""
+        self.warnings: list[str] = []
+        if options.tier == "flex" and self.tier != "flex":
+            self.warnings.append(f"{self.name} has no flex tier, and costs its standard price.")
+        # litellm would translate a Responses request for Claude into this very one.
+        is_claude = all(each.is_claude and not each.is_openai for each in self.deployments)
+        self._protocol = "chat" if is_claude else self.delivery.api
 
     def endpoint(self, call: Call) -> object:
         each = (d.identity | self._sampling(d, call) for d in self.deployments)
@@ -81,7 +90,7 @@ class HostedBackend:
             thinking_tokens(d, self._sampling(d, call).get("reasoning_effort"))
             for d in self.deployments
         )
-        tier, limit = self.options.tier, self.options.max_tokens
+        tier, limit = "batch" if self.options.batch else self.tier, self.options.max_tokens
         return pricing.quote(call, self.deployments, tier, max_tokens=limit, thinking=thinking)
 
     def answer(self, call: Call, output_cap: int | None = None, pause: Pause = time.sleep) -> Reply:
@@ -89,27 +98,28 @@ class HostedBackend:
         pause(seconds)
         deployment = self.deployments[chosen]
         params = self.request(call, deployment, output_cap)
-        params.setdefault("timeout", self.options.timeout)
+        timeout = params["timeout"] = self._timeout(deployment)
         try:
-            received = before_deadline(lambda: self.send(call, params), float(params["timeout"]))
+            received = before_deadline(lambda: self.send(call, deployment, params), timeout)
         except ChempromptError:
             raise
         except Exception as error:
-            failure = self._failure(error, call, deployment)
+            failure = self._failure(error, call, deployment, deployment.tier)
             if isinstance(failure, TransientFailure):
                 failure.retry_after = self._pacer.failed(chosen, failure.retry_after)
             raise failure from None
-        return self.priced(received, call, deployment)
+        is_flex = (received.tier or deployment.tier) == "flex"
+        return self.priced(received, call, deployment, "flex" if is_flex else "standard")
 
-    def send(self, call: Call, params: dict[str, Any]) -> Received:
-        return send(request_body(call, params, self.delivery.api), self.delivery.api)
+    def send(self, call: Call, deployment: Deployment, params: dict[str, Any]) -> Received:
+        return send(self._body(call, deployment, params), self._protocol)
 
     def request(
         self, call: Call, deployment: Deployment, output_cap: int | None = None
     ) -> dict[str, Any]:
         """What litellm is given besides the messages: the address, the key and the settings."""
         sampling = self._sampling(deployment, call)
-        return request_params(call, deployment, sampling, self.delivery.api, output_cap)
+        return request_params(call, deployment, sampling, self._protocol, output_cap)
 
     def batch_body(
         self, call: Call, output_cap: int | None = None, file_id: FileId | None = None
@@ -117,7 +127,7 @@ class HostedBackend:
         """The JSON of a request to the first deployment, in OpenAI's form, for a batch's file."""
         deployment = self.deployments[0]
         params = self.request(call, deployment, output_cap)
-        body = request_body(call, params, self.delivery.api, file_id)
+        body = self._body(call, deployment, params, file_id)
         fields = {name: value for name, value in body.items() if name not in _NOT_IN_A_BODY}
         model = deployment.params["model"].removeprefix(f"{deployment.provider}/")
         return fields | body.get("extra_body", {}) | {"model": model}
@@ -128,13 +138,29 @@ class HostedBackend:
         try:
             if status >= 400:
                 raise Unfinished(body.get("error") or body, status=status)
-            received = read_body(body, self.delivery.api)
+            received = read_body(body, self._protocol)
         except (Unfinished, LookupError) as error:
             raise self._failure(error, call, deployment, "batch") from None
         return self.priced(received, call, deployment, "batch")
 
     def close(self) -> None:
         """litellm keeps its connections for the life of the process."""
+
+    def _body(
+        self,
+        call: Call,
+        deployment: Deployment,
+        params: dict[str, Any],
+        file_id: FileId | None = None,
+    ) -> dict[str, Any]:
+        marks = cache_marks(call, deployment, reads_once=self.options.reads_once)
+        return request_body(call, params, self._protocol, file_id, marks)
+
+    def _timeout(self, deployment: Deployment) -> float:
+        """A flex call waits in a queue, so the default would give up a reply that is paid for."""
+        timeout = float(deployment.params.get("timeout", self.options.timeout))
+        is_default = timeout == ModelOptions.timeout
+        return _FLEX_TIMEOUT if is_default and deployment.tier == "flex" else timeout
 
     def _sampling(self, deployment: Deployment, call: Call) -> dict[str, Any]:
         options, info = self.options, deployment.info
@@ -156,7 +182,7 @@ class HostedBackend:
         self, error: Exception, call: Call, deployment: Deployment, tier: Tier = "standard"
     ) -> ProviderError:
         paper = f", reading {call.label.publication}" if call.label.publication else ""
-        failure = classify(error, self.name + paper, deployment.secrets)
+        failure = classify(error, self.name + paper, deployment.secrets, tier)
         billed = error.billed if isinstance(error, Unfinished) else None
         if isinstance(failure, FailedCall) and billed and (billed.input_tokens or billed.text):
             failure.usd = self.priced(billed, call, deployment, tier).usd or 0.0
@@ -189,7 +215,7 @@ class HostedBackend:
 
 
 def _delivery(options: ModelOptions, deployments: list[Deployment]) -> Delivery:
-    as_wiki = all(each.provider in OPENAI_PROVIDERS for each in deployments)
+    as_wiki = all(each.is_openai for each in deployments)
     responses = as_wiki if options.api == "auto" else options.api == "responses"
 
     def sees(deployment: Deployment) -> bool:

@@ -13,6 +13,7 @@ import litellm
 from chembase.errors import InputError
 from chembase.files import read_text
 from chembase.secrets import as_identity, remember, secrets_in
+from programs.gateway.calls import Tier
 from programs.gateway.hosted.model_list import Listed, listed_deployments
 from programs.gateway.options import MissingKey, ModelOptions
 
@@ -25,7 +26,10 @@ _SECRET = re.compile("key|secret|password|credential|header|_token$")
 # Of the headers, only those that are named like a secret. The others hold ordinary words.
 _SURELY_SECRET = re.compile("(?<!cache_)key|secret|password|credential|token$|auth|cookie", re.I)
 # These do not change a reply, so changing them must not empty the store.
-_NOT_IDENTITY = frozenset({"timeout", "max_retries", "num_retries", "weight", "organization"})
+_NOT_IDENTITY = frozenset(
+    {"timeout", "max_retries", "num_retries", "weight", "organization", "service_tier"}
+)
+_FLEX_PROVIDERS = ("openai", "azure", "gemini", "vertex_ai", "litellm_proxy")
 _OTHER_CREDENTIALS = {"azure": "AZURE_AD_TOKEN", "anthropic": "ANTHROPIC_AUTH_TOKEN"}
 
 
@@ -39,6 +43,8 @@ class Deployment:
     own_prices: bool
     rpm: float | None
     tpm: float | None
+    tier: Tier = "standard"
+    """The one that its direct calls ask for: flex, if that is wanted and the model has it."""
 
     @property
     def identity(self) -> dict[str, Any]:
@@ -52,6 +58,10 @@ class Deployment:
     def secrets(self) -> list[str]:
         """With the value of every header, for a server's error that quotes the request."""
         return list(_secrets(self.params, _SECRET))
+
+    @property
+    def is_openai(self) -> bool:
+        return self.provider in ("openai", "azure")
 
     @property
     def is_claude(self) -> bool:
@@ -122,9 +132,13 @@ def _deployment(entry: Listed, api_base: str | None, options: ModelOptions) -> D
     prices = (*_PRICES, CACHE_READ_PRICE, CACHE_WRITE_PRICE)
     own = {name: params.pop(name) for name in prices if name in params} | entry.model_info
     known = _known_facts(own.get("base_model", model), provider)
-    if _PRICES[0] in own:  # The list price of cached input says nothing about the user's.
-        known = {name: value for name, value in known.items() if name not in prices[2:]}
-    return Deployment(provider, params, known | own, _PRICES[0] in own, rpm, tpm)
+    wants_flex = "flex" in (options.service_tier, params.get("service_tier"))
+    # A model that the table does not know is taken at the user's word.
+    has_flex = provider in _FLEX_PROVIDERS and (not known or f"{_PRICES[0]}_flex" in known | own)
+    tier: Tier = "flex" if wants_flex and has_flex else "standard"
+    if _PRICES[0] in own:  # The list prices of other tiers and of the cache are not the user's.
+        known = {n: value for n, value in known.items() if "cost" not in n or n == _PRICES[1]}
+    return Deployment(provider, params, known | own, _PRICES[0] in own, rpm, tpm, tier)
 
 
 def _secrets(value: object, names: re.Pattern[str], is_secret: bool = False) -> Iterator[str]:

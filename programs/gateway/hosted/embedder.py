@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from programs.gateway.calls import EMBEDDING, Call, Halt, Label, Message, Quote
 from programs.gateway.gateway import Gateway
 from programs.gateway.hosted.backend import HostedBackend
+from programs.gateway.hosted.deployment import Deployment
 from programs.gateway.hosted.protocols import Received, Unfinished
 from programs.gateway.options import ModelOptions
 
@@ -31,7 +32,7 @@ class _EmbeddingBackend(HostedBackend):
         quote = super().quote(call)
         return quote and replace(quote, usd_per_output_token=0.0, max_output_tokens=1)
 
-    def send(self, call: Call, params: dict[str, Any]) -> Received:
+    def send(self, call: Call, deployment: Deployment, params: dict[str, Any]) -> Received:
         response = litellm.embedding(input=list(call.messages[0].parts), **params)
         vectors = [item["embedding"] for item in sorted(response.data, key=lambda i: i["index"])]
         tokens = getattr(response.usage, "prompt_tokens", 0) or self.count_tokens(call)

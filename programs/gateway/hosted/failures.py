@@ -7,7 +7,7 @@ import litellm
 
 from chembase.errors import ProviderError
 from chembase.secrets import redacted
-from programs.gateway.calls import Rejected, TransientFailure
+from programs.gateway.calls import NoCapacity, Rejected, Tier, TransientFailure
 from programs.gateway.waiting import is_transient, wait_asked
 
 _OUT_OF_CREDIT = re.compile(
@@ -20,10 +20,11 @@ _OVER_QUOTA = re.compile(r"exceeded your current quota(?!.*retry)", re.I | re.S)
 _TOO_LONG = re.compile(r"context[ _](?:window|length)|prompt is too long", re.I)
 # OpenAI says so in a 429 if one request is larger than the account may send in a minute.
 _TOO_LARGE = re.compile(r"request[ _]too[ _]large", re.I)
+_NO_CAPACITY = re.compile(r"resource[ _]unavailable|capacity", re.I)
 _LITELLM_PREFIX = re.compile(r"^(?:(?:litellm\.)?\w+(?:Error|Timeout): )*(?:\w+Exception - )?")
 
 
-def classify(error: Exception, subject: str, secrets: Iterable[str]) -> ProviderError:
+def classify(error: Exception, subject: str, secrets: Iterable[str], tier: Tier) -> ProviderError:
     """`subject` names the model, and the paper if there is one."""
     # litellm's own message may leave out the error's code, or be empty.
     details = " ".join(_details(error))
@@ -58,6 +59,12 @@ def classify(error: Exception, subject: str, secrets: Iterable[str]) -> Provider
         return ProviderError(
             f"{subject}: not found (HTTP 404: {said}).",
             fix="Check model= and api_base=. A server without the Responses API needs api=chat.",
+        )
+    if tier == "flex" and (status == 503 or (status == 429 and _NO_CAPACITY.search(whole))):
+        return NoCapacity(
+            f"{subject}: the flex tier has no capacity ({said}), which costs nothing. "
+            "service_tier=standard goes on at the full price",
+            wait_asked(headers),
         )
     # A success whose body cannot be read is most often a proxy's page, or was cut short.
     if status is None or status < 300 or is_transient(status):

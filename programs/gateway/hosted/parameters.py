@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from programs.gateway.calls import Call
+from programs.gateway.hosted.caching import cache_params
 from programs.gateway.hosted.deployment import OUTPUT_LIMITS, Deployment
 
-OPENAI_PROVIDERS = ("openai", "azure")
 _OPENAI_PDF_MB = 50
 # Anthropic takes requests of 32 MB, and base64 adds a third.
 _CLAUDE_PDF_MB = 24
@@ -26,7 +26,7 @@ def request_params(
     call: Call, deployment: Deployment, chosen: dict[str, Any], api: str, output_cap: int | None
 ) -> dict[str, Any]:
     """For litellm. `chosen` holds the settings, which go before those of the user's file."""
-    params = _cache_marks(call, deployment) | deployment.params | chosen
+    params = cache_params(call, deployment) | deployment.params | chosen
     params = {name: value for name, value in params.items() if name not in OUTPUT_LIMITS}
     limit = output_cap or chosen.get("max_tokens") or deployment.output_limit
     if deployment.is_claude and not call.embeds:
@@ -34,8 +34,12 @@ def request_params(
         limit = limit or deployment.info.get("max_output_tokens")
         if call.temperature is not None and "temperature" in params:  # A proposer may want more.
             params["temperature"] = min(params["temperature"], _CLAUDE_MOST_TEMPERATURE)
-    if api == "responses" and deployment.provider in OPENAI_PROVIDERS and not call.embeds:
+    if api == "responses" and deployment.is_openai and not call.embeds:
         params.setdefault("store", False)  # Or the provider keeps the paper for 30 days.
+    if deployment.tier == "flex":
+        params["service_tier"] = "flex"
+        if deployment.provider == "azure" and api == "chat":  # litellm would refuse it.
+            params.setdefault("allowed_openai_params", ["service_tier"])
     return params | ({"max_tokens": limit} if limit else {}) | {"max_retries": 0, "num_retries": 0}
 
 
@@ -53,20 +57,10 @@ def pdf_limits(deployments: Sequence[Deployment]) -> tuple[int | None, int | Non
     for deployment in deployments:
         if not (context := deployment.info.get("max_input_tokens")):
             return None, None
-        if deployment.provider in OPENAI_PROVIDERS:
+        if deployment.is_openai:
             megabytes.append(_OPENAI_PDF_MB)
         elif deployment.provider == "anthropic":
             megabytes.append(_CLAUDE_PDF_MB)
             is_long = context > _CLAUDE_USUAL_CONTEXT
             pages.append(_CLAUDE_PAGES_IN_A_LONG_CONTEXT if is_long else _CLAUDE_PAGES)
     return min(megabytes, default=None), min(pages, default=None)
-
-
-def _cache_marks(call: Call, deployment: Deployment) -> dict[str, Any]:
-    if not call.label.publication or not deployment.info.get("supports_prompt_caching"):
-        return {}
-    if deployment.provider == "openai":
-        return {"prompt_cache_key": call.prefix_key}
-    if deployment.is_claude:  # It caches nothing that is not marked.
-        return {"cache_control_injection_points": [{"location": "message", "role": "system"}]}
-    return {}

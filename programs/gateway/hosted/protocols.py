@@ -9,7 +9,8 @@ import litellm
 
 from chembase.files import read_bytes
 from goldsets.pdf import page_image
-from programs.gateway.calls import Call, PageImage, Part, Pdf
+from programs.gateway.calls import Call, Message, PageImage, Part, Pdf
+from programs.gateway.hosted.caching import Marks
 
 Ending = Literal["stop", "length", "refusal"]
 FileId = Callable[[Pdf], str]
@@ -33,6 +34,8 @@ class Received:
     """Both are among the input tokens."""
     reasoning_tokens: int = 0
     model: str | None = None
+    tier: str | None = None
+    """The service tier that the provider says it used."""
 
 
 class Unfinished(Exception):
@@ -44,36 +47,38 @@ class Unfinished(Exception):
         self.status_code = status
 
 
-def _content(call: Call, api: str, file_id: FileId | None) -> dict[str, Any]:
+def _content(call: Call, api: str, file_id: FileId | None, marks: Marks) -> dict[str, Any]:
     """The messages and the schema of a call, as fields of the request's body."""
-    if api == "responses":
-        items = [
-            {
-                "role": m.role,
-                "content": m.text
-                if m.role == "assistant"
-                else [_input(p, file_id) for p in m.parts],
-            }
-            for m in call.messages
+    write = _input if api == "responses" else _part
+    in_parts = api == "responses" or any(m.role == "developer" for m in call.messages)
+
+    def content(number: int, message: Message) -> str | list[dict[str, Any]]:
+        # Plain text where that is enough, since not every server takes a list of parts.
+        is_plain = all(
+            isinstance(part, str) and (number, n) not in marks
+            for n, part in enumerate(message.parts)
+        )
+        if message.role == "assistant" or (is_plain and not in_parts):
+            return message.text
+        return [
+            write(part, file_id) | marks.get((number, n), {})
+            for n, part in enumerate(message.parts)
         ]
+
+    messages = [{"role": m.role, "content": content(n, m)} for n, m in enumerate(call.messages)]
+    if api == "responses":
         form = {"type": "json_schema", **_named(call.schema)} if call.schema else None
-        return {"input": items} | ({"text": {"format": form}} if form else {})
-    messages = [
-        {
-            "role": m.role,
-            # Plain text where that is enough, since not every server takes a list of parts.
-            "content": m.text
-            if all(isinstance(p, str) for p in m.parts)
-            else [_part(p, file_id) for p in m.parts],
-        }
-        for m in call.messages
-    ]
+        return {"input": messages} | ({"text": {"format": form}} if form else {})
     form = {"type": "json_schema", "json_schema": _named(call.schema)} if call.schema else None
     return {"messages": messages} | ({"response_format": form} if form else {})
 
 
 def request_body(
-    call: Call, params: dict[str, Any], api: str, file_id: FileId | None = None
+    call: Call,
+    params: dict[str, Any],
+    api: str,
+    file_id: FileId | None = None,
+    marks: Marks | None = None,
 ) -> dict[str, Any]:
     """The arguments of `litellm.responses` or `litellm.completion`."""
     params = dict(params)
@@ -81,8 +86,8 @@ def request_body(
         if limit := params.pop("max_tokens", None):
             params["max_output_tokens"] = limit
         if effort := params.pop("reasoning_effort", None):
-            params["reasoning"] = {"effort": effort}
-    return params | _content(call, api, file_id)
+            params["reasoning"] = params.get("reasoning", {}) | {"effort": effort}
+    return params | _content(call, api, file_id, marks or {})
 
 
 def send(body: dict[str, Any], api: str) -> Received:
@@ -151,6 +156,7 @@ def _received(text: str, ending: Ending, body: dict[str, Any], names: tuple[str,
         or 0,
         reasoning_tokens=output.get("reasoning_tokens") or 0,
         model=body.get("model"),
+        tier=body.get("service_tier"),
     )
 
 
