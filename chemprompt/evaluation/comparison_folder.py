@@ -1,6 +1,6 @@
 """The folder that `compare` leaves, which `export` and `publish` take as evidence."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -11,10 +11,14 @@ from pydantic import Field
 
 from chembase.errors import CheckFailed, InputError
 from chembase.files import fingerprint, read_text, write_text
-from chemprompt.reports.tables import counted
+from chembase.secrets import redacted
+from chembase.shell import command
+from chemprompt.reports.tables import Block, Verbatim, counted
+from chemwiki.live.api import is_url
 from metrics.scoring.changes import Changes
 from optimizers.records import Record
 from optimizers.runs.folder import create_stamped, read_stored
+from optimizers.settings.scoring import TopicSettings
 
 FORMAT_VERSION = 1
 _RECORD = "comparison.json"
@@ -62,8 +66,7 @@ class ComparisonFolder:
     @classmethod
     def create(cls, parent: Path, record: ComparisonRecord, a: str, b: str) -> Self:
         path = create_stamped(parent, fingerprint([record.pages, record.model, record.papers]))
-        write_text(path / "a.wiki", a)
-        write_text(path / "b.wiki", b)
+        write_pages(path, a, b)
         write_text(path / _RECORD, record.model_dump_json(indent=2) + "\n")
         return cls(path, record, a, b)
 
@@ -74,14 +77,41 @@ class ComparisonFolder:
                 f"{path}: this is no folder that `compare` left.",
                 fix="evidence= is the folder that it names for two pages. A run's goes into run=.",
             )
-        record, texts = read_stored(path / _RECORD, ComparisonRecord), []
-        for file, scored in zip((path / "a.wiki", path / "b.wiki"), record.pages, strict=True):
-            texts.append(read_text(file))
-            if page_fingerprint(texts[-1]) != scored:
-                raise CheckFailed(
-                    f"{file} was changed after it had been scored.", fix="Compare the pages again."
-                )
-        return cls(path, record, *texts)
+        record = read_stored(path / _RECORD, ComparisonRecord)
+        return cls(path, record, *read_pages(path, record.pages))
+
+
+def comparisons_folder(runs: Path, topic: str) -> Path:
+    return runs / topic / "comparisons"
+
+
+def write_pages(folder: Path, a: str, b: str) -> None:
+    write_text(folder / "a.wiki", a)
+    write_text(folder / "b.wiki", b)
+
+
+def read_pages(folder: Path, fingerprints: tuple[str, str]) -> list[str]:
+    """a's text and b's, as they were scored."""
+    texts = []
+    for file, scored in zip((folder / "a.wiki", folder / "b.wiki"), fingerprints, strict=True):
+        texts.append(read_text(file))
+        if page_fingerprint(texts[-1]) != scored:
+            raise CheckFailed(
+                f"{file} was changed after it had been scored.", fix="Compare the pages again."
+            )
+    return texts
+
+
+def shipping_keys(settings: TopicSettings) -> dict[str, str]:
+    """What `export` or `publish` needs in order to mean the same topic and wiki."""
+    data = {"data": str(settings.data)} if "data" in settings.model_fields_set else {}
+    return data | {"wiki": redacted(settings.wiki or "wikischema")}
+
+
+def shipping_blocks(folder: Path, keys: Mapping[str, str], page: Path | None = None) -> list[Block]:
+    name = "publish" if is_url(keys.get("wiki", "")) else "export"
+    ship = command(name, **({"prompt_file": page} if page else {}), evidence=folder, **keys)
+    return ["To ship b with this evidence:", Verbatim(ship)]
 
 
 def page_fingerprint(text: str) -> str:
