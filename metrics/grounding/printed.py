@@ -54,6 +54,11 @@ def without_marks(text: str) -> str:
     return _TIE.sub(" ", _MARK.sub("", text))
 
 
+def marks_in(text: str) -> list[range]:
+    """The spans of those numbers, with the words that lead them."""
+    return [range(*mark.span()) for mark in _MARK.finditer(text)]
+
+
 def unit_after(text: str, position: int, scale: Scale) -> Unit | None:
     """A citation's number may be set against the unit, as in 1.2 W cm-215."""
     unit, end = unit_at(text, position, scale)
