@@ -1,0 +1,74 @@
+"""The columns and papers that got worse. A verdict on the whole can hide them."""
+
+from collections import defaultdict
+from collections.abc import Container, Sequence
+
+from metrics.matching.tables import Counts
+from metrics.scoring.changes import Move
+from optimizers.runs.evidence import Evidence, JudgedPage
+
+_LEAST_LOSS = 0.005
+"""A smaller one does not show in two digits."""
+MOST_NAMED = 8
+
+
+def column_moves(evidence: Evidence) -> list[Move]:
+    before, after = ({c.name: c.f1 for c in p.columns} for p in (evidence.seed, evidence.winner))
+    # A column that one side lacks is empty in its replies and in the gold, which is no error.
+    return [_move(name, before.get(name, 1), after.get(name, 1)) for name in before | after]
+
+
+def paper_moves(evidence: Evidence) -> list[Move]:
+    """By DOI, as the verdict counts papers. One that is a single gold file goes by that name."""
+    ids: dict[str, set[str]] = defaultdict(set)
+    for paper in evidence.winner.papers:
+        ids[paper.group].add(paper.id)
+    before, after = _counts_by_doi(evidence.seed), _counts_by_doi(evidence.winner)
+    return [
+        _move(min(names) if len(names) == 1 else doi, before[doi].f1, after[doi].f1)
+        for doi, names in ids.items()
+    ]
+
+
+def _counts_by_doi(page: JudgedPage) -> dict[str, Counts]:
+    counts: dict[str, Counts] = defaultdict(Counts)
+    for paper in page.papers:
+        counts[paper.group] += paper.counts
+    return counts
+
+
+def _move(name: str, a: float, b: float) -> Move:
+    return Move(name=name, a=a, b=b, difference=b - a)
+
+
+def critical_columns(evidence: Evidence) -> set[str]:
+    return {c.name for c in (*evidence.seed.columns, *evidence.winner.columns) if c.critical}
+
+
+def fallen(moves: Sequence[Move], first: Container[str] = ()) -> list[Move]:
+    """Those named in `first` lead, and then the largest loss."""
+    lost = [move for move in moves if move.difference <= -_LEAST_LOSS]
+    return sorted(lost, key=lambda move: (move.name not in first, move.difference, move.name))
+
+
+def loss_sentences(
+    columns: Sequence[Move], papers: Sequence[Move], critical: Container[str] = ()
+) -> list[str]:
+    sentences = []
+    for noun, moves, first in (("columns", columns, critical), ("papers", papers, ())):
+        if lost := fallen(moves, first):
+            named = [
+                f"{m.name} ({'critical, ' if m.name in first else ''}{m.a:.2f} → {m.b:.2f})"
+                for m in lost[:MOST_NAMED]
+            ]
+            more = f", and {len(lost) - len(named)} more" if len(lost) > len(named) else ""
+            sentences.append(
+                f"F1 fell in {len(lost)} of {len(moves)} {noun}: {', '.join(named)}{more}."
+            )
+    return sentences
+
+
+def run_losses(evidence: Evidence | None) -> list[str]:
+    if evidence is None:
+        return []
+    return loss_sentences(column_moves(evidence), paper_moves(evidence), critical_columns(evidence))
