@@ -1,13 +1,12 @@
 """The DSPy module that holds gold against its paper. It only suggests."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import dspy
 from pydantic import BaseModel, BeforeValidator, Field, WithJsonSchema
 
-from goldsets.rows import cell_text
-from programs.critic import Opinion
+from programs.critic import WHAT_IS_RIGHT, Confidence, short_text
 from programs.environment import Environment
 from programs.gateway.deferred import one_wave
 from programs.module import GatewayModule
@@ -15,25 +14,53 @@ from programs.questions import Questioner, row_text
 from topics.profile import Row
 
 _INSTRUCTIONS = (
-    "You check a curator's table against the paper. Each item names one value in one row. Quote "
-    "the sentence or table row of the paper that gives this value for that experiment. Then give "
-    "the value that the paper has there, with the paper's unit. The curator may have converted "
-    "units. Most values are right, but some have a wrong unit, digit or sign. The confidence "
-    "is in the value that you give, not in the curator's."
+    "You check a curator's table against the paper. Each item names one value in one row. Find "
+    "the row's experiment in the paper by the row as a whole, since any one of its values may be "
+    "the wrong one, and blame the fewest values that make the row right. Compare digit by digit.\n"
+    + WHAT_IS_RIGHT
 )
 _CELLS_A_CALL = {"embedded": 8, "chat": 80, "responses": 80}
 """Beyond these a reply is cut off, or the model loses count."""
 
 
-class _Value(BaseModel):
-    quote: str = ""
-    value: Annotated[
-        str, BeforeValidator(cell_text), WithJsonSchema({"type": "string", "maxLength": 40})
-    ] = Field("", description="the value as the paper gives it; empty if it gives none")
+def _one_of(*words: str) -> tuple[BeforeValidator, WithJsonSchema]:
+    """Any other word counts as none, so that the rest of the answer is still read."""
+
+    def known(value: Any) -> str | None:
+        word = str(value).strip(" .").lower()
+        return word if word in words else None
+
+    return BeforeValidator(known), WithJsonSchema({"enum": list(words)})
 
 
-class CellReading(Opinion, _Value):
-    """What the paper says of a cell, in the order to think in: quote, value, confidence."""
+class CellReading(BaseModel):
+    """What the paper says of a cell, in the order to think in."""
+
+    quote: Annotated[str, *short_text(240)] = Field(
+        "",
+        description="the sentence or table row that gives this value for that experiment, or what "
+        "it is calculated from, or the caption of the figure that shows it, copied exactly from "
+        "the paper and in one piece, without the table's header; empty if none",
+    )
+    value: Annotated[str, *short_text(40)] = Field(
+        "",
+        description="what the cell should hold, and nothing else: the paper's number with the "
+        "paper's unit, or a name written in the column's way; empty if the paper gives none",
+    )
+    basis: Annotated[
+        Literal["printed", "calculated", "figure"] | None,
+        *_one_of("printed", "calculated", "figure"),
+    ] = Field(None, description='where your value comes from: "printed", "calculated" or "figure"')
+    verdict: Annotated[
+        Literal["right", "wrong", "unknown"] | None, *_one_of("right", "wrong", "unknown")
+    ] = Field(
+        None,
+        description='on the curator\'s value: "right", "wrong", or "unknown" if what you were '
+        "given does not tell",
+    )
+    confidence: Confidence = Field(
+        description="the probability, from 0 to 1, that your verdict holds"
+    )
 
 
 class Auditor(GatewayModule):
@@ -49,16 +76,20 @@ class Auditor(GatewayModule):
         return -(-cells // self._size)
 
     def forward(self, paper: str, rows: Sequence[Row], cells: Sequence[tuple[int, str]]) -> Any:
-        items = [self._item(rows[number], name) for number, name in cells]
         with one_wave() as attempt:
             parts = [
-                attempt(self.read, paper=paper, items=items[start : start + self._size])
-                for start in range(0, len(items), self._size)
+                attempt(self._ask, paper, rows, cells[start : start + self._size])
+                for start in range(0, len(cells), self._size)
             ]
         return dspy.Prediction(readings=[reading for part in parts for reading in part.answers])
 
-    def _item(self, row: Row, name: str) -> str:
+    def _ask(self, paper: str, rows: Sequence[Row], cells: Sequence[tuple[int, str]]) -> Any:
+        numbers = dict.fromkeys(number for number, _ in cells)
+        table = [f"Row {number + 1}: {self._text(rows[number])}" for number in numbers]
+        items = [f"{self._text({name: rows[n][name]})} (row {n + 1})" for n, name in cells]
+        return self.read(paper=paper, items=items, table=table)
+
+    def _text(self, row: Row) -> str:
         # A Molecule page's number would tell the model nothing.
-        rest = {n: text for n, text in row.items() if n != name and "Molecule:" not in text}
-        cell, others = (row_text(r, self._profile, "saved") for r in ({name: row[name]}, rest))
-        return f"{cell} (in the row with {others})" if others else cell
+        named = {name: text for name, text in row.items() if "Molecule:" not in text}
+        return row_text(named, self._profile, "saved")

@@ -38,6 +38,7 @@ class Questioner(GatewayModule):
         self.adapter = _QuestionAdapter(environment, answer, label)
         fields = {
             "paper": (str, dspy.InputField(desc="the id of the paper, which is attached")),
+            "table": (list[str], dspy.InputField(desc="the rows that the items refer to, if any")),
             "items": (list[str], dspy.InputField(desc="what is asked about")),
             "answers": (
                 list[answer | None],  # type: ignore[valid-type]
@@ -46,9 +47,12 @@ class Questioner(GatewayModule):
         }
         self.ask = dspy.Predict(dspy.make_signature(fields, instructions, "Question"))
 
-    def forward(self, paper: str, items: Sequence[str], sample: int = 0) -> Any:
+    def forward(
+        self, paper: str, items: Sequence[str], sample: int = 0, table: Sequence[str] = ()
+    ) -> Any:
         with dspy.context(adapter=self.adapter, lm=self.adapter.environment.model.lm):
-            return self.ask(paper=paper, items=list(items), config={"sample": sample})
+            config = {"sample": sample}
+            return self.ask(paper=paper, table=list(table), items=list(items), config=config)
 
 
 class _QuestionAdapter(dspy.Adapter):
@@ -70,28 +74,29 @@ class _QuestionAdapter(dspy.Adapter):
     ) -> list[dict[str, Any]]:
         environment = self.environment.with_lm(lm)
         items, model = inputs["items"], environment.model
-        call = self._call(environment, signature.instructions, inputs["paper"], items)
+        call = self._call(environment, signature.instructions, inputs)
         call = sampled(replace(call, sample=lm_kwargs.get("sample", 0)), lm)
         limit = model.backend.input_limit
         fits = limit is None or model.backend.count_tokens(call) <= limit
         found = self._read(model.ask(call).text, len(items)) if items and fits else {}
         return [{"answers": [found.get(n) for n in range(1, len(items) + 1)], "fits": fits}]
 
-    def _call(
-        self, environment: Environment, instructions: str, paper: str, items: Sequence[str]
-    ) -> Call:
-        fields = self._schema["properties"]
+    def _call(self, environment: Environment, instructions: str, inputs: dict[str, Any]) -> Call:
+        paper, items, fields = inputs["paper"], inputs["items"], self._schema["properties"]
         delivery, numbers = environment.model.backend.delivery, range(1, len(items) + 1)
         example = ", ".join(f'"{name}": ...' for name in fields)
         system = [
             instructions,
+            *_about_the_table(environment.profile),
             "Reply with one JSON object that has an answer under each item's number: "
             f'{{"1": {{{example}}}, "2": ...}}',
             *(f"- {n}: {f['description']}" for n, f in fields.items() if "description" in f),
         ]
-        listed = [f"{n}. {' '.join(item.split())}" for n, item in enumerate(items, 1)]
+        lines = ["The table:", *inputs["table"], ""] if inputs["table"] else []
+        lines += ["Items:", *(f"{n}. {item}" for n, item in enumerate(items, 1))]
+        listed = "\n".join(" ".join(line.split()) for line in lines)
         paper_parts = environment.attachments.parts(environment.papers[paper], delivery)
-        user = Message("user", (*paper_parts, "\n".join(["Items:", *listed])))
+        user = Message("user", (*paper_parts, listed))
         # In the extractor's order, so that a provider can reuse the paper from its cache.
         role = "developer" if delivery.api == "responses" else "system"
         told = Message(role, ("\n".join(system),))
@@ -122,6 +127,16 @@ class _QuestionAdapter(dspy.Adapter):
             except (ValueError, RecursionError):
                 continue
         return answers
+
+
+def _about_the_table(profile: Profile) -> list[str]:
+    """Without it, a model takes the table's conventions for errors."""
+    lines = [f"The table has one row for each {profile.row_meaning}."]
+    for column in profile.columns:
+        allowed = f"one of {', '.join(column.allowed)}" if column.allowed else ""
+        if meaning := "; ".join(filter(None, (column.description, allowed))):
+            lines.append(" ".join(f"- Column {column.name}: {meaning}".split()))
+    return lines
 
 
 def _object(text: str, fields: Container[str]) -> Any:

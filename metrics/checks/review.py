@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from statistics import fmean
+from typing import NamedTuple
 
 from chembase.frozen import Frozen
 from metrics.grounding.index import PaperIndex
@@ -10,6 +11,8 @@ from metrics.grounding.sources import find_places, result_columns
 from metrics.matching.cells import Rules
 from topics.cells import read_cell
 from topics.profile import Row
+
+_LONGEST_NOTE = 200
 
 
 class Review(Frozen):
@@ -27,6 +30,18 @@ class Review(Frozen):
     flagged: bool = True
     reason: str = ""
     """Why it is flagged."""
+    columns: list[str] = []
+    """Those whose values the critic takes to be wrong, in a row that it doubts."""
+
+
+class Claim(NamedTuple):
+    """What a critic says of a row."""
+
+    confidence: float
+    quote: str
+    wrong: Sequence[str] = ()
+    """Names of columns, as the critic wrote them."""
+    note: str = ""
 
 
 class Reviewer:
@@ -36,25 +51,35 @@ class Reviewer:
         self._quotes, self._index = QuoteFinder(pages), PaperIndex(pages, rules.lexicon)
         self._rules, self._threshold = rules, threshold
 
-    def review(self, number: int, row: Row, claimed: float, quote: str) -> Review:
-        quoted = self._quotes.locate(quote)
-        if not quoted:
-            reason = "the quote is not in the paper" if quote.strip() else "there is no quote"
-            return Review(row=number, confidence=0, claimed=claimed, quote=quote, reason=reason)
-        passage, confidence, reason = self._quotes.joined(quoted), claimed, ""
-        if not self._shows(quoted, row):
-            confidence, reason = 0, "the quote does not show the row's result"
-        elif claimed < self._threshold:
-            reason = f"the critic's confidence is {claimed:g}, below {self._threshold:g}"
+    def review(self, number: int, row: Row, claim: Claim) -> Review:
+        quoted = self._quotes.locate(claim.quote)
+        passage = self._quotes.joined(quoted) if quoted else None
+        unsupported = self._why_no_support(claim.quote, quoted, row)
+        is_doubted = claim.confidence < self._threshold
+        named = (self._rules.profile.find_column(name) for name in claim.wrong if is_doubted)
+        columns = list(dict.fromkeys(c.name for c in named if c and row.get(c.name)))
+        if columns:  # That tells a curator more than a quote which lacks the wrong value.
+            note = " ".join(claim.note.split())[:_LONGEST_NOTE].rstrip(".")
+            reason = f"the critic doubts {', '.join(columns)}" + (f" ({note})" if note else "")
+        elif is_doubted and not unsupported:
+            reason = f"the critic's confidence is {claim.confidence:g}, below {self._threshold:g}"
+        else:
+            reason = unsupported
         return Review(
             row=number,
-            confidence=confidence,
-            claimed=claimed,
-            quote=passage.text,
-            page=passage.page,
+            confidence=0 if unsupported else claim.confidence,
+            claimed=claim.confidence,
+            quote=passage.text if passage else claim.quote,
+            page=passage.page if passage else None,
             flagged=bool(reason),
             reason=reason,
+            columns=columns,
         )
+
+    def _why_no_support(self, quote: str, quoted: list[int], row: Row) -> str:
+        if not quoted:
+            return "the quote is not in the paper" if quote.strip() else "there is no quote"
+        return "" if self._shows(quoted, row) else "the quote does not show the row's result"
 
     def _shows(self, quoted: list[int], row: Row) -> bool:
         """By its most telling values: invented rows share names and conditions with true ones."""

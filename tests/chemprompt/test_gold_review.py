@@ -85,6 +85,33 @@ def test_a_models_claim_needs_a_quote_that_bears_it_out(topic, server, hosted, c
     assert (ALANINE in (topic.folder / "gold_review.md").read_text()) == (not dropped)
 
 
+@pytest.mark.parametrize(
+    ("gold", "reading", "suggested", "unsure"),
+    [
+        ("1250", {"value": "1200 M-1", "verdict": "wrong"}, ["1200"], []),
+        ("87", {"value": "1200", "verdict": "Wrong.", "quote": PAPER}, ["1200"], []),
+        ("87", {"value": "1200 M-1", "verdict": "right"}, [], []),
+        ("1200", {"value": "1.2 mM-1", "verdict": "wrong"}, [], []),
+        ("87", {"value": "1200", "verdict": "unknown"}, [], []),
+        ("87", {"value": "900", "verdict": "wrong", "quote": "An invented sentence."}, [], []),
+        ("87", {"value": "900", "verdict": "wrong", "basis": "figure"}, [], ["from a figure"]),
+        ("87", {"value": "", "verdict": "wrong"}, [], ["no such value"]),
+    ],
+)
+def test_a_verdict_suggests_only_what_is_printed(
+    topic, server, hosted, gold, reading, suggested, unsure
+):
+    topic.add("a", [{"ka": gold}], PAPER)
+    server.respond = lambda _: json.dumps({"1": {"quote": ALANINE, "confidence": 0.9} | reading})
+
+    result = topic.gold("audit", "--json", **hosted).json
+
+    assert [entry["value"] for entry in topic.read("gold_corrections.template.json")] == suggested
+    for finding, words in zip(result["unsure"], unsure, strict=True):
+        assert words in finding["message"] and not finding["value"]
+        assert finding["message"] in (topic.folder / "gold_review.md").read_text()
+
+
 def test_a_value_must_suit_its_column(topic, server, hosted):
     topic.write("profile.json", PROFILE | {"columns": {"guest": {"allowed": ["alanine", "urea"]}}})
     topic.add("a", [row("urea", host="CB8")], PAPER)

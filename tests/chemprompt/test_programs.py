@@ -206,3 +206,15 @@ def test_a_selection_is_sent_in_place_of_the_paper_but_not_in_shadow(study, cli)
     assert chemprompt.evaluate(**settings).context is None
     alone = cli("context", study.topic, "--json", data=study.data, split="test", limit=1)
     assert alone.json == selected.context.model_dump()
+
+
+def test_the_critic_names_the_cells_that_it_doubts(study):
+    opinion = {"quote": sentence(2), "wrong": "KA, colour", "note": "It has 5.", "confidence": 0.1}
+    study.server.respond = lambda request: (
+        json.dumps({"1": opinion}) if "You check rows" in request.text else table(row(2))
+    )
+
+    report = chemprompt.evaluate(**study.settings(split="test", limit=1, critic=True))
+
+    [review] = report.publications[0].reviews
+    assert (review.columns, review.reason) == (["ka"], "the critic doubts ka (It has 5)")

@@ -72,8 +72,7 @@ def consult(
                 if not any(readings):
                     why = "the paper is too long for the model, or its reply cannot be read"
                     result.unread[audit.publication.id] = why
-                claims = (r and (r.value, r.confidence, r.quote) for r in readings)
-                result.doubts += audit.from_model(claims)
+                result.doubts += audit.from_model(readings)
         except KeyboardInterrupt:
             observer.stopping()
             raise

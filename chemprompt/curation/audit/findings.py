@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from pydantic import BaseModel
 
@@ -18,12 +18,22 @@ from metrics.scoring.scorer import Answer
 from topics.amounts import Amount
 from topics.cells import read_cell
 from topics.profile import Column
+from topics.values import Tolerance
+
+if TYPE_CHECKING:
+    from programs.auditor import CellReading
 
 Source = Literal["paper", "runs", "model"]
 
 # Conventions that order the review, not measured rates.
 _SLIP_CONFIDENCE = {"scale": 0.9, "sign": 0.9, "digit": 0.7}
 _WITHOUT_A_UNIT = 0.5
+_CONVERSION_ERROR = 1e-6
+_UNPRINTED = {
+    "printed": "The model reads {}, which the quote does not bear out.",
+    "calculated": "The model calculates {}.",
+    "figure": "The model reads {} from a figure.",
+}
 _ANY_NUMBER = Column(name="", kind="number")
 
 
@@ -36,6 +46,7 @@ class AuditFinding(BaseModel):
     column: str
     gold: str
     value: str
+    """Empty where none can safely be suggested."""
     confidence: float
     sources: list[Source]
     message: str
@@ -58,6 +69,8 @@ class PaperAudit:
         ]
         """Those that may be doubted. No paper can speak against `Molecule:<id>`."""
         self.dropped = Counter[str]()
+        self.confirmed: dict[tuple[int, str], float] = {}
+        """The cells that a model has called right, with its confidence."""
 
     def from_paper(self) -> Iterator[AuditFinding]:
         for slip in SlipFinder(self._index, self._rules.profile).slips(self._cells):
@@ -75,37 +88,62 @@ class PaperAudit:
                 passage = self._index.passages[max(places, key=self._company(cell).__getitem__)]
                 yield self._doubt(cell, "runs", (each.value, each.confidence, message), passage)
 
-    def from_model(
-        self, readings: Iterable[tuple[str, float, str] | None]
-    ) -> Iterator[AuditFinding]:
-        """A reading is a value, a confidence and a quote. There is one for each of `cells`."""
+    def from_model(self, readings: Iterable["CellReading | None"]) -> Iterator[AuditFinding]:
+        """There is a reading for each of `cells`."""
         quotes = QuoteFinder(pages_of(self.publication.paper, self.publication.supplements))
-        for (row, name), reading in zip(self.cells, readings, strict=True):
+        for cell, reading in zip(self.cells, readings, strict=True):
             if reading is None:
                 self.dropped["unanswered"] += 1
-                continue
-            (text, confidence, quote), column = reading, self._columns[name]
-            read = read_cell(text, column)
-            if outcome(self._cells[row][name], read, column, self._rules) != "mismatch":
-                continue
-            passage = quotes.find(quote)
-            if passage is None:
-                self.dropped["quote not in the paper"] += 1
-            elif not self._shows(passage, text, name):
-                self.dropped["value not in the quote"] += 1
-            elif not self._fits(text, name):
-                self.dropped["value unfit for its column"] += 1
-            else:
-                value = str(read.value) if column.numeric else text
-                claim = value, confidence, f"The model reads {text}."
-                yield self._doubt((row, name), "model", claim, passage)
+            elif reading.verdict == "unknown":
+                self.dropped["that the model could not find"] += 1
+            elif reading.verdict == "right":
+                self.confirmed[cell] = reading.confidence
+            elif self._objects(reading, cell):
+                if not (passage := quotes.find(reading.quote)):
+                    self.dropped["quote not in the paper"] += 1
+                elif doubt := self._objection(reading, cell, passage):
+                    yield doubt
+
+    def _objects(self, reading: "CellReading", cell: tuple[int, str]) -> bool:
+        """A verdict lets a wrong last digit count, which a score's tolerance would pass."""
+        column, gold = self._columns[cell[1]], self._cells[cell[0]][cell[1]]
+        read = read_cell(reading.value, column)
+        if reading.verdict is None:
+            return outcome(gold, read, column, self._rules) == "mismatch"
+        exact = column.model_copy(update={"tolerance": Tolerance(relative=_CONVERSION_ERROR)})
+        return outcome(gold, read, exact, self._rules) != "match"
+
+    def _objection(
+        self, reading: "CellReading", cell: tuple[int, str], passage: Passage
+    ) -> AuditFinding | None:
+        """It suggests a value only if the quote prints it. A verdict alone asks for a look."""
+        text, column = reading.value, self._columns[cell[1]]
+        read = read_cell(text, column).value
+        fits = self._fits(text, column.name)
+        # A hardness in GPa cannot be suggested for one in HV, but still speaks against it.
+        is_telling = reading.verdict and column.numeric and isinstance(read, Amount)
+        if read and not fits and not is_telling:
+            self.dropped["value unfit for its column"] += 1
+            return None
+        if read and fits and self._shows(passage, text, column.name):
+            is_bare = isinstance(read, Amount) and read.dimension is None
+            value, message = str(read) if is_bare else text, f"The model reads {text}."
+        elif reading.verdict is None:
+            self.dropped["value not in the quote"] += 1
+            return None
+        elif read:
+            value, message = "", _UNPRINTED[reading.basis or "printed"].format(text)
+        else:
+            value, message = "", "The model finds no such value for this experiment."
+        claim = value, reading.confidence, message
+        return self._doubt(cell, "model", claim, passage, is_verdict=bool(reading.verdict))
 
     def _fits(self, text: str, name: str) -> bool:
         """A weak model gives a number from the right sentence for whatever it is asked."""
         column = self._columns[name]
         cell, as_number = read_cell(text, column), read_cell(text, _ANY_NUMBER).value
         if column.numeric:
-            right_kind = isinstance(cell.value, Amount) and cell.value.dimension is None
+            right_kind = column.accepts(cell.value)
         else:  # 1 and 2a are names of compounds, and 1150 M-1 is none.
             right_kind = not (
                 column.kind == "molecule" and isinstance(as_number, Amount) and as_number.dimension
@@ -124,12 +162,18 @@ class PaperAudit:
         return Counter(n for name, text in rest for n in self._places(text, name))
 
     def _doubt(
-        self, cell: tuple[int, str], source: Source, claim: tuple[str, float, str], passage: Passage
+        self,
+        cell: tuple[int, str],
+        source: Source,
+        claim: tuple[str, float, str],
+        passage: Passage,
+        *,
+        is_verdict: bool = False,
     ) -> AuditFinding:
         (row, name), (value, confidence, message) = cell, claim
         gold = self.rows[row][name]
-        if source != "paper" and self._shows(passage, gold, name):
-            # Then the reader may just have taken the neighbouring value.
+        if source != "paper" and not is_verdict and self._shows(passage, gold, name):
+            # A reader who was not judging the gold may just have taken the neighbouring value.
             confidence, message = confidence / 2, f"{message} The quote has the gold's value too."
         return AuditFinding(
             publication=self.publication.id,

@@ -4,6 +4,7 @@ import json
 import os
 from collections import Counter
 from itertools import count, groupby
+from operator import attrgetter
 from pathlib import Path
 
 from chembase.errors import CheckFailed, ChempromptError
@@ -42,6 +43,8 @@ class GoldAudit(Spend):
     publications: int
     cells: int
     findings: list[AuditFinding]
+    unsure: list[AuditFinding] = []
+    """Cells to look up in the paper, for which no value can safely be suggested."""
     dropped: dict[str, int]
     """Claims that are not shown, and cells that the model passed over, by reason."""
     unread: dict[str, str]
@@ -77,9 +80,8 @@ def audit_gold(
         doubts, unread = doubts + asked.doubts, unread | asked.unread
     elif not audits:
         failure = CheckFailed("No paper can be read.", fix="`chemprompt gold check` says why.")
-    doubts = merged(doubts, workspace)
-    findings = [doubt for doubt in doubts if doubt.confidence >= settings.threshold]
-    dropped = Counter({"below the threshold": len(doubts) - len(findings)})
+    findings, unsure, below = _shown(doubts, settings.threshold, workspace)
+    dropped = Counter({"below the threshold": below})
     folder = settings.out or workspace.folder
     result = GoldAudit(
         **dict(spend),
@@ -88,6 +90,7 @@ def audit_gold(
         publications=len(audits),
         cells=sum(len(each.cells) for each in audits),
         findings=findings,
+        unsure=unsure,
         dropped=+sum((each.dropped for each in audits), dropped),
         unread=dict(sorted(unread.items())),
         review=str(folder / REVIEW),
@@ -103,6 +106,19 @@ def audit_gold(
     for path, text in files.items():
         write_text(path, text)
     return result, kept, failure
+
+
+def _shown(
+    doubts: list[AuditFinding], threshold: float, workspace: Workspace
+) -> tuple[list[AuditFinding], list[AuditFinding], int]:
+    """Those with a suggestion, those without, and how many doubted cells are in neither."""
+    cell = attrgetter("publication", "row", "column")
+    suggested = merged((doubt for doubt in doubts if doubt.value), workspace)
+    findings = [doubt for doubt in suggested if doubt.confidence >= threshold]
+    taken = set(map(cell, findings))
+    others = merged((d for d in doubts if not d.value and cell(d) not in taken), workspace)
+    unsure = [doubt for doubt in others if doubt.confidence >= threshold]
+    return findings, unsure, len(set(map(cell, doubts))) - len(findings) - len(unsure)
 
 
 def _keep_earlier(files: dict[Path, str]) -> Path | None:
@@ -131,6 +147,9 @@ def audit_summary(result: GoldAudit) -> list[Block]:
         f"{counted(len(result.findings), 'finding')} in {counted(result.cells, 'cell')} of "
         f"{counted(result.publications, 'publication')}. {reader} The gold is unchanged."
     ]
+    if result.unsure:
+        cells = counted(len(result.unsure), "other cell")
+        blocks.append(f"Look up {cells} in the paper: no value can safely be suggested there.")
     if result.dropped:
         blocks.append(f"Not shown: {', '.join(f'{n} {why}' for why, n in result.dropped.items())}.")
     for why in dict.fromkeys(result.unread.values()):
@@ -151,18 +170,17 @@ def how_to_confirm(keys: str) -> str:
 def _review(result: GoldAudit, tested: set[str], keys: str) -> list[Block]:
     blocks = [Heading(f"Review of {result.topic}"), *audit_summary(result)]
     if result.findings:
-        blocks.append(
-            f"These are suggestions by a program. Rows count from 0. {how_to_confirm(keys)}"
-        )
-    for name, group in groupby(result.findings, key=lambda doubt: doubt.publication):
+        blocks.append(f"These are suggestions by a program. {how_to_confirm(keys)}")
+    every = sorted([*result.findings, *result.unsure], key=attrgetter("publication", "row"))
+    for name, group in groupby(every, key=attrgetter("publication")):
         doubts = list(group)
         blocks.append(Heading(name))
         if name in tested and any(doubt.sources != ["paper"] for doubt in doubts):
             blocks.append("This is a test paper. Siding with a model here raises its test score.")
         for d in doubts:
             blocks += [
-                f"Row {d.row}, {d.column}: {d.gold} → {d.value} (confidence {d.confidence:.2f}). "
-                f"{d.message}",
+                f"Row {d.row + 1}, {d.column}: {d.gold} → {d.value or 'look it up'} "
+                f"(confidence {d.confidence:.2f}). {d.message}",
                 f"> Page {d.page}: {d.quote}",
             ]
     return blocks
