@@ -17,7 +17,6 @@ from metrics.checks.sanity import sanity
 from metrics.matching.cells import Rules
 from metrics.matching.pairing import Cells
 from metrics.stored import StoredTable
-from topics.amounts import Amount
 from topics.cells import Cell, Origin
 from topics.profile import Column, Profile, loose_name
 
@@ -72,7 +71,7 @@ def filled_cells(rows: Sequence[Cells], profile: Profile) -> Iterator[tuple[Colu
 def unit_correctness(rows: Sequence[Cells], profile: Profile) -> Checks:
     return Checks.of(
         None
-        if isinstance(cell.value, Amount) and cell.value.dimension is None
+        if column.accepts(cell.value)
         else f"{column.name}: {shown(cell.text)} cannot be converted to {column.reply_unit}"
         for column, cell in filled_cells(rows, profile)
         if column.unit

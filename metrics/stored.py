@@ -11,6 +11,7 @@ from metrics.matching.cells import ErrorClass, Judgement, Rules, agree, is_page,
 from metrics.matching.pairing import Cells
 from metrics.matching.tables import CellVerdict, RowVerdict
 from topics.amounts import Amount
+from topics.binding import as_related
 from topics.cells import EMPTY, Cell, as_reply, read_cell
 from topics.names import Name
 from topics.profile import Column
@@ -157,6 +158,8 @@ class StoredJudge:
         return [fault for fault in found if fault]
 
     def _cells(self, row: RowVerdict, changes: dict[str, AlteredCell]) -> Iterator[CellVerdict]:
+        moved = [(c, changes.pop(c.source)) for c in row.cells if c.source and c.source in changes]
+        changes |= {cell.column: self._as_related(cell, change) for cell, change in moved}
         for cell in row.cells:
             column, change = self._profile.by_name[cell.column], None
             if changes and (name := self._source(cell, changes)):
@@ -173,6 +176,11 @@ class StoredJudge:
                 reason = change.loss.reason
                 verdict = Judgement("spurious", reason, ErrorClass.LOST_CELL, by_import=True)
                 yield CellVerdict(name, "", change.written, verdict)
+
+    def _as_related(self, cell: CellVerdict, change: AlteredCell) -> AlteredCell:
+        """The wiki holds a value in the column that it was written in, and may lose it there."""
+        source, target = (self._profile.by_name[n] for n in (cell.source or "", cell.column))
+        return AlteredCell(cell.got, as_related(change.held, source, target), change.loss)
 
     def _source(self, cell: CellVerdict, changes: Mapping[str, AlteredCell]) -> str | None:
         """The changed column that a verdict's text came from. A mixture is judged in gold order."""

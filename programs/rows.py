@@ -68,6 +68,9 @@ def describe(column: Column) -> str:
     else:
         unit = f" in {column.reply_unit}" if column.numeric and column.reply_unit else ""
         form = kind.asked_as + unit
+        if column.other_units:
+            others = " or ".join(column.other_units)
+            form += f", or with its unit where the paper gives it in {others} or the like"
     return f"{column.description}; {form}" if column.description else form
 
 

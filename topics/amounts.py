@@ -37,6 +37,7 @@ _DASH_AFTER_UNIT = re.compile(r"(?<=[^\W\d])- ?(?=\d)")
 _TRAILING_BOUND = re.compile(
     r" (?:or|and) (?:(?P<above>more|above|higher|longer|greater)|less|below|lower|shorter)\b"
 )
+_IN = re.compile(r" (?:in|per) ")
 _BEFORE_UNIT = re.compile(r"-(?=[^\W\d])| ?\[[a-z]\]")
 _LOOSE_POWER = re.compile(r"[ .]10(?:\^|(?=-))(?P<power>[-+]? ?\d{1,2}|\(-?\d{1,2}\))(?![.,]?\d)")
 _BRACKETED_POWER = re.compile(
@@ -255,6 +256,8 @@ def _single(text: str, number: Number, shape: Shape, scale: Scale) -> Amount | N
         _, end = unit_at(text, error.end(), scale)
     if bound := _TRAILING_BOUND.match(text, end):
         return scale.amount("above" if bound["above"] else "below", [(value, unit)])
+    if unit and (dissolved := _in_a_volume(text, number, end, scale)):
+        return scale.amount(shape, [dissolved])
     if _ends_here(text, end, unit):
         return scale.amount(shape, [(value, unit)])
     separator = text[end : end + 2] if text[end : end + 2] in (", ", "; ") else " "
@@ -270,6 +273,18 @@ def _single(text: str, number: Number, shape: Shape, scale: Scale) -> Amount | N
     # A second quantity is a remark if it measures something else: 50 µM, 1 equiv.
     remark = scale.amount("value", [(second.value, other)])
     return amount if amount and remark and remark.dimension != amount.dimension else None
+
+
+def _in_a_volume(text: str, number: Number, end: int, scale: Scale) -> tuple[float, Unit] | None:
+    """ "5 mg in 2 mL" as a concentration, in a column of such. Its first unit stops at `end`."""
+    link = _IN.match(text, end)
+    volume = number_at(text, link.end()) if link and scale.target else None
+    if not volume or volume.value <= 0:
+        return None
+    _, last = unit_at(text, volume.end, scale)
+    unit = parse_unit(f"{text[number.end : end].strip()}/{text[volume.end : last].strip()}")
+    own = unit_or_opaque(scale.target or "", scale.family)
+    return (number.value / volume.value, unit) if unit and unit.dimension == own.dimension else None
 
 
 def unit_at(text: str, position: int, scale: Scale) -> tuple[Unit | None, int]:

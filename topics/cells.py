@@ -38,6 +38,8 @@ class Cell:
     text: str
     value: Value | None
     """None if the cell is empty."""
+    source: str | None = None
+    """The related column that it was written in, if it has been converted from one."""
 
 
 EMPTY = Cell("", None)

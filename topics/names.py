@@ -108,7 +108,7 @@ class Lexicon:
     def __init__(self, groups: Iterable[Sequence[str]] = ()) -> None:
         self._entries: dict[str, list[tuple[Name, int]]] = defaultdict(list)
         self._joined_to: list[int] = []
-        self._groups: list[Sequence[str]] = []
+        self.groups: list[Sequence[str]] = []
         self._identities: dict[Name, int | None] = {}
         for group in groups:
             self._add(group)
@@ -157,13 +157,13 @@ class Lexicon:
     @cached_property
     def _names_by_identity(self) -> dict[int, list[str]]:
         names: dict[int, list[str]] = defaultdict(list)
-        for number, group in enumerate(self._groups):
+        for number, group in enumerate(self.groups):
             names[self._root(number)] += [t for t in group if not _MOLECULE_PAGE.fullmatch(t)]
         return names
 
     def _add(self, group: Sequence[str]) -> None:
-        number = len(self._groups)
-        self._groups.append(group)
+        number = len(self.groups)
+        self.groups.append(group)
         self._joined_to.append(number)
         for name in map(read_name, group):
             for known, other in self._entries[name.key]:

@@ -8,8 +8,10 @@ from pydantic import field_validator
 
 from chembase.files import fingerprint
 from chembase.frozen import Frozen
+from topics.amounts import Amount
 from topics.kinds import kind_names, load_kind
-from topics.values import Tolerance
+from topics.units import parse_unit, unit_or_opaque
+from topics.values import Tolerance, Value
 
 Row = dict[str, str]
 # "molecule" is a page whose square brackets the row template makes full-width.
@@ -30,6 +32,8 @@ class Column(Frozen):
     unit: str | None = None
     """The unit of a bare number in gold files and saved tables."""
     family: str | None = None
+    other_units: tuple[str, ...] = ()
+    """A unit for each further dimension that the column allows, as mol% beside µM."""
     wiki_unit: str | None = None
     """The unit that the wiki stores a bare number in. None where there is no wiki."""
     wiki_accepts: tuple[str, ...] | None = None
@@ -57,6 +61,14 @@ class Column(Frozen):
             raise ValueError(f"it should be one of {', '.join(kind_names())}")
         return kind
 
+    @field_validator("other_units")
+    @classmethod
+    def _known_units(cls, units: tuple[str, ...]) -> tuple[str, ...]:
+        for unit in units:
+            if not parse_unit(unit):
+                raise ValueError(f"{unit} is no unit that can be converted")
+        return units
+
     @property
     def numeric(self) -> bool:
         return load_kind(self.kind).numeric
@@ -73,6 +85,16 @@ class Column(Frozen):
     def reply_unit(self) -> str | None:
         """The unit that a prompt asks for, and that a bare number in a reply is in."""
         return self.wiki_unit or self.unit
+
+    def accepts(self, value: Value | None) -> bool:
+        """Whether this is an amount in a dimension that the column allows."""
+        if not isinstance(value, Amount):
+            return False
+        return value.dimension is None or self.other_unit(value.dimension) is not None
+
+    def other_unit(self, dimension: str) -> str | None:
+        """Which of `other_units` has this dimension."""
+        return next((u for u in self.other_units if unit_or_opaque(u).dimension == dimension), None)
 
 
 class SumRule(Frozen):

@@ -154,6 +154,11 @@ def _check(column: Column) -> None:
             "which the wiki cannot read in a header.",
             fix="Rename the column. Its unit belongs under expectedUnits in profile.json.",
         )
+    if column.other_units and not (column.unit and column.numeric):
+        raise InputError(
+            f"profile.json: {column.name} has other_units, but is no quantity with a unit.",
+            fix="Give it a unit, which is that of its bare numbers.",
+        )
     if column.unit == column.wiki_unit or not column.unit:
         return
     units = [parse_unit(text, column.family) for text in (column.unit, column.wiki_unit) if text]

@@ -71,6 +71,17 @@ _RESPELLINGS: list[tuple[re.Pattern[str], Any]] = [
     (re.compile(r"(?:°|\^?o|deg(?:rees?|\.)?) ?(?:C\b|[Cc]elsius)"), "°C"),
     (re.compile(r"μ (?=[A-Za-z])"), "μ"),
     (re.compile(r"^per cent$"), "%"),
+    (re.compile(r"(?<=[a-z]) ?× ?(?=[^\W\d])"), " "),
+    # Nobody measures molar per siemens.
+    (re.compile(r"(?<=M)(?: ?S\^?-1|/S)$"), "/s"),
+    # What is weighed or counted, as in mg Fe/mL and mmol gcat-1.
+    (
+        re.compile(
+            r"(?:(?<=g)|(?<=mol))(?:[ _]|(?=cat))(?:of )?(?:cat(?:alyst|\.)?|(?:[A-Z][a-z]?\d?)+)"
+            r"(?= ?/|(?<=[t.])\^?-1| [^\W\d]+\^?-\d)"
+        ),
+        lambda m: m[0] if _is_unit(m[0]) else "",
+    ),
     (re.compile(r"\bper "), "/"),
     (re.compile(r"^(?:TO[NF] ?|turnovers? ?|1 ?(?=/))"), ""),
     (re.compile(r"\b(micro|mc|milli|nano)(?=(?:M|mol|[Llg])\b)"), lambda m: _LETTERS[m[1]]),
@@ -167,6 +178,10 @@ def _factors(text: str) -> tuple[tuple[str, int], ...] | None:
         factors.append((names[-1], sign * int(match[3] or 1)))
         position = match.end()
     return tuple(factors)
+
+
+def _is_unit(word: str) -> bool:
+    return bool(_names(word.strip(" _"), has_exponent=False))
 
 
 def _names(word: str, *, has_exponent: bool) -> list[str]:

@@ -13,7 +13,7 @@ from metrics.grounding.passages import Passage as Passage
 from metrics.grounding.passages import find_apparatus, find_tables, header_length, split_passages
 from metrics.grounding.printed import heading_units, joined_words, numbers_in
 from topics.amounts import ROOM_TEMPERATURE, ROOM_TEMPERATURE_C, Amount
-from topics.cells import Cell
+from topics.cells import Cell, read_cell
 from topics.kinds.ratio import Ratio, ratio_at
 from topics.names import Lexicon, read_name
 from topics.numbers import significant_digits
@@ -81,6 +81,9 @@ class PaperIndex:
             case Amount(dimension=None, low=low, high=high):
                 lows, highs = self._with_number(low, column), self._with_number(high, column)
                 return {n: min(lows[n], highs[n]) for n in sorted(lows) if n in highs}
+            case Amount(dimension=str(dimension)) if other := column.other_unit(dimension):
+                as_own = Column(name=column.name, kind=column.kind, unit=other)
+                return self.matches(read_cell(cell.text, as_own), as_own)
             case Ratio(parts):
                 found = [n for n, printed in self._ratios if _in_proportion(parts, printed.parts)]
             case _:

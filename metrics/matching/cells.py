@@ -40,6 +40,8 @@ class Rules:
     matching: Literal["optimal", "greedy"] = "optimal"
     importer: Importer | None = field(default=None, compare=False)
     """The wiki's import, with its schema and molecules. By default the profile alone models it."""
+    related: bool = False
+    """Whether a value in one of the related columns (Ka, Kd, log Ka) answers the gold's in any."""
 
     def margins(self, column: ComparedColumn, dimension: str | None = None) -> Margins:
         own = column.tolerance

@@ -1,7 +1,8 @@
 """Which extracted row answers which gold row."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import permutations
 
 import numpy as np
@@ -9,13 +10,16 @@ from numpy.typing import NDArray
 
 from metrics.matching.cells import Rules
 from metrics.matching.grid import excused, matches
+from topics.binding import as_related, related_columns
 from topics.cells import Cell
 from topics.kinds.ratio import Ratio
-from topics.profile import Column, Mixture
+from topics.profile import Column, Mixture, Profile
 
 Cells = dict[str, Cell]
 """A row that has a cell, perhaps an empty one, for every scored column."""
 Weights = NDArray[np.int64]
+Arrangement = Callable[[Cells], Cells]
+"""Moves a row's values among columns that may answer each other."""
 
 
 @dataclass(frozen=True)
@@ -25,7 +29,7 @@ class RowPair:
     gold: int
     extracted: int
     cells: Cells
-    """The extracted row, with interchangeable columns in the order that fits the gold row."""
+    """The extracted row, with interchangeable and related columns arranged to fit the gold row."""
 
 
 def pair_rows(
@@ -35,23 +39,23 @@ def pair_rows(
         return []
     names = {column.name for column in columns}
     mixtures = [m for m in rules.profile.mixtures if names.issuperset(m.members)]
-    if len(gold) == len(extracted) == 1 and not mixtures and rules.matching == "optimal":
+    related = [n for n in related_columns(rules.profile) if n in names] if rules.related else []
+    is_plain = not mixtures and not related and rules.matching == "optimal"
+    if len(gold) == len(extracted) == 1 and is_plain:
         return [RowPair(0, 0, extracted[0])]
     mixed = {name for mixture in mixtures for name in (*mixture.members, mixture.ratio)}
     weigh = _Weigher(gold, rules, len(columns))
-    total = weigh(extracted, [column for column in columns if column.name not in mixed])
-    choices = []
-    for mixture in mixtures:
-        own = [c for c in columns if c.name in (*mixture.members, mixture.ratio)]
-        orders = list(permutations(mixture.members))
-        by_order = _weigh_orders(weigh, extracted, mixture, orders, own)
+    total = weigh(extracted, [c for c in columns if c.name not in (*mixed, *related)])
+    choices = [_of_mixture(weigh, extracted, mixture, columns) for mixture in mixtures]
+    if related:
+        choices.append(_of_related(weigh, extracted, related, rules.profile))
+    for _, by_order in choices:
         total += by_order.max(axis=1)
-        choices.append((mixture, orders, by_order.argmax(axis=1)))
     pairs = []
     for i, j in _greedy(total) if rules.matching == "greedy" else _optimal(total, gold, extracted):
         cells = extracted[j]
-        for mixture, orders, best in choices:
-            cells = reordered(cells, mixture, orders[best[i, j]])
+        for arrangements, by_order in choices:
+            cells = arrangements[by_order[i, :, j].argmax()](cells)
         pairs.append(RowPair(i, j, cells))
     return pairs
 
@@ -79,18 +83,16 @@ class _Weigher:
         return hits.astype(np.int64) * self._match + uncounted
 
 
-def _weigh_orders(
-    weigh: _Weigher,
-    extracted: Sequence[Cells],
-    mixture: Mixture,
-    orders: Sequence[Sequence[str]],
-    columns: Sequence[Column],
-) -> Weights:
-    """By gold row, order and extracted row.
+def _of_mixture(
+    weigh: _Weigher, extracted: Sequence[Cells], mixture: Mixture, scored: Sequence[Column]
+) -> tuple[list[Arrangement], Weights]:
+    """Each order of its members, with the weights by gold row, order and extracted row.
 
     Another order than the written one needs a moved member that matches. Otherwise any ratio
     could be turned round.
     """
+    columns = [c for c in scored if c.name in (*mixture.members, mixture.ratio)]
+    orders = list(permutations(mixture.members))
     variants = [reordered(row, mixture, order) for order in orders for row in extracted]
     shape = (-1, len(orders), len(extracted))
     weights = {column.name: weigh(variants, [column]).reshape(shape) for column in columns}
@@ -100,7 +102,28 @@ def _weigh_orders(
     for place, name in enumerate(mixture.members):
         moved = np.array([order[place] != name for order in orders])
         justified |= (weights[name] > 1) & moved[:, None]
-    return np.asarray(np.where(justified, total, total.min() - 1), dtype=np.int64)
+    return (
+        [partial(reordered, mixture=mixture, order=order) for order in orders],
+        np.asarray(np.where(justified, total, total.min() - 1), dtype=np.int64),
+    )
+
+
+def _of_related(
+    weigh: _Weigher, extracted: Sequence[Cells], names: Sequence[str], profile: Profile
+) -> tuple[list[Arrangement], Weights]:
+    """The same for related columns. Each value answers one gold cell, and moves only for a gain."""
+    columns = [profile.by_name[name] for name in names]
+
+    def converted(row: Cells, moves: Sequence[tuple[Column, Column]]) -> Cells:
+        return row | {to.name: as_related(row[source.name], source, to) for source, to in moves}
+
+    every = (
+        [(source, to) for source, to in zip(order, columns, strict=True) if source is not to]
+        for order in permutations(columns)
+    )
+    arrangements: list[Arrangement] = [partial(converted, moves=m) for m in sorted(every, key=len)]
+    variants = [arrange(row) for arrange in arrangements for row in extracted]
+    return arrangements, weigh(variants, columns).reshape(-1, len(arrangements), len(extracted))
 
 
 def reordered(row: Cells, mixture: Mixture, order: Sequence[str]) -> Cells:

@@ -1,5 +1,6 @@
 """Names that may be one thing, for a person to confirm. A suggestion never changes a score."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -8,10 +9,15 @@ from rapidfuzz import fuzz
 from chembase.frozen import Frozen
 from metrics.matching.cells import ErrorClass
 from metrics.matching.tables import CellVerdict
+from topics.names import Lexicon, Name, read_name
 
 _LEAST_SIMILARITY = 75
 _MOST = 20
 _LONGEST_NAME = 200
+# A dash parts Ni-YSZ, but neither N-methylglycine nor CB-7. A comma parts no 2,6-lutidine.
+_BETWEEN_COMPONENTS = re.compile(
+    r"[+/;&@]|,\s|\s(?:and|with|plus|in|on|containing)\s|(?<=\w\w)[-–:](?=\d*[A-Z])"
+)
 
 
 class AliasSuggestion(Frozen):
@@ -22,11 +28,24 @@ class AliasSuggestion(Frozen):
     cells: int
 
 
-def suggest_aliases(cells: Sequence[CellVerdict]) -> list[AliasSuggestion]:
+def differ_by_a_component(a: str, b: str, lexicon: Lexicon) -> bool:
+    """Whether one names all that the other does and more, as "TMB + H2O2" does for "TMB"."""
+    fewer, more = sorted(map(_components, (a, b)), key=len)
+    shared = [any(lexicon.same(part, other) for other in fewer) for part in more]
+    is_within = all(any(lexicon.same(part, other) for other in more) for part in fewer)
+    return len(fewer) < len(more) and is_within and not all(shared)
+
+
+def _components(text: str) -> list[Name]:
+    return [name for name in map(read_name, _BETWEEN_COMPONENTS.split(text)) if name.key]
+
+
+def suggest_aliases(cells: Sequence[CellVerdict], lexicon: Lexicon) -> list[AliasSuggestion]:
     pairs = Counter((c.expected, c.got) for c in cells if c.verdict.error == ErrorClass.NAMING)
     return [
         AliasSuggestion(gold=gold, extracted=got, cells=count)
         for (gold, got), count in pairs.most_common()
         if len(gold + got) < 2 * _LONGEST_NAME
         and fuzz.WRatio(gold, got, processor=str.casefold) >= _LEAST_SIMILARITY
+        and not differ_by_a_component(gold, got, lexicon)
     ][:_MOST]

@@ -61,6 +61,8 @@ class CellVerdict:
     expected: str
     got: str
     verdict: Judgement
+    source: str | None = None
+    """The related column that the extracted value was written in, if not this one."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -152,7 +154,7 @@ def _judge_row(
 ) -> list[CellVerdict]:
     pairs = ((column, gold[column.name], extracted[column.name]) for column in columns)
     return [
-        CellVerdict(column.name, a.text, b.text, judge(a, b, column, rules))
+        CellVerdict(column.name, a.text, b.text, judge(a, b, column, rules), b.source)
         for column, a, b in pairs
         if a.value or b.value
     ]

@@ -17,6 +17,7 @@ from metrics.matching.tables import CellVerdict, Counts, RowVerdict
 from metrics.scoring.noise import Noise, noise
 from metrics.scoring.scorer import PaperScore, Scorer
 from metrics.scoring.summary import Summary, summarize
+from topics.binding import related_columns
 from topics.profile import Profile
 
 
@@ -85,6 +86,10 @@ class ScoreReport(Summary, Viewable):
     """None for saved extractions."""
     f1_before_names: float
     """Without synonyms, aliases and the registry."""
+    f1_by_column: float | None = None
+    """With each value held against its own column alone. None unless `related=true`."""
+    f1_related: float | None = None
+    """As `related=true` would have it. None with that setting, and without related columns."""
     row_f1: float
     """Were the experiments found at all? A row counts if half of its gold cells match."""
     exact_publications: float
@@ -131,10 +136,13 @@ def build_report(
         scorer, rules=replace(scorer.rules, lexicon=scorer.rules.lexicon.of_pages_alone())
     )
     critical = Counts.of(cell for cell in cells if profile.by_name[cell.column].critical)
+    other_way = _f1_with_related_switched(scores, scorer)
     return ScoreReport(
         **dict(summarize(scores)),
         topic=profile.topic,
         f1_before_names=sum((_without_names(score, literal) for score in scores), Counts()).f1,
+        f1_by_column=other_way if scorer.rules.related else None,
+        f1_related=None if scorer.rules.related else other_way,
         row_f1=found.f1,
         exact_publications=sum(score.counts.exact for score in scores) / len(scores),
         exact_rows=sum(counts.exact for _, counts in rows) / len(rows) if rows else 1.0,
@@ -143,7 +151,7 @@ def build_report(
         publications=publications,
         groundedness=sum(located) / len(located) if located else None,
         noise=noise(scores),
-        alias_suggestions=suggest_aliases(cells),
+        alias_suggestions=suggest_aliases(cells, scorer.rules.lexicon),
         columns=column_reports(cells, profile),
         headroom=headrooms([cell for score in scores for cell in score.as_stored.cells]),
         wiki_faults=_uncounted(scores),
@@ -178,6 +186,18 @@ def column_reports(cells: Sequence[CellVerdict], profile: Profile) -> list[Colum
 def _without_names(score: PaperScore, literal: Scorer) -> Counts:
     used_names = any(c.verdict is SYNONYM for c in score.cells)
     return literal.count(score.publication, score.answer) if used_names else score.counts
+
+
+def _f1_with_related_switched(scores: Sequence[PaperScore], scorer: Scorer) -> float | None:
+    if not (related := related_columns(scorer.rules.profile)):
+        return None
+    other = replace(scorer, rules=replace(scorer.rules, related=not scorer.rules.related))
+
+    def counts(score: PaperScore) -> Counts:
+        may_differ = any(c.source or (c.verdict.error and c.column in related) for c in score.cells)
+        return other.count(score.publication, score.answer) if may_differ else score.counts
+
+    return sum(map(counts, scores), Counts()).f1
 
 
 def _tally(counts: Counts) -> Tally:

@@ -40,7 +40,14 @@ def load_gold(settings: ScoringSettings) -> GoldSet:
 
 def build_scorer(settings: ScoringSettings, gold: GoldSet) -> Scorer:
     lexicon = Lexicon(gold.synonyms)
-    rules = Rules(gold.profile, lexicon, settings.tolerance, settings.matching, gold.importer)
+    rules = Rules(
+        gold.profile,
+        lexicon,
+        settings.tolerance,
+        settings.matching,
+        gold.importer,
+        settings.related,
+    )
     objective = Objective(
         unit=settings.w_unit,
         sanity=settings.w_sanity,

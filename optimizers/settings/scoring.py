@@ -36,6 +36,11 @@ class ScoringSettings(TopicSettings):
     matching: Literal["optimal", "greedy"] = setting(
         "optimal", "How rows are paired. `greedy` goes in gold order, as older scorers do."
     )
+    related: bool = setting(
+        False,
+        "Let Ka, Kd and log Ka answer each other, in F1 and in the objective.",
+        exclude_if=lambda related: not related,
+    )
     w_unit: float = setting(0.1, "Weight of unit correctness in the objective.", ge=0, le=0.25)
     w_sanity: float = setting(0.1, "Weight of sanity in the objective.", ge=0, le=0.25)
     token_penalty: float = setting(

@@ -58,7 +58,7 @@ def _row(column: ColumnView) -> tuple[str, ...]:
     return (
         f"{column.name} *" if column.critical else column.name,
         column.kind if column.scored else f"{column.kind}, unscored",
-        column.unit or "",
+        " or ".join(filter(None, (column.unit, *column.other_units))),
         column.wiki_unit or "",
         ", ".join(unit for unit in column.wiki_accepts or () if unit != column.wiki_unit),
         tolerance,

@@ -28,6 +28,7 @@ from goldsets.editing.documents import gold_paths
 from goldsets.gold import read_gold_file
 from goldsets.goldset import WITHOUT_A_PAPER
 from goldsets.splits import SHARES, split
+from metrics.checks.wording import free_wording
 from metrics.statistics.intervals import MIN_GROUPS
 from programs.gateway.backends import name_in_results, open_backend
 from programs.gateway.budget import Budget
@@ -95,6 +96,8 @@ def _embedded(name: str) -> Iterator[Checkup]:
 def _hosted(options: ModelOptions) -> Iterator[Checkup]:
     with closing(open_backend(options)) as backend:
         yield fine("keys", f"No key is missing for {backend.name}. --probe tries it with one call.")
+        for warning in getattr(backend, "warnings", ()):
+            yield doubtful("model", warning, "See docs/providers.md.")
         how = f"{backend.name} is sent {'PDFs' if backend.delivery.pdf else 'text'}"
         if backend.quote(Call((Message("user", ("?",)),))):
             yield fine("model", f"{how}, and its price is known.")
@@ -119,6 +122,8 @@ def check_profile(workspace: Workspace) -> Iterator[Checkup]:
         yield doubtful(
             "profile", warning, "Make profile.json and the gold files agree on the names."
         )
+    for column in free_wording(gold.publications, workspace.rules):
+        yield doubtful("profile", column.message, column.fix)
 
 
 def check_papers(workspace: Workspace, split_seed: int) -> Iterator[Checkup]:
