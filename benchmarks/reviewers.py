@@ -149,7 +149,8 @@ def audit(workspace: Workspace, keys: dict[str, Any]) -> Doubts:
     shown = chemprompt.gold.audit(workspace.profile.topic, **keys)
     every = chemprompt.gold.audit(workspace.profile.topic, **keys, threshold=0)
     cells = {(f.publication, f.row, f.column): f.message for f in (*shown.findings, *shown.unsure)}
-    rising = sorted([*every.findings, *every.unsure], key=lambda finding: finding.confidence)
+    doubts = [*every.findings, *every.unsure, *shown.unsure]
+    rising = sorted(doubts, key=lambda finding: finding.confidence)
     return Doubts(
         cells,
         rows={place[:2]: said for place, said in cells.items()},

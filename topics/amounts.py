@@ -302,7 +302,8 @@ def _leading_unit(text: str, scale: Scale) -> tuple[Unit | None, int]:
             continue
         if spelling in own:
             return unit_or_opaque(spelling, scale.family), end
-        if unit := parse_unit(spelling, scale.family):
+        # In capitals, mM and mm are both MM, and nothing is megamolar.
+        if not spelling.startswith("MM") and (unit := parse_unit(spelling, scale.family)):
             return unit, end
     return None, 0
 

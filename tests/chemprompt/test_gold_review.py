@@ -112,6 +112,19 @@ def test_a_verdict_suggests_only_what_is_printed(
         assert finding["message"] in (topic.folder / "gold_review.md").read_text()
 
 
+@pytest.mark.parametrize(("quote", "confidence"), [("Ka = 1.2 M-1", 0.45), (ALANINE, 0.9)])
+def test_a_confirmation_that_quotes_the_gold_counts_against_a_finding(
+    topic, server, hosted, quote, confidence
+):
+    topic.add("a", [row(ka="1.2")], PAPER)
+    reading = {"quote": quote, "value": "1.2", "verdict": "right", "confidence": 1}
+    server.respond = lambda request: json.dumps({"3": reading})
+
+    [finding] = topic.gold("audit", "--json", threshold=0, **hosted).json["findings"]
+
+    assert (finding["sources"], finding["confidence"]) == (["paper"], confidence)
+
+
 def test_a_value_must_suit_its_column(topic, server, hosted):
     topic.write("profile.json", PROFILE | {"columns": {"guest": {"allowed": ["alanine", "urea"]}}})
     topic.add("a", [row("urea", host="CB8")], PAPER)

@@ -18,6 +18,7 @@ from programs.rows import describe
 from tests.builders import HOST_GUEST, LEXICON, prose, publication, score_rows
 from tests.curator import Topic
 from topics.cells import read_cell
+from topics.names import Name
 from topics.profile import Column, Profile
 
 RELATED = Rules(HOST_GUEST, LEXICON, related=True)
@@ -117,6 +118,10 @@ def test_a_column_may_allow_several_dimensions(gold, extracted, f1, units):
 def test_a_capital_s_under_a_molarity_is_a_second(rate):
     value = read_cell(rate, Column(name="vmax", kind="quantity", unit="µM/s")).value
     assert (value.low, value.dimension) == (pytest.approx(2), None)
+
+
+def test_a_unit_in_capitals_is_not_taken_for_megamolar():
+    assert isinstance(read_cell("0.5 MM", HOST_GUEST.by_name["kd"]).value, Name)
 
 
 def test_another_dimension_is_asked_for_and_found_in_the_paper():

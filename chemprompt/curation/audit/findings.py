@@ -69,8 +69,7 @@ class PaperAudit:
         ]
         """Those that may be doubted. No paper can speak against `Molecule:<id>`."""
         self.dropped = Counter[str]()
-        self.confirmed: dict[tuple[int, str], float] = {}
-        """The cells that a model has called right, with its confidence."""
+        self._confirmed: dict[tuple[int, str], float] = {}
 
     def from_paper(self) -> Iterator[AuditFinding]:
         for slip in SlipFinder(self._index, self._rules.profile).slips(self._cells):
@@ -97,12 +96,32 @@ class PaperAudit:
             elif reading.verdict == "unknown":
                 self.dropped["that the model could not find"] += 1
             elif reading.verdict == "right":
-                self.confirmed[cell] = reading.confidence
+                if self._bears_out(reading, cell):
+                    self._confirmed[cell] = reading.confidence
             elif self._objects(reading, cell):
                 if not (passage := quotes.find(reading.quote)):
                     self.dropped["quote not in the paper"] += 1
                 elif doubt := self._objection(reading, cell, passage):
                     yield doubt
+
+    def weighed(self, doubt: AuditFinding) -> AuditFinding:
+        """With up to half of its confidence gone, if the model has confirmed the gold."""
+        if not (confirmed := self._confirmed.get((doubt.row, doubt.column))):
+            return doubt
+        confidence = round(doubt.confidence * (1 - confirmed / 2), 2)
+        message = f"{doubt.message} The model confirms the gold."
+        return doubt.model_copy(update={"confidence": confidence, "message": message})
+
+    def _bears_out(self, reading: "CellReading", cell: tuple[int, str]) -> bool:
+        """A weak model agrees with anything, so its quote must print the gold's value.
+
+        The quote is not held against our text, which may be the very thing that is wrong.
+        """
+        if reading.basis in ("calculated", "figure"):
+            return True
+        quote = PaperIndex([reading.quote], self._rules.lexicon)
+        gold, column = self._cells[cell[0]][cell[1]], self._columns[cell[1]]
+        return bool(quote.find(gold, column))
 
     def _objects(self, reading: "CellReading", cell: tuple[int, str]) -> bool:
         """A verdict lets a wrong last digit count, which a score's tolerance would pass."""

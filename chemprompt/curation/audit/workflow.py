@@ -77,7 +77,9 @@ def audit_gold(
 
         asked = consult(audits, gold, settings, observer)
         model, spend, failure = asked.model, asked.spend, asked.failure
-        doubts, unread = doubts + asked.doubts, unread | asked.unread
+        by_id = {each.publication.id: each for each in audits}
+        doubts = [by_id[doubt.publication].weighed(doubt) for doubt in doubts] + asked.doubts
+        unread |= asked.unread
     elif not audits:
         failure = CheckFailed("No paper can be read.", fix="`chemprompt gold check` says why.")
     findings, unsure, below = _shown(doubts, settings.threshold, workspace)
