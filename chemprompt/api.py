@@ -11,8 +11,10 @@ if TYPE_CHECKING:
     from chemprompt.curation.doctor.workflow import Health
     from chemprompt.curation.status import GoldStatus
     from chemprompt.curation.topic_view import TopicView
+    from chemprompt.evaluation.blind import BlindResult
     from chemprompt.evaluation.comparing import PromptComparison
     from chemprompt.evaluation.evaluating import Evaluation
+    from chemprompt.evaluation.models.records import ModelComparison, ModelsPlan
     from chemprompt.evaluation.previewing import Preview
     from chemprompt.extraction.paper_text import PaperText
     from chemprompt.extraction.records import Extracted
@@ -72,16 +74,27 @@ def score(
 
 
 @overload
+def compare(
+    topic: str | None = None, *, model: list[str], plan: Literal[True], **settings: Any
+) -> ModelsPlan: ...
+@overload
 def compare(topic: str | None = None, *, plan: Literal[True], **settings: Any) -> Forecast: ...
 @overload
+def compare(topic: str | None = None, *, model: list[str], **settings: Any) -> ModelComparison: ...
+@overload
+def compare(topic: str | None = None, *, blind: int, **settings: Any) -> BlindResult: ...
+@overload
 def compare(topic: str | None = None, **settings: Any) -> PromptComparison: ...
-def compare(topic: str | None = None, **settings: Any) -> PromptComparison | Forecast:
-    """Hold the prompt, run or folder of extractions `b` against `a`.
+def compare(topic: str | None = None, **settings: Any) -> Any:
+    """Hold the prompt, run or folder of extractions `b` against `a`, or models against the first.
+
+    With `blind=`, two pages are compared on papers without gold, by a curator's decisions.
 
     >>> verdict = chemprompt.compare("My_topic", a="old.wiki", b="new.wiki").verdict
+    >>> models = ["openai/gpt-6.1-sol", "openai/gpt-6-luna"]
+    >>> table = chemprompt.compare("My_topic", model=models).to_pandas()
     """
-    result: PromptComparison | Forecast = call_command("compare", settings | {"topic": topic})
-    return result
+    return call_command("compare", settings | {"topic": topic})
 
 
 def export(run: StrPath | None = None, wiki: StrPath | None = None, **settings: Any) -> Export:

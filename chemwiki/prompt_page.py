@@ -1,15 +1,27 @@
 """`MediaWiki:Prompt_import_<Topic>`: where its file lies, and how the wiki splits it."""
 
+import json
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote, unquote
 
+from chembase.errors import InputError
 from chemwiki.text import TRIMMED, page_title
 
 SYSTEM_MARKER = "[SYSTEM-LIKE INSTRUCTIONS]"
 TASK_MARKER = "[TASK]"
 GENERAL_TITLE = "MediaWiki:Publication import prompt"
 """The page that is sent for a category without one of its own."""
+_DATA_STARTS = {
+    "%pdf-": "a PDF",
+    "<!doctype": "a web page",
+    "<html": "a web page",
+    "<?xml": "XML",
+    "<mediawiki": "a wiki's XML export",
+    "{\\rtf": "a word processor's file",
+}
+_DATA_SUFFIXES = {".csv": "a table", ".tsv": "a table", ".json": "JSON", ".log": "a log"}
 
 
 @dataclass(frozen=True)
@@ -78,3 +90,28 @@ def topic_of_file(file: Path) -> str | None:
     """The topic that `page_file` would give this name to, if there is one."""
     before, _, topic = unquote(file.stem).replace(" ", "_").partition("Prompt_import_")
     return None if before else topic or None
+
+
+def require_a_page(text: str, name: object) -> None:
+    """Refuses what is plainly no prompt, before anybody pays to send it or puts it on the wiki."""
+    if kind := _kind_of_data(text.lstrip("\ufeff \t\n"), Path(str(name)).suffix.lower()):
+        raise InputError(
+            f"{name}: this is {kind}, and no prompt page.",
+            fix="A run's page is its prompt.wiki, and saved extractions are given as their folder. "
+            f"If this is a prompt, start it with the line {TASK_MARKER}.",
+        )
+
+
+def _kind_of_data(text: str, suffix: str) -> str | None:
+    if text.startswith((SYSTEM_MARKER, TASK_MARKER)):
+        return None
+    for start, kind in _DATA_STARTS.items():
+        if text[: len(start)].lower() == start:
+            return kind
+    if text.startswith(("{", "[")):
+        with suppress(ValueError, RecursionError):
+            # A log of JSON lines, or a report that a terminal's messages follow, starts so too.
+            content, end = json.JSONDecoder().raw_decode(text)
+            if isinstance(content, dict) or not text[end:].strip():
+                return "JSON, such as a saved report"
+    return _DATA_SUFFIXES.get(suffix)

@@ -9,6 +9,7 @@ from typing import Any, Literal
 from chembase.errors import InputError, did_you_mean
 from chembase.files import read_bytes
 from chembase.shell import command
+from chemprompt.reports.sources import is_run_folder
 from goldsets.gold import Publication
 from goldsets.goldset import GoldSet
 from goldsets.saved import find_saved, read_saved
@@ -16,6 +17,7 @@ from metrics.scoring.scorer import Answer, PaperScore, Scorer
 from optimizers.runs.folder import RunFolder
 from optimizers.settings import ScoringSettings
 from programs.gateway.calls import Halt
+from programs.gateway.gateway import Entry
 from programs.replies import CHEAP, read_answer
 from topics.profile import loose_name
 
@@ -28,6 +30,10 @@ class Answers:
     unscored: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     model: str | None = None
+    failed: set[str] = field(default_factory=set)
+    """Those of `unscored` that a run asked for in vain, so that its verdict is not final."""
+    ledger: list[Entry] = field(default_factory=list)
+    """A run's calls for them."""
 
     @property
     def has_prose(self) -> bool:
@@ -45,6 +51,11 @@ def settings_of_run(path: Any) -> dict[str, Any]:
     stored = RunFolder(Path(path).expanduser()).read_manifest().settings
     # The run's own papers are scored, so its limit has been applied already.
     return {k: v for k, v in stored.items() if k in ScoringSettings.model_fields and k != "limit"}
+
+
+def stored_answers(path: Path, publications: Sequence[Publication], gold: GoldSet) -> Answers:
+    """Of a run's winner, or of a folder of saved extractions."""
+    return (run_answers if is_run_folder(path) else saved_answers)(path, publications, gold)
 
 
 def saved_answers(folder: Path, publications: Sequence[Publication], gold: GoldSet) -> Answers:
@@ -114,6 +125,7 @@ def run_answers(
     for (name, sample), entry in sorted(entries.items()):
         if name in wanted:
             answer = read_answer(entry.reply, gold.profile, sample=sample)
+            answers.ledger.append(entry)
             route = routes.get((name, sample))
             answers.found.append((wanted[name], answer.routed(route) if route else answer))
     if not answers.found:
@@ -122,6 +134,9 @@ def run_answers(
         answers.unscored[name] = "its gold file is gone"
     for name in wanted.keys() - {publication.id for publication, _ in answers.found}:
         answers.unscored[name] = "its reply is missing from the run's ledger"
+    for name in result.test.unscored.keys() & {p.id for p in publications}:
+        answers.unscored[name] = result.test.unscored[name]
+    answers.failed = (result.test.unscored.keys() - result.test.refused) & answers.unscored.keys()
     before = manifest.fingerprints
     for part, now in gold.fingerprints.items():
         if before.get(part, now) != now:

@@ -5,56 +5,41 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from chembase.errors import InputError
-from chembase.secrets import redacted
-from chembase.shell import command
-from chemprompt.evaluation.answers import Answers, run_answers, saved_answers
+from chemprompt.evaluation.answers import Answers, stored_answers
 from chemprompt.evaluation.asking import Asked, ask, unquoted
+from chemprompt.evaluation.compare_settings import (
+    NOTHING_SPENT,
+    CompareSettings,
+    planned,
+    two_pages,
+)
 from chemprompt.evaluation.comparison_folder import (
+    UNLIKE_THE_WIKI,
     ComparisonFolder,
     ComparisonRecord,
+    comparisons_folder,
     comparisons_in,
     page_fingerprint,
+    shipping_blocks,
+    shipping_keys,
 )
-from chemprompt.evaluation.selection import SelectionSettings, select
+from chemprompt.evaluation.selection import select
 from chemprompt.reports.outcome import Outcome
 from chemprompt.reports.sources import is_run_folder
-from chemprompt.reports.summaries.changes import changes_summary
-from chemprompt.reports.summaries.forecast import forecast_lines
+from chemprompt.reports.summaries.changes import changes_summary, listed, not_final_sentence
 from chemprompt.reports.summaries.run import spend_sentence
-from chemprompt.reports.tables import Block, Heading, Verbatim, counted
-from chemwiki.live.api import is_url
+from chemprompt.reports.tables import Block
 from goldsets.gold import Publication, draft_caveat
 from goldsets.goldset import GoldSet, require_papers
 from goldsets.splits import split
 from metrics.scoring.changes import Changes, changes
-from optimizers.evaluation.setup import (
-    build_scorer,
-    load_gold,
-    load_page,
-    load_seed,
-    with_embeddings,
-)
+from optimizers.evaluation.setup import build_scorer, load_gold, with_embeddings
 from optimizers.records import Forecast, Spend
 from optimizers.runs.folder import RunFolder
-from optimizers.runs.forecast import forecast_answers
 from optimizers.runs.observer import Observer
-from optimizers.settings import ModelSettings, UserPath, beyond_the_wiki, setting
+from optimizers.settings import beyond_the_wiki
 from programs.page import Page
 from topics.profile import profile_name
-
-
-class CompareSettings(SelectionSettings, ModelSettings):
-    """The keys of `compare`."""
-
-    a: UserPath | None = setting(
-        None, "A prompt page, a run's folder, or a folder of saved extractions."
-    )
-    prompt_page: str | None = setting(
-        None, "Without `a`: the page of `wiki` with this title, or with `true` the topic's own."
-    )
-    b: UserPath = setting(..., "What is held against `a`. Two folders need no model.")
-    plan: bool = setting(False, "Print calls, tokens, cost, time and power, and spend nothing.")
-    out: UserPath = setting(Path("runs"), "Two pages leave a folder in its `<Topic>/comparisons`.")
 
 
 class PromptComparison(Changes, Spend):
@@ -65,6 +50,10 @@ class PromptComparison(Changes, Spend):
     topic: str
     models: tuple[str | None, str | None]
     unscored: dict[str, str]
+    missing: list[str] = []
+    """Those of `unscored` whose absence may favour one side."""
+    final: bool = True
+    """False while there are any."""
     warnings: list[str]
     calls: int = 0
     new_calls: int = 0
@@ -74,32 +63,24 @@ class PromptComparison(Changes, Spend):
 
 
 def compare(settings: CompareSettings, observer: Observer) -> Outcome[PromptComparison | Forecast]:
-    if not (settings.a or settings.prompt_page):
-        raise InputError("Either a= or prompt_page= is required.", fix="It names the old page.")
+    a, b = settings.sides
     gold = load_gold(settings)
     publications = select(settings, gold)
-    if settings.a and settings.a.is_dir() and settings.b.is_dir():
+    if a and a.is_dir() and b.is_dir():
         if settings.plan:
             raise InputError("plan=true is for two pages.", fix="Two folders need no model.")
-        result = _compare_stored(settings.a, settings, publications, gold, observer)
-        caveats = _unlike_runs(settings.a, settings.b)
-        return Outcome(result, [*changes_summary(result, result.models), *caveats])
-    if (settings.a and settings.a.is_dir()) or settings.b.is_dir():
-        raise InputError(
-            "One of a= and b= is a folder and the other is not.",
-            fix="Give two folders, or two pages. A run's page is its prompt.wiki.",
-        )
-    started = datetime.now(UTC)
-    pages = [
-        load_seed(
-            settings.a, None if settings.a else settings.prompt_page, settings.wiki, gold.profile
-        ),
-        load_page(settings.b, gold.profile),
-    ]
+        result = _compare_stored(a, b, settings, publications, gold, observer)
+        return Outcome(result, [*_summary(result, gold), *_unlike_runs(a, b)])
+    started, pages = datetime.now(UTC), two_pages(settings, gold.profile)
     if settings.plan:
-        return _planned(pages, publications, gold, settings)
+        require_papers(publications, supplements=settings.si)
+        used = unquoted(publications, pages)
+        plan = planned(pages, used, _by_part(used, gold, settings), gold, settings)
+        return Outcome(plan.result, [*plan.blocks, NOTHING_SPENT])
     asked = ask(pages, publications, gold, settings, observer)
     moved = changes(*asked.scores)
+    if asked.failure:  # The papers that are left may be just those that suit one page.
+        moved = moved.model_copy(update={"verdict": "no_evidence"})
     folder = _leave_evidence(pages, asked, moved, started, gold, settings)
     result = PromptComparison(
         **dict(moved),
@@ -107,27 +88,21 @@ def compare(settings: CompareSettings, observer: Observer) -> Outcome[PromptComp
         topic=gold.profile.topic,
         models=(asked.model, asked.model),
         unscored=asked.unscored,
+        missing=sorted(asked.unscored.keys() - asked.refused),
+        final=not asked.failure,
         warnings=asked.warnings,
         folder=str(folder.path),
     )
-    blocks = [
-        *changes_summary(result, result.models),
-        spend_sentence(asked.spend),
-        *_way_on(folder, settings),
-    ]
+    blocks = [*_summary(result, gold), spend_sentence(asked.spend), *_way_on(folder, settings)]
     return Outcome(result, blocks, asked.failure)
 
 
-def _planned(
-    pages: Sequence[Page], chosen: Sequence[Publication], gold: GoldSet, settings: CompareSettings
-) -> Outcome[PromptComparison | Forecast]:
-    require_papers(chosen, supplements=settings.si)
-    used = unquoted(chosen, pages)
-    expected = forecast_answers(pages, used, settings).model_copy(
-        update={"splits": _by_part(used, gold, settings), "warnings": list(gold.warnings)}
-    )
-    title = f"Plan for {expected.topic}: {counted(len(used), 'paper')} with {expected.model}"
-    return Outcome(expected, [Heading(title), *forecast_lines(expected), "Nothing was spent."])
+def _summary(result: PromptComparison, gold: GoldSet) -> list[Block]:
+    critical = {column.name for column in gold.profile.columns if column.critical}
+    blocks = changes_summary(result, result.models, result.missing, critical)
+    if others := [name for name in result.unscored if name not in result.missing]:
+        blocks.append(f"Left out on both sides: {listed(others)}. {result.unscored[others[0]]}")
+    return blocks
 
 
 def _by_part(
@@ -147,10 +122,8 @@ def _leave_evidence(
     settings: CompareSettings,
 ) -> ComparisonFolder:
     profile, (a, b) = gold.profile, (page.render() for page in pages)
-    parent, used = (
-        settings.out / profile.topic / "comparisons",
-        [s.publication for s in asked.scores[0]],
-    )
+    parent = comparisons_folder(settings.out, profile.topic)
+    used = [score.publication for score in asked.scores[0]]
     names, digests = {p.id for p in used}, (page_fingerprint(a), page_fingerprint(b))
     earlier = {
         each.pages[1]
@@ -159,9 +132,9 @@ def _leave_evidence(
     }
     flaw = None
     if asked.failure:
-        flaw = f"The verdict is not final: {counted(len(asked.unscored), 'paper')} went unscored."
+        flaw = not_final_sentence(sorted(asked.unscored.keys() - asked.refused))
     elif settings.structured:
-        flaw = "With structured=true the pages were not sent as the wiki sends them."
+        flaw = UNLIKE_THE_WIKI
     drafts = sorted({p.id for p in used if not p.confirmed})
     record = ComparisonRecord(
         topic=profile.topic,
@@ -180,33 +153,26 @@ def _leave_evidence(
 
 def _way_on(folder: ComparisonFolder, settings: CompareSettings) -> list[Block]:
     record = folder.record
-    blocks: list[Block] = [*filter(None, [record.flaw]), record.papers_used]
-    if record.changes.verdict != "better" or record.flaw:
-        return [*blocks, f"It is kept in {folder.path}"]
-    keys = {"prompt_file": settings.b, "evidence": folder.path}
-    keys |= {"data": settings.data} if "data" in settings.model_fields_set else {}
-    wiki = redacted(settings.wiki or "wikischema")
-    ship = command("publish" if is_url(wiki) else "export", **keys, wiki=wiki)
-    return [*blocks, "To ship b with this evidence:", Verbatim(ship)]
+    if record.flaw or record.changes.verdict != "better":
+        flaws = [record.flaw] if record.flaw and settings.structured else []
+        return [*flaws, record.papers_used, f"It is kept in {folder.path}"]
+    return [record.papers_used, *shipping_blocks(folder.path, shipping_keys(settings), settings.b)]
 
 
 def _compare_stored(
     first: Path,
+    second: Path,
     settings: CompareSettings,
     publications: Sequence[Publication],
     gold: GoldSet,
     observer: Observer,
 ) -> PromptComparison:
-    a, b = (
-        (run_answers if is_run_folder(path) else saved_answers)(path, publications, gold)
-        for path in (first, settings.b)
-    )
-    warnings = [*gold.warnings, *a.warnings, *b.warnings]
-    warnings += _unlike_runs(first, settings.b)
+    a, b = (stored_answers(path, publications, gold) for path in (first, second))
+    warnings = [*gold.warnings, *a.warnings, *b.warnings, *_unlike_runs(first, second)]
     one_sided = _keep_pairs(a, b)
     if not a.found:
         raise InputError(
-            f"{first} and {settings.b} have no publication in common.",
+            f"{first} and {second} have no publication in common.",
             fix="Compare runs with the same split_seed, or their prompt.wiki files.",
         )
     if one_sided:
@@ -217,11 +183,19 @@ def _compare_stored(
         warnings += notes
     for warning in warnings:
         observer.warned(warning)
+    moved, failed = changes(a.scored(scorer), b.scored(scorer)), a.failed | b.failed
+    if failed:
+        moved = moved.model_copy(update={"verdict": "no_evidence"})
+    unscored = a.unscored | b.unscored
+    # A paper that was not in a run's test is absent whatever its reply would have been.
+    missing = sorted(failed | (unscored.keys() & set(one_sided)))
     return PromptComparison(
-        **dict(changes(a.scored(scorer), b.scored(scorer))),
+        **dict(moved),
         topic=gold.profile.topic,
         models=(a.model, b.model),
-        unscored=dict.fromkeys(one_sided, "only one side has an answer") | a.unscored | b.unscored,
+        unscored=dict.fromkeys(one_sided, "only one side has an answer") | unscored,
+        missing=missing,
+        final=not missing,
         warnings=warnings,
     )
 

@@ -21,6 +21,7 @@ from optimizers.runs.folder import create_stamped, read_stored
 from optimizers.settings.scoring import TopicSettings
 
 FORMAT_VERSION = 1
+UNLIKE_THE_WIKI = "With structured=true the pages were not sent as the wiki sends them."
 _RECORD = "comparison.json"
 
 

@@ -16,6 +16,8 @@ from optimizers.settings import ModelSettings, UserPath, setting
 class EvaluateSettings(ReportSettings, ModelSettings):
     """The keys of `evaluate`."""
 
+    sends_one_page = True
+
     prompt_file: UserPath | None = setting(
         None, "The page to score. By default the one generated from the profile."
     )

@@ -29,8 +29,8 @@ def ensure_evidence(folder: RunFolder) -> None:
     for page, f1 in pages.items():
         answers = run_answers(folder.path, gold.publications, gold, page)
         scores.append(answers.scored(scorer))
-        for name, why in answers.unscored.items():
-            raise InputError(f"{name} cannot be scored again: {why}.")
+        for name in answers.unscored.keys() - result.test.unscored.keys():
+            raise InputError(f"{name} cannot be scored again: {answers.unscored[name]}.")
         if not math.isclose(summarize(scores[-1]).f1, f1):
             raise InputError(f"Today's gold gives another F1 than {folder.path} measured.")
     folder.write_evidence(gather(scores[0], scores[1], scorer, supplements=settings.si))

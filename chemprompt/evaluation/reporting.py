@@ -5,9 +5,8 @@ from pathlib import Path
 
 from chembase.errors import CheckFailed, InputError
 from chembase.files import read_json, validated
-from chemprompt.evaluation.answers import run_answers, saved_answers
+from chemprompt.evaluation.answers import stored_answers
 from chemprompt.evaluation.selection import SelectionSettings
-from chemprompt.reports.sources import is_run_folder
 from goldsets.gold import Publication
 from goldsets.goldset import GoldSet
 from metrics.scoring.gate import Thresholds, gate_failures
@@ -96,9 +95,11 @@ def gated(
 
 def _reference(path: Path, settings: ReportSettings, gold: GoldSet) -> list[PublicationReport]:
     if path.is_dir():
-        read = run_answers if is_run_folder(path) else saved_answers
-        scorer = build_scorer(settings, gold)
-        return build_report(read(path, gold.publications, gold).scored(scorer), scorer).publications
+        scorer, answers = (
+            build_scorer(settings, gold),
+            stored_answers(path, gold.publications, gold),
+        )
+        return build_report(answers.scored(scorer), scorer).publications
     fix = "Give a run's folder, or a file with the output of `score --json` or `evaluate --json`."
     stored = validated(_StoredReport, read_json(path), path, fix=fix)
     for part, now in _rules(settings, gold).items():

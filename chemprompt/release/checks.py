@@ -2,16 +2,15 @@
 
 import difflib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
 from chembase.errors import CheckFailed, InputError
 from chembase.files import read_text, write_text
-from chemprompt.evaluation.comparison_folder import ComparisonFolder
 from chemprompt.evaluation.winner import Winner
 from chemprompt.release import evidence
-from chemprompt.release.evidence import Justification
+from chemprompt.release.evidence import Compared, Justification
 from chemprompt.reports.tables import counted
 from chemwiki.lint import Finding, asked_columns, asks_for_another_table, lint_errors, mend
 from chemwiki.live.api import as_saved
@@ -20,6 +19,7 @@ from chemwiki.prompt_page import (
     is_prompt_title,
     page_name,
     prompt_title,
+    require_a_page,
     split_page,
     topic_of_file,
 )
@@ -77,28 +77,42 @@ class Candidate:
     @classmethod
     def of(cls, settings: ReleaseSettings, wiki: str | None) -> Self:
         """`wiki` has the schema. It is None for a folder that does not exist yet."""
+        compared = evidence.read_comparison(settings.evidence) if settings.evidence else None
         if settings.run:
             winner, other = Winner.of(settings.run), settings.prompt_file
             # A config file that served the run names its seed.
             is_seed = other and str(other.absolute()) == winner.manifest.settings.get("prompt_file")
-            if settings.evidence or (other and not is_seed):
+            if other and not is_seed:
                 raise InputError("run= already names the page.", fix="Leave out it or the other.")
-            return cls._of_run(winner, wiki)
-        compared = ComparisonFolder.read(settings.evidence) if settings.evidence else None
+            return cls._of_run(winner, wiki)._backed_by(compared)
         file = settings.prompt_file or (compared and compared.path / "b.wiki")
         if not file:
             raise InputError("run= or prompt_file= is required.", fix="Either names the page.")
         page = read_text(file)
+        require_a_page(page, file)
         if not (split_page(page).system or split_page(page).task):
             raise InputError(f"{file}: the page is empty.")
         topic = settings.topic or (compared.record.topic if compared else topic_of_file(file))
         if not topic:
             raise InputError(f"topic= is required: {file} does not tell whose page it is.")
         gold = load_gold_set(topic, settings.data, wiki=wiki, names=False)
-        if compared:
-            _require_it_is_about(compared, gold.profile.topic, page, file)
-        found = evidence.of_comparison(compared, page_id(page)) if compared else None
-        return cls(gold.profile.topic, page, file, gold.profile, found, gold)
+        return cls(gold.profile.topic, page, file, gold.profile, None, gold)._backed_by(compared)
+
+    def _backed_by(self, compared: Compared | None) -> Self:
+        """A comparison takes the place of a run's own test, unless that found the page worse."""
+        if compared is None:
+            return self
+        _require_it_is_about(compared, self.topic, self.page, self.file)
+        critical = {column.name for column in self.profile.columns if column.critical}
+        found = evidence.of_comparison(compared, page_id(self.page), critical)
+        if own := self.evidence:
+            found = replace(
+                found,
+                suffices=found.suffices and own.verdict != "worse",
+                sentence=f"{found.sentence} The run's own test had the verdict {own.verdict}.",
+                spare_columns=own.spare_columns,
+            )
+        return replace(self, evidence=found)
 
     @classmethod
     def _of_run(cls, winner: Winner, wiki: str | None) -> Self:
@@ -236,7 +250,7 @@ def page_diff(old: str, new: str, old_name: object, new_name: object) -> str:
     return "\n".join(lines)
 
 
-def _require_it_is_about(compared: ComparisonFolder, topic: str, page: str, file: Path) -> None:
+def _require_it_is_about(compared: Compared, topic: str, page: str, file: Path) -> None:
     if loose_name(compared.record.topic) != loose_name(topic):
         raise InputError(f"{compared.path}: it is about {compared.record.topic}, not {topic}.")
     if page != compared.b:

@@ -1,13 +1,17 @@
 """What speaks for putting a prompt page on the wiki: a run, a comparison, or a pure mend."""
 
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
+from chemprompt.evaluation.blind import BlindComparison
+from chemprompt.evaluation.blind.summary import blind_losses, blind_sentence
 from chemprompt.evaluation.comparison_folder import ComparisonFolder
 from chemprompt.evaluation.winner import Winner
 from chemprompt.reports.summaries.folds import may_harm
 from chemprompt.reports.summaries.gold import withheld_sentence
+from chemprompt.reports.summaries.losses import loss_sentences, run_losses
 from chemprompt.reports.summaries.run import difference_sentence, verdict_sentence
 from chemprompt.reports.tables import counted, span
 from chemwiki.lint import Finding
@@ -16,6 +20,8 @@ from metrics.statistics.intervals import Difference, Verdict, verdict_of
 from optimizers.settings import beyond_the_wiki
 from optimizers.settings.extensions import Extension
 from topics.profile import profile_name
+
+Compared = ComparisonFolder | BlindComparison
 
 
 @dataclass(frozen=True)
@@ -48,6 +54,8 @@ class Justification:
     warnings: tuple[str, ...] = ()
     spare_columns: tuple[str, ...] = ()
     """Those that a run knew of, and left out on purpose."""
+    losses: Sequence[str] = ()
+    """The columns and papers that got worse, which a verdict on the whole hides."""
 
 
 def of_run(winner: Winner) -> Justification:
@@ -64,6 +72,9 @@ def of_run(winner: Winner) -> Justification:
                 f"{len(result.folds)} folds"
             )
         claim = _figures(test, papers, test.seed.f1, test.winner.f1)
+    is_final = bool(test and test.final)
+    if test and not is_final:
+        claim = f"not final, {claim}"
     lowers_f1, by_metric = False, ""
     if test and result.metric:
         metric = f"the custom metric {Extension(result.metric).short_name}"
@@ -72,16 +83,16 @@ def of_run(winner: Winner) -> Justification:
         by_metric = f" That is by {metric}{', and F1 is shown to be worse' if lowers_f1 else ''}."
     seed_page, profile = manifest.settings.get("prompt_page"), manifest.profile
     return Justification(
-        suffices=result.verdict == "better" and not may_harm(result) and not lowers_f1,
+        suffices=result.verdict == "better" and is_final and not (may_harm(result) or lowers_f1),
         sentence=f"{verdict_sentence(result)}{by_metric} The model was {result.model}.",
         claim=claim,
         source=f"Model {result.model}, page {result.winner}, profile "
         f"{profile_name(profile.fingerprint, profile.version)}, "
         f"run {winner.folder.path.resolve().name}.",
-        verdict=result.verdict,
+        verdict="no_evidence" if test and not is_final else result.verdict,
         baseline=Rival(
             winner.seed,
-            "the run's seed",
+            "the run's baseline",
             datetime.fromisoformat(manifest.started),
             bool(seed_page and page_name(seed_page, result.topic) == prompt_title(result.topic)),
             "Start a new run from it with {}.",
@@ -89,10 +100,17 @@ def of_run(winner: Winner) -> Justification:
         folder=winner.folder.path,
         warnings=tuple(warnings),
         spare_columns=tuple(column.name for column in profile.spare_columns),
+        losses=run_losses(winner.folder.read_evidence()),
     )
 
 
-def of_comparison(folder: ComparisonFolder, page: str) -> Justification:
+def read_comparison(path: Path) -> Compared:
+    return BlindComparison(path) if BlindComparison.is_in(path) else ComparisonFolder.read(path)
+
+
+def of_comparison(folder: Compared, page: str, critical: Container[str]) -> Justification:
+    if isinstance(folder, BlindComparison):
+        return _of_blind(folder, page, critical)
     record, changes = folder.record, folder.record.changes
     found = difference_sentence(changes, "this page", "the comparison's a")
     claim = _figures(changes, f"on {changes.dois} papers", changes.a.f1, changes.b.f1)
@@ -104,15 +122,44 @@ def of_comparison(folder: ComparisonFolder, page: str) -> Justification:
         source=f"{record.papers_used} Model {record.model}, page {page}, profile {record.profile}, "
         f"comparison {folder.path.resolve().name}.",
         verdict=changes.verdict,
-        baseline=Rival(
-            folder.a,
-            "the comparison's a",
-            record.started,
-            is_live=False,
-            retest="Compare with it, by {} in the place of a=.",
-        ),
+        baseline=_first_page(folder),
         folder=folder.path,
         warnings=tuple(record.caveats),
+        losses=loss_sentences(changes.columns, changes.publications, critical),
+    )
+
+
+def _of_blind(folder: BlindComparison, page: str, critical: Container[str]) -> Justification:
+    record, result = folder.record, folder.result()
+    flaw, claim = folder.flaw(result), "blind comparison not finished"
+    if result.right and result.wrong:
+        right, wrong = (
+            f"{cells.mean:+.1f}" + (f" ({span(cells.interval, '+.1f')})" if cells.interval else "")
+            for cells in (result.right, result.wrong)
+        )
+        claim = (
+            f"verdict {result.verdict} on {result.dois} papers without gold, judged blind, "
+            f"right cells a paper {right}, wrong ones {wrong}"
+        )
+    found = blind_sentence(result, "this page", "the comparison's a")
+    return Justification(
+        suffices=result.verdict == "better" and not flaw,
+        sentence=" ".join(filter(None, (found, flaw, f"The model was {record.model}."))),
+        claim=f"unreliable {claim}" if flaw else claim,
+        source=f"Model {record.model}, page {page}, profile {record.profile}, "
+        f"comparison {folder.path.resolve().name}.",
+        verdict=result.verdict,
+        baseline=_first_page(folder),
+        folder=folder.path,
+        warnings=tuple(result.warnings),
+        losses=blind_losses(result, critical),
+    )
+
+
+def _first_page(folder: Compared) -> Rival:
+    retest = "Compare with it, by {} in the place of a=."
+    return Rival(
+        folder.a, "the comparison's a", folder.record.started, is_live=False, retest=retest
     )
 
 

@@ -38,6 +38,8 @@ class Export(Record):
     warnings: list[str]
     findings: list[Finding] = []
     """The errors that `lint` finds."""
+    losses: list[str] = []
+    """The columns and papers that got worse, in words."""
 
 
 def export(settings: ExportSettings, observer: Observer) -> Outcome[Export]:
@@ -63,7 +65,12 @@ def export(settings: ExportSettings, observer: Observer) -> Outcome[Export]:
         if present and present != page:
             blocks.append(f"The page that was there is kept as {release.keep(present)}")
         write_text(target, page)
-        blocks += [release.evidence.sentence, f"Wrote {target}", _MAY_BE_SKIPPED]
+        blocks += [
+            release.evidence.sentence,
+            *release.evidence.losses,
+            f"Wrote {target}",
+            _MAY_BE_SKIPPED,
+        ]
     written = Export(
         path=str(target),
         written=not refusal,
@@ -71,6 +78,7 @@ def export(settings: ExportSettings, observer: Observer) -> Outcome[Export]:
         diff=diff,
         warnings=warnings,
         findings=release.errors,
+        losses=list(release.evidence.losses),
     )
     return Outcome(written, blocks, refusal)
 

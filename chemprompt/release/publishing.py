@@ -62,6 +62,8 @@ class PublishedPrompt(Record):
     findings: list[Finding] = []
     """The errors that `lint` finds."""
     warnings: list[str] = []
+    losses: list[str] = []
+    """The columns and papers that got worse, in words."""
 
 
 def publish(settings: PublishSettings, observer: Observer) -> Outcome[PublishedPrompt]:
@@ -113,6 +115,7 @@ def _publish(
         summary=f"{_PUBLISHED}{evidence.claim}{against}. {evidence.source}",
         diff=page_diff(present.text if present else "", page, title, release.candidate.file),
         findings=release.errors,
+        losses=list(evidence.losses),
         warnings=list(
             filter(None, (*evidence.warnings, release.other_baseline, _SKIPPED_BY_IMPORTS))
         ),
@@ -121,7 +124,11 @@ def _publish(
         observer.warned(warning)
     if present and present.text == page:
         return Outcome(done, [f"{title} already holds this page, as revision {present.id}."])
-    blocks: list[Block] = [Verbatim(done.diff, is_diff=True), f"Edit summary: {done.summary}"]
+    blocks: list[Block] = [
+        Verbatim(done.diff, is_diff=True),
+        f"Edit summary: {done.summary}",
+        *done.losses,
+    ]
     refusal = _conflict(release, title, present, settings) or release.refusal(force=settings.force)
     if not (refusal or settings.force or settings.overwrite):
         refusal = release.untested_refusal()
@@ -139,6 +146,7 @@ def _publish(
     blocks = [
         f"Edit summary: {done.summary}",
         evidence.sentence,
+        *done.losses,
         f"Published as revision {saved.id}: {done.url}",
         "To take it back:",
         Verbatim(undo),

@@ -85,7 +85,7 @@ def test_export_shows_the_diff_and_keeps_the_page_that_it_replaces(study, cli):
     assert finished.status == 0
     assert "-An older page." in finished.out
     assert "+[WORKED EXAMPLES]" in finished.out
-    assert "was not the run's seed" in finished.err
+    assert "was not the run's baseline" in finished.err
     assert page.read_bytes() == (folder / "prompt.wiki").read_bytes()
     assert [path.read_text() for path in (folder / "replaced").iterdir()] == ["An older page.\n"]
 

@@ -130,7 +130,7 @@ def test_a_page_that_the_run_never_met_is_replaced_only_by_force(study, mediawik
     mediawiki.save(TITLE, SEED)
     keys = {"run": chemprompt.run(**study.settings(**SHORT)).run_dir, "wiki": mediawiki.url}
 
-    assert "was not the run's seed" in cli("publish", "--write", **keys).err
+    assert "was not the run's baseline" in cli("publish", "--write", **keys).err
     assert mediawiki.text(TITLE) == SEED
     assert cli("publish", "--write", "--force", **keys).status == 0
     assert [path.read_text() for path in Path(keys["run"], "replaced").iterdir()] == [SEED]

@@ -1,8 +1,9 @@
 """A blind comparison's result in words."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from chemprompt.evaluation.blind.verdict import Balance, BlindResult, Estimate
+from chemprompt.reports.summaries.changes import listed
 from chemprompt.reports.tables import Block, Heading, Table, counted, span
 from metrics.statistics.intervals import MIN_GROUPS, verdict_of
 
@@ -11,7 +12,7 @@ def result_blocks(result: BlindResult) -> list[Block]:
     title = Heading(f"b against a, blind, with {result.model}: {counted(result.papers, 'paper')}")
     left_out = [f"Left out: {name} ({why.rstrip('.')})." for name, why in result.unscored.items()]
     if result.verdict is None:
-        return [title, *left_out, verdict_sentence(result)]
+        return [title, *left_out, blind_sentence(result)]
     rows = [
         _row("Right cells a paper", result.right, "+.1f"),
         _row("Wrong cells a paper", result.wrong, "+.1f"),
@@ -27,11 +28,11 @@ def result_blocks(result: BlindResult) -> list[Block]:
         f"It took {counted(result.questions, 'decision')}{unsure if result.unsure else ''}.",
         Table(("", "b minus a", "95% interval"), rows),
         Heading(f"Verdict: {result.verdict}"),
-        verdict_sentence(result),
+        blind_sentence(result),
     ]
 
 
-def verdict_sentence(result: BlindResult, second: str = "b", first: str = "a") -> str:
+def blind_sentence(result: BlindResult, second: str = "b", first: str = "a") -> str:
     if not (result.right and result.wrong and result.gain):
         return (
             f"{result.decided} of the {counted(result.questions, 'question')} are decided. The "
@@ -49,6 +50,24 @@ def verdict_sentence(result: BlindResult, second: str = "b", first: str = "a") -
     if verdict_of(result.gain.interval) != "no_evidence":
         doubt = "may not change F1 the same way if a's F1 is low"
     return f"There is no evidence that {second} differs from {first}: {cells} {doubt}."
+
+
+def blind_losses(result: BlindResult, critical: Container[str] = ()) -> list[str]:
+    """The columns and papers in which b lost more right cells than wrong ones."""
+    sentences = []
+    for noun, balances, first in (
+        ("columns", result.columns, critical),
+        ("papers", result.publications, ()),
+    ):
+        lost = sorted((b for b in balances if b.net < 0), key=lambda b: b.name not in first)
+        named = [
+            f"{b.name} ({'critical, ' if b.name in first else ''}{b.right:+d} right, "
+            f"{b.wrong:+d} wrong)"
+            for b in lost
+        ]
+        if named:
+            sentences.append(f"It is worse in these {noun}: {listed(named)}.")
+    return sentences
 
 
 def _row(label: str, estimate: Estimate | None, form: str) -> tuple[str, str, str]:
