@@ -112,4 +112,5 @@ def _reference(path: Path, settings: ReportSettings, gold: GoldSet) -> list[Publ
 
 
 def _rules(settings: ReportSettings, gold: GoldSet) -> dict[str, str]:
-    return {"tolerance": str(settings.tolerance), "matching": settings.matching} | gold.fingerprints
+    rules = {key: str(getattr(settings, key)) for key in ("tolerance", "matching", "related")}
+    return rules | gold.fingerprints

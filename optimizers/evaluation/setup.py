@@ -7,7 +7,7 @@ from chembase.errors import InputError
 from chembase.files import read_text, read_yaml
 from chembase.secrets import redacted
 from chemwiki.lint import asked_columns
-from chemwiki.prompt_page import page_name, split_page
+from chemwiki.prompt_page import page_name, require_a_page, split_page
 from chemwiki.source import read_page
 from goldsets.goldset import GoldSet, load_gold_set
 from metrics.matching.cells import Rules
@@ -106,6 +106,7 @@ def load_seed(path: Path | None, title: str | None, wiki: str | None, profile: P
 
 
 def _page(text: str, name: object, profile: Profile) -> Page:
+    require_a_page(text, name)
     parts = split_page(text)
     if not parts.system and not parts.task:
         raise InputError(f"{name}: the page is empty.", fix="Leave it out to generate one.")

@@ -197,3 +197,12 @@ def test_data_is_not_taken_for_a_page(name, text):
 @pytest.mark.parametrize("text", ["{{Intro}} Give a table.", "[1] Read it.", "[ROLE]\nA chemist."])
 def test_a_page_may_start_with_a_bracket(text):
     require_a_page(text, "page.wiki")
+
+
+def test_a_saved_report_is_not_sent_as_a_prompt(study, pages):
+    Path("before.json").write_text('{"f1": 0.5}')
+
+    with pytest.raises(InputError, match=r"before\.json: this is JSON"):
+        chemprompt.compare(**pages | {"a": "before.json"})
+
+    assert study.server.requests == []
