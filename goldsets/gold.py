@@ -39,6 +39,8 @@ class GoldFile(BaseModel):
     split: _Part | None = None
     confirmed: bool = True
     """False for a model's draft."""
+    paper_aliases: tuple[tuple[str, ...], ...] = ()
+    """Groups of names that mean one thing in this paper alone."""
 
     @property
     def bare_doi(self) -> str:
@@ -62,6 +64,8 @@ class Publication:
     """Columns that the curators did not look at."""
     fixed_part: Part | None = None
     confirmed: bool = True
+    aliases: tuple[tuple[str, ...], ...] = ()
+    """Groups of names that mean one thing in this paper alone, such as a compound and "1a"."""
 
     @property
     def group(self) -> str:

@@ -86,7 +86,7 @@ class GoldSet:
     def fingerprints(self) -> dict[str, str]:
         builtin = set(builtin_synonyms())
         gold = [
-            (p.id, p.group, p.rows, p.prose, sorted(p.unlabelled), p.fixed_part)
+            (p.id, p.group, p.rows, p.prose, sorted(p.unlabelled), p.fixed_part, *p.aliases)
             for p in self.publications
         ]
         return {
@@ -94,6 +94,17 @@ class GoldSet:
             "gold": fingerprint(gold),
             "list of names": fingerprint([g for g in self.synonyms if tuple(g) not in builtin]),
         }
+
+    def read_publication(self, path: Path) -> Publication:
+        """One gold file as it is now, under this set's profile."""
+        file = read_gold_file(path)
+        rows = rows_from_json(file.experiments, path)
+        aligned = align(rows, self.profile, row_places(path, len(rows)))[0]
+        return _publication(path, file, aligned, self.profile, self.bounds)
+
+    def read_synonyms(self) -> tuple[Sequence[str], ...]:
+        """With aliases.json as it is now."""
+        return _synonyms(self.folder, self.molecules)
 
     def require_gold(self) -> None:
         if not self.publications and self.drafts:
@@ -273,4 +284,5 @@ def _publication(
         unlabelled=frozenset(column.name for column in unlabelled.values() if column),
         fixed_part=file.split,
         confirmed=file.confirmed,
+        aliases=file.paper_aliases,
     )

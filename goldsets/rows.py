@@ -61,7 +61,7 @@ def rows_from_json(content: Any, path: Path) -> list[Row]:
 
 def row_places(source: object, rows: int) -> list[str]:
     """Numbered as in corrections and findings. A spreadsheet's rows go by their line instead."""
-    return [f"{source}: row {number} (from 0)" for number in range(rows)]
+    return [f"{source}: row {number}" for number in range(1, rows + 1)]
 
 
 def cell_text(value: Any) -> str:

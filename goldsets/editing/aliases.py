@@ -1,4 +1,4 @@
-"""Adds names to a topic's aliases.json, in the form that the file has."""
+"""Adds aliases to a topic's aliases.json, in the form that the file has, or to one gold file."""
 
 import json
 from collections.abc import Sequence
@@ -6,7 +6,31 @@ from pathlib import Path
 from typing import Any
 
 from chembase.files import read_json
+from goldsets.editing.documents import GoldDocument
+from goldsets.editing.journal import Journal
 from topics.names import read_name
+
+
+def add_aliases(
+    journal: Journal,
+    pairs: Sequence[tuple[str, str]],
+    by: str | None,
+    *,
+    gold_file: Path | None = None,
+) -> int:
+    """With `gold_file` they hold for that paper alone. Returns the change's number."""
+    with journal.recording("aliases", by) as pending:
+        pending.change.summary = "; ".join(" = ".join(pair) for pair in pairs)
+        if gold_file:
+            document = GoldDocument(gold_file)
+            groups = [*map(tuple, document.get("paper_aliases") or ()), *pairs]
+            document.update(paper_aliases=list(dict.fromkeys(groups)))
+            pending.write(gold_file, document.to_bytes())
+            pending.change.summary += f", in {gold_file.stem} alone"
+        else:
+            path = journal.topic / "aliases.json"
+            pending.write(path, with_pairs(path, pairs))
+    return pending.change.number
 
 
 def with_pairs(path: Path, pairs: Sequence[tuple[str, str]]) -> bytes:

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from chembase.errors import InputError, did_you_mean
 from chembase.files import fingerprint, read_bytes, read_json, validated
@@ -39,12 +39,38 @@ class CellAddress(BaseModel):
     """Only where the DOI does not single out a gold file."""
     row: Annotated[int, BeforeValidator(_no_truth_value)]
     """From 0, as the rows stand in the file."""
+    row_number: Annotated[int, BeforeValidator(_no_truth_value)] = 0
+    """From 1, as people see it. Either of the two gives the other."""
     field: str
+    _counts_from_0: bool = False
+
+    @property
+    def counts_from_0(self) -> bool:
+        """Whether it was given by `row` alone."""
+        return self._counts_from_0
+
+    @model_validator(mode="before")
+    @classmethod
+    def _row_from_its_number(cls, given: Any) -> Any:
+        if isinstance(given, dict) and "row" not in given and "row_number" in given:
+            if not str(given["row_number"]).strip().isdecimal() or not int(given["row_number"]):
+                raise ValueError("row_number must be a whole number, counted from 1")
+            return given | {"row": int(given["row_number"]) - 1}
+        return given
+
+    @model_validator(mode="after")
+    def _one_row(self) -> Self:
+        if "row_number" in self.model_fields_set and self.row_number != self.row + 1:
+            raise ValueError("row_number and row name different rows. Remove row")
+        self._counts_from_0 = "row_number" not in self.model_fields_set
+        self.row_number = self.row + 1
+        return self
 
 
 class Correction(CellAddress):
     """A new value for a cell of the gold, with its evidence."""
 
+    row_number: Annotated[int, BeforeValidator(_no_truth_value)] = Field(0, exclude=True)
     value: CellText
     gold: CellText = Field(None, alias="_gold")
     """What the cell held when the correction was written."""
@@ -59,7 +85,7 @@ def address_of(publication: Publication, gold: GoldSet) -> dict[str, Any]:
 
 def read_corrections(path: Path) -> list[Correction]:
     content = read_json(path)
-    fix = 'Write it as [{"doi": ..., "row": 0, "field": ..., "value": ..., "_gold": ...}, ...].'
+    fix = 'Write it as [{"doi": ..., "row_number": 1, "field": ..., "value": ...}, ...].'
     if not isinstance(content, list):
         raise InputError(f"{path}: expected a list of corrections.", fix=fix)
     return [
@@ -107,7 +133,7 @@ def plan(corrections: Sequence[Correction], gold: GoldSet) -> Edits:
                 _check(document, column, entry, gold)
             change = _correct(document, column, entry, gold)
         except InputError as error:
-            reason = f"{name}, row {row}, {column.name}: {error.cause.rstrip('.')}."
+            reason = f"{name}, row {row + 1}, {column.name}: {error.cause.rstrip('.')}."
             edits.refused += [Refusal(entry=number, reason=reason) for number in entries]
             continue
         edits.cells += [change] if change else []
@@ -133,7 +159,7 @@ def _locate(correction: Correction, gold: GoldSet) -> tuple[str, int, Column]:
 def _check(document: GoldDocument, column: Column, correction: Correction, gold: GoldSet) -> None:
     row, value, rows = correction.row, correction.value, document.rows(gold.profile)
     if not 0 <= row < len(rows):
-        raise InputError(f"the file has {len(rows)} rows, counted from 0")
+        raise InputError(f"the file has {len(rows)} rows")
     if value is None:
         raise InputError('its value is null. To empty the cell, write ""')
     now = rows[row].get(column.name, "")

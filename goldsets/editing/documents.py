@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sequence
 from copy import deepcopy
 from pathlib import Path
 from typing import Any
@@ -52,6 +53,33 @@ class GoldDocument:
             next(aligned) if any(t and read_heading(n, profile) for n, t in row.items()) else {}
             for row in written
         ]
+
+    @property
+    def version(self) -> str:
+        """Changes whenever the rows do, or when a draft is confirmed."""
+        return "v" + fingerprint([self.get("experiments"), self.get("confirmed") is False])[:10]
+
+    def set_rows(self, rows: Sequence[Row], profile: Profile) -> None:
+        """Notes in a row, which are no column of the topic, go to the new row most like it."""
+        written, replaced = self.get("experiments") or [], [dict(row) for row in rows]
+        free = dict(enumerate(rows))
+        alike = (
+            (-len(shared), abs(old - new), old, new)
+            for old, before in enumerate(self.rows(profile))
+            if any(not read_heading(key, profile) for key in written[old])
+            for new, row in free.items()
+            if 2 * len(shared := before.items() & row.items()) >= len(before) > 0
+        )
+        placed = set()
+        for *_, old, new in sorted(alike):
+            if old not in placed and free.pop(new, None):
+                placed.add(old)
+                notes = {k: v for k, v in written[old].items() if not read_heading(k, profile)}
+                replaced[new] |= notes
+        # A header such as `ka [M-1]` may be all that gives its column a unit.
+        headings = {key: read_heading(key, profile) for row in written for key in row}
+        keys = {h.column.name: k for k, h in headings.items() if h and h.unit == h.column.unit}
+        self.update(experiments=[{keys.get(n, n): t for n, t in row.items()} for row in replaced])
 
     def written(self, row: int, column: Column, profile: Profile) -> str:
         cells = self.get("experiments")[row]

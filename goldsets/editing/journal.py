@@ -4,11 +4,12 @@ A change is a folder `journal/<number>/` with `change.json` and a copy of each f
 """
 
 import getpass
+import os
 import re
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
@@ -24,9 +25,11 @@ from chembase.files import (
     write_atomically,
     write_text,
 )
+from goldsets.editing.lock import topic_lock
 from topics.profile import Row
 
-Action = Literal["import", "draft", "apply", "confirm", "aliases", "sample", "undo"]
+Action = Literal["import", "draft", "apply", "confirm", "aliases", "sample", "reject", "undo"]
+Verdict = Literal["accepted", "corrected", "rejected"]
 _REVIEWS = ("apply", "confirm", "sample")
 # A journal may be a stranger's, and a topic's folder may hold links to anywhere.
 _RECORDED = re.compile(r"aliases\.json|gold/[^/]+\.json|(?:pdfs|texts)/[^/]+\.(?:pdf|txt|md)", re.I)
@@ -69,6 +72,8 @@ class Change(BaseModel):
     checked: list[CheckedCell] = []
     sheet: str | None = None
     """The digest of the spot check that they come from."""
+    decided: dict[str, Verdict] = {}
+    """What a reviewer made of items of the review queue, by their ids."""
     undoes: int | None = None
 
 
@@ -93,10 +98,20 @@ class Journal:
 
     def __init__(self, topic: Path) -> None:
         self.topic, self.folder = topic, topic / "journal"
+        self._known: dict[tuple[str, int], Change] = {}
 
     def changes(self) -> list[Change]:
-        paths = self.folder.glob("[0-9]*/change.json")
-        return sorted((validated(Change, read_json(p), p) for p in paths), key=lambda c: c.number)
+        """Oldest first. Each entry is read once."""
+        known = {}
+        for name in self._names():
+            with suppress(OSError):
+                key = name, os.stat(f"{self.folder}/{name}/change.json").st_mtime_ns  # noqa: PTH116
+                known[key] = self._known.get(key) or _read(self.folder / name / "change.json")
+        self._known = known
+        return sorted(known.values(), key=lambda change: change.number)
+
+    def last_number(self) -> int:
+        return max((int(name) for name in self._names() if name.isdecimal()), default=0)
 
     def in_force(self) -> list[Change]:
         changes = self.changes()
@@ -107,18 +122,26 @@ class Journal:
         """The changes in which a person held gold against a paper."""
         return [change for change in self.in_force() if change.action in _REVIEWS]
 
+    def last_change_of(self, path: Path) -> Change | None:
+        name = path.relative_to(self.topic).as_posix()
+        return next((change for change in reversed(self.changes()) if name in change.files), None)
+
+    def locked(self) -> AbstractContextManager[None]:
+        """Keeps other writers out. Whoever changes a file takes it before reading that file."""
+        return topic_lock(self.topic)
+
     @contextmanager
     def recording(self, action: Action, by: str | None = None) -> Iterator[Pending]:
         """All files that the block writes are changed, or none is."""
-        numbers = [int(p.name) for p in self.folder.glob("*") if p.name.isdecimal()]
-        change = Change(number=max(numbers, default=0) + 1, action=action, by=by or _login())
         try:
-            self.folder.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(prefix=".", dir=self.folder) as scratch:
-                stage = Path(scratch) / "change"
-                yield Pending(change, self.topic, stage)
-                if change.files or change.checked or change.undoes:
-                    self._commit(change, stage)
+            with self.locked():
+                change = Change(number=self.last_number() + 1, action=action, by=by or _login())
+                self.folder.mkdir(exist_ok=True)
+                with tempfile.TemporaryDirectory(prefix=".", dir=self.folder) as scratch:
+                    stage = Path(scratch) / "change"
+                    yield Pending(change, self.topic, stage)
+                    if change.files or change.checked or change.decided or change.undoes:
+                        self._commit(change, stage)
         except OSError as error:
             raise InputError(f"{self.topic}: cannot be written ({error.strerror}).") from None
 
@@ -137,6 +160,10 @@ class Journal:
                 f"{self.folder}: it names {name}, which is outside the topic's gold and papers."
             )
         return self.topic / name
+
+    def _names(self) -> list[str]:
+        names = os.listdir(self.folder) if self.folder.is_dir() else []  # noqa: PTH208 (faster)
+        return [name for name in names if name[0].isdecimal()]
 
     def _entry(self, change: Change) -> Path:
         return self.folder / f"{change.number:04}"
@@ -159,6 +186,10 @@ class Journal:
             shutil.rmtree(entry)
             raise
         shutil.rmtree(entry / "after", ignore_errors=True)
+
+
+def _read(path: Path) -> Change:
+    return validated(Change, read_json(path), path)
 
 
 def _write(path: Path, content: bytes | None) -> None:

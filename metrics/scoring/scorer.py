@@ -22,6 +22,7 @@ from metrics.matching.tables import (
     read_rows,
 )
 from metrics.measures import MEASURES, Share, Subject
+from metrics.scoring.paper_rules import rules_for
 from metrics.stored import StoredJudge, StoredTable, WikiFault
 from topics.cells import EMPTY, Origin
 from topics.profile import Column, Profile, Row
@@ -180,7 +181,8 @@ class Scorer:
         whole = read_rows(extraction.rows, _used(profile, extraction.rows), answer.origin)
         gold, columns = self._gold(publication, answer)
         extracted = [{c.name: row.get(c.name, EMPTY) for c in columns} for row in whole]
-        rows = compare_tables(gold, extracted, columns, self.rules, answer.origin)
+        own_rules = rules_for(publication, self.rules)
+        rows = compare_tables(gold, extracted, columns, own_rules, answer.origin)
         if not extraction.has_table:
             error, reason = ErrorClass.UNREADABLE_REPLY, "the reply has no table that can be read"
             rows = tuple(replace(row, cells=blame(row.cells, error, reason)) for row in rows)
@@ -195,7 +197,7 @@ class Scorer:
     def count(self, publication: Publication, answer: Answer) -> Counts:
         gold, columns = self._gold(publication, answer)
         extracted = read_rows(answer.extraction.rows, columns, answer.origin)
-        return count_cells(gold, extracted, columns, self.rules)
+        return count_cells(gold, extracted, columns, rules_for(publication, self.rules))
 
     def _stored(
         self, answer: Answer, rows: tuple[RowVerdict, ...], columns: Sequence[Column]

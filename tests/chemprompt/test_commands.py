@@ -52,7 +52,7 @@ def test_score_reads_json_csv_and_raw_replies(study, cli):
     ]
     assert (report["f1"], report["f1_before_names"]) == pytest.approx((8 / 9, 7 / 9))
     assert len(report["unscored"]) == 21
-    assert 'row 0, ka: expected "1274", got "1.274": 1000 times too small' in screen
+    assert 'row 1, ka: expected "1274", got "1.274": 1000 times too small' in screen
 
 
 def test_the_replies_of_a_run_can_be_scored_again(study):

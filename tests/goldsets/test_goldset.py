@@ -42,7 +42,7 @@ def test_an_unknown_column_is_pointed_out():
     [
         ({"doi": "10.1/a"}, "experiments: Field required"),
         ({"experiments": {"pH": 7}}, "must be a list"),
-        ({"experiments": [{"pH": [7, 8]}]}, r"row 0 \(from 0\) has a list"),
+        ({"experiments": [{"pH": [7, 8]}]}, r"row 1 has a list"),
         ({"experiments": [{"pH": 7, "PH": 8}]}, "a second value"),
         ({"experiments": [], "split": "dev"}, "split"),
         ({"experiments": [], "unlabelled": ["colour"]}, "colour"),

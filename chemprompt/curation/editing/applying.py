@@ -1,10 +1,21 @@
 """Writes confirmed corrections into the gold."""
 
+from collections.abc import Sequence
+from contextlib import nullcontext
+
 from chembase.errors import CheckFailed, InputError
 from chembase.viewable import Viewable
 from chemprompt.curation.workspace import Workspace
 from chemprompt.reports.tables import counted
-from goldsets.editing.corrections import CORRECTIONS, TEMPLATE, Refusal, plan, read_corrections
+from goldsets.editing.corrections import (
+    CORRECTIONS,
+    TEMPLATE,
+    Correction,
+    Edits,
+    Refusal,
+    plan,
+    read_corrections,
+)
 from goldsets.editing.journal import CellChange
 from metrics.checks.sanity import sanity
 from metrics.matching.cells import Rules
@@ -49,19 +60,18 @@ def apply_corrections(
             fix=f"Copy the entries of {TEMPLATE} that you have checked against the paper into a "
             f"file named {CORRECTIONS}. That is how you confirm them.",
         )
-    edits, number = plan(read_corrections(path), workspace.gold), None
-    cells = counted(len(edits.cells), "cell")
+    entries = read_corrections(path)
+    if any(entry.counts_from_0 and "gold" not in entry.model_fields_set for entry in entries):
+        observer.warned(
+            f'{path}: "row": 0 is what tables and messages call row 1. To give the number that '
+            'they show, write "row_number".'
+        )
+    edits, number = correct_cells(workspace, entries, settings.reviewer, dry_run=settings.dry_run)
     for cell in edits.cells:
         row = read_rows([{cell.column: cell.after}], workspace.profile.columns, "saved")
         checks = unit_correctness(row, workspace.profile), sanity(row, Rules(workspace.profile))
         for failure in (failure for each in checks for failure in each.failures):
-            observer.warned(f"{cell.publication}, row {cell.row}: {failure}.")
-    if edits.cells and not settings.dry_run:
-        with workspace.journal.recording("apply", settings.reviewer) as pending:
-            pending.change.cells, pending.change.summary = edits.cells, f"{cells} corrected"
-            for document in edits.changed:
-                pending.write(document.path, document.to_bytes())
-        number = pending.change.number
+            observer.warned(f"{cell.publication}, row {cell.row + 1}: {failure}.")
     result = Applied(
         dry_run=settings.dry_run,
         change=number,
@@ -74,3 +84,23 @@ def apply_corrections(
         fix="Hold them against today's gold file, then mend or remove them.",
     )
     return result, refusal if edits.refused else None
+
+
+def correct_cells(
+    workspace: Workspace,
+    corrections: Sequence[Correction],
+    reviewer: str | None,
+    *,
+    dry_run: bool = False,
+) -> tuple[Edits, int | None]:
+    """What became of the corrections, and the change's number if any was written."""
+    with nullcontext() if dry_run else workspace.journal.locked():
+        edits = plan(corrections, workspace.gold)
+        if dry_run or not edits.cells:
+            return edits, None
+        with workspace.journal.recording("apply", reviewer) as pending:
+            pending.change.cells = edits.cells
+            pending.change.summary = f"{counted(len(edits.cells), 'cell')} corrected"
+            for document in edits.changed:
+                pending.write(document.path, document.to_bytes())
+    return edits, pending.change.number

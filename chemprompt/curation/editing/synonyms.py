@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator
@@ -12,10 +13,12 @@ from chembase.files import fingerprint
 from chembase.viewable import Viewable
 from chemprompt.curation.replies import ReplyKeys, gather
 from chemprompt.curation.workspace import Workspace
-from goldsets.editing.aliases import with_pairs
+from goldsets.editing.aliases import add_aliases
+from goldsets.editing.documents import find_publication
 from goldsets.gold import Publication
 from goldsets.registry import with_aliases
 from metrics.matching.cells import UNRESOLVED, Rules
+from metrics.matching.suggestions import differ_by_a_component
 from metrics.matching.tables import CellVerdict, Counts, RowVerdict
 from metrics.scoring.scorer import Answer, Scorer
 from optimizers.runs.observer import Observer
@@ -101,7 +104,9 @@ def _odd_names(row: RowVerdict, rules: Rules) -> Iterator[tuple[tuple[Name, Name
         if column.numeric or not isinstance(a, Name) or not isinstance(b, Name):
             return
         both_known = None not in (rules.lexicon.identity(a), rules.lexicon.identity(b))
-        if not both_known and len(cell.expected + cell.got) < 2 * _LONGEST_NAME:
+        if both_known or len(cell.expected + cell.got) >= 2 * _LONGEST_NAME:
+            continue
+        if not differ_by_a_component(cell.expected, cell.got, rules.lexicon):
             pairs.append(((a, b), cell))
     mismatches = sum(cell.verdict.outcome == "mismatch" for cell in differing)
     if sum(cell.verdict.outcome == "match" for cell in row.cells) >= max(mismatches, 1):
@@ -114,6 +119,7 @@ class AliasesSettings(ReplyKeys, GoldSettings):
     accept: Annotated[
         str | None, BeforeValidator(lambda v: ",".join(map(str, v)) if isinstance(v, list) else v)
     ] = setting(None, "The ids of the proposals to add to aliases.json, with commas between them.")
+    paper: str | None = setting(None, "Accept them for this gold file alone, by its id or DOI.")
     reviewer: str | None = setting(None, "Who accepts them. By default your login name.")
     limit: int = setting(30, "Weigh the so many most frequent pairs. 0 weighs all.", ge=0)
 
@@ -130,7 +136,15 @@ class Aliases(Viewable):
     accepted: list[AliasProposal]
 
 
+def alias_file(workspace: Workspace, paper: str | None) -> Path:
+    """Where an alias for one paper is kept, or else one for the topic."""
+    if paper is None:
+        return workspace.folder / ALIASES
+    return workspace.paths[find_publication(paper, workspace.gold).id]
+
+
 def review_aliases(workspace: Workspace, settings: AliasesSettings, observer: Observer) -> Aliases:
+    paper = alias_file(workspace, settings.paper) if settings.paper else None
     replies = gather(settings, workspace.profile)
     for warning in replies.warnings:
         observer.warned(warning)
@@ -149,7 +163,5 @@ def review_aliases(workspace: Workspace, settings: AliasesSettings, observer: Ob
         raise InputError(f"No proposal has the id {unknown[0]}.", fix="List them without accept=.")
     accepted = [by_id[name] for name in wanted]
     if pairs := [(each.gold, each.extracted) for each in accepted]:
-        with workspace.journal.recording("aliases", settings.reviewer) as pending:
-            pending.write(workspace.folder / ALIASES, with_pairs(workspace.folder / ALIASES, pairs))
-            pending.change.summary = "; ".join(" = ".join(pair) for pair in pairs)
+        add_aliases(workspace.journal, pairs, settings.reviewer, gold_file=paper)
     return Aliases(f1=f1, replies=len(answers), proposals=proposals, accepted=accepted)

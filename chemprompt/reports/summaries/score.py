@@ -12,6 +12,8 @@ _MEASURES = {
     "precision": "Precision",
     "recall": "Recall",
     "mean_f1": "F1, mean over publications",
+    "f1_by_column": "F1 with Ka, Kd and log Ka kept apart",
+    "f1_related": "F1 if Ka, Kd and log Ka answer each other (related=true)",
     "f1_before_names": "F1 before name resolution",
     "row_f1": "F1 of rows found at all",
     "critical_f1": "F1 of critical columns",
@@ -148,10 +150,10 @@ def _lines(misses: list[Miss]) -> list[str]:
         if gold_row is None:
             lines.append(f"expected no further row, got {row}: {own[0].reason}")
         elif extracted_row is None:
-            lines.append(f"row {gold_row}: expected {row}, got nothing: {own[0].reason}")
+            lines.append(f"row {gold_row + 1}: expected {row}, got nothing: {own[0].reason}")
         else:
             lines += [
-                f"row {gold_row}, {m.column}: expected {_cell(m.expected)}, "
+                f"row {gold_row + 1}, {m.column}: expected {_cell(m.expected)}, "
                 f"got {_cell(m.got)}: {m.reason}"
                 for m in own
             ]

@@ -2,9 +2,9 @@
 
 from chemprompt.cli.command import Command
 from chemprompt.curation.editing.synonyms import (
-    ALIASES,
     Aliases,
     AliasesSettings,
+    alias_file,
     review_aliases,
 )
 from chemprompt.curation.workspace import Workspace
@@ -19,7 +19,7 @@ def aliases(settings: AliasesSettings, observer: Observer) -> Outcome[Aliases]:
     if not result.accepted:
         return Outcome(result, _listed(result, workspace.keys))
     pairs = "; ".join(f"{each.gold} = {each.extracted}" for each in result.accepted)
-    return Outcome(result, [f"Added to {workspace.folder / ALIASES}: {pairs}."])
+    return Outcome(result, [f"Added to {alias_file(workspace, settings.paper or None)}: {pairs}."])
 
 
 def _listed(result: Aliases, keys: str) -> list[Block]:
@@ -42,8 +42,8 @@ def _listed(result: Aliases, keys: str) -> list[Block]:
     return [
         Table(header, rows, text_columns=4),
         f"{basis} A wrong alias raises it too, and a paper's own label (complex 1) means something "
-        "else in the next paper. Add only what is one thing everywhere: "
-        f"chemprompt gold aliases {keys} accept=<id>,<id>",
+        "else in the next paper. Accept such a one with paper=<id>, and without it what is one "
+        f"thing everywhere: chemprompt gold aliases {keys} accept=<id>,<id>",
     ]
 
 

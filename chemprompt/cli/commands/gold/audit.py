@@ -19,7 +19,8 @@ from optimizers.runs.observer import Observer
 def audit(settings: AuditSettings, observer: Observer) -> Outcome[GoldAudit]:
     workspace = Workspace.open(settings)
     result, kept, failure = audit_gold(workspace, settings, observer)
-    blocks = [*([_table(result.findings)] if result.findings else []), *audit_summary(result)]
+    listed = [*result.findings, *result.unsure]
+    blocks = [*([_table(listed)] if listed else []), *audit_summary(result)]
     blocks += [spend_sentence(result)] if result.model else []
     how = f" {how_to_confirm(workspace.keys)}" if result.findings else ""
     blocks.append(f"{result.review} has the quotes.{how}")
@@ -32,7 +33,7 @@ def _table(findings: list[AuditFinding]) -> Block:
     rows = [
         (
             d.publication,
-            str(d.row),
+            str(d.row + 1),
             d.column,
             d.gold,
             d.value,

@@ -19,15 +19,15 @@ def check(settings: CheckSettings, observer: Observer) -> Outcome[GoldCheck]:
         blocks.insert(0, Table(header, list(map(_line, result.findings)), text_columns=5))
     if any(finding.suggestion for finding in result.findings):
         blocks.append(
-            "Rows count from 0. To get the suggested values with their quotes, as corrections to "
-            f"confirm: chemprompt gold audit {workspace.keys} --no-ask"
+            "To get the suggested values with their quotes, as corrections to confirm: "
+            f"chemprompt gold audit {workspace.keys} --no-ask"
         )
     failed = result.errors or (settings.strict and result.warnings)
     return Outcome(result, blocks, CheckFailed(f"The gold set has {tally}.") if failed else None)
 
 
 def _line(finding: GoldFinding) -> list[str]:
-    row = "" if finding.row is None else str(finding.row)
+    row = "" if finding.row is None else str(finding.row + 1)
     return [finding.severity, finding.publication, row, finding.column or "", finding.message]
 
 
