@@ -117,18 +117,24 @@ def candidates(topic: str, **settings: Any) -> ReviewQueue:
 def draft(topic: str, **settings: Any) -> Drafted:
     """Pre-fill gold files from a model's extraction, for a person to confirm.
 
-    >>> drafted = chemprompt.gold.draft("My_topic", min_count=20, model="openai/gpt-5", max_usd=5)
+    >>> drafted = chemprompt.gold.draft("My_topic", min_count=20, model="openai/gpt-6.1-sol")
     """
     result: Drafted = call_command("gold draft", settings | {"topic": topic})
     return result
 
 
 def confirm(
-    topic: str, paper: str, labels: StrPath, *, reviewer: str, **settings: Any
+    topic: str,
+    paper: str | None = None,
+    labels: StrPath | None = None,
+    *,
+    reviewer: str,
+    **settings: Any,
 ) -> Confirmed:
-    """Record a person's labels for a paper, which turns a draft into gold.
+    """Record a person's labels for one paper, or for the ticked papers of a workbook.
 
     >>> done = chemprompt.gold.confirm("My_topic", "10.1000/x", "checked.csv", reviewer="Me")
+    >>> done = chemprompt.gold.confirm("My_topic", labels="gold_drafts.xlsx", reviewer="Me")
     """
     result: Confirmed = call_command(
         "gold confirm",

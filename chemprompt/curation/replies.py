@@ -8,15 +8,17 @@ from pathlib import Path
 from statistics import fmean
 
 from chembase.errors import InputError
+from chemprompt.curation.shown import without_commas
 from chemprompt.reports.sources import is_run_folder
 from chemwiki.importing.reply import Extraction
 from goldsets.gold import Publication
+from goldsets.rows import as_gold
 from goldsets.saved import find_saved, read_saved
 from metrics.scoring.scorer import Answer
 from optimizers.runs.folder import RunFolder
 from optimizers.settings import Settings, UserPath, setting
 from programs.replies import read_answer
-from topics.profile import Profile, loose_name
+from topics.profile import Profile, Row, loose_name
 
 DEFAULT_RUNS = Path("runs")
 
@@ -55,6 +57,17 @@ class StoredReplies:
         names = dict.fromkeys((publication.id, publication.paper.path.stem))
         own = (name for name in names if not _differ(self.papers.get(name), publication.paper.path))
         return [answer for name in own for answer in self.by_id.get(name, ())]
+
+    def rows_of(self, publication: Publication, profile: Profile) -> list[Row]:
+        """Those of its last extraction, as a gold file holds them."""
+        rows: list[Row] = []
+        for answer in self.of(publication)[-1:]:
+            for row in answer.extraction.rows:
+                cells = {n: as_gold(t, profile.by_name[n], answer.origin) for n, t in row.items()}
+                filled = {n: without_commas(t, profile.by_name[n]) for n, t in cells.items() if t}
+                if filled and filled not in rows:
+                    rows.append(filled)
+        return rows
 
 
 def _differ(a: Path | None, b: Path) -> bool:

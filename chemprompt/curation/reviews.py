@@ -6,6 +6,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, StringConstraints
 
+from chembase.errors import InputError
 from chemprompt.reports.tables import Table
 from goldsets.editing.journal import CellChange, Journal
 from optimizers.settings import Settings, setting
@@ -20,6 +21,12 @@ def _is_a_name(text: str) -> str:
 Reviewer = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1), AfterValidator(_is_a_name)
 ]
+
+
+def reviewer_name(text: str) -> str:
+    if not text.strip() or text.strip().startswith("<"):
+        raise InputError("A reviewer's name is required.", fix="Give your name.")
+    return text.strip()
 
 
 class ReviewKeys(Settings):
@@ -66,6 +73,11 @@ def recently_confirmed(journal: Journal, days: int) -> set[str]:
     return {name for change in journal.reviews() if change.time > since for name in change.labels}
 
 
+def paper_item(paper: str) -> str:
+    """The id under which the journal remembers that a paper was left out."""
+    return f"paper:{paper}"
+
+
 def changes_table(cells: Sequence[CellChange]) -> Table:
-    rows = [(c.publication, str(c.row), c.column, c.before, c.after) for c in cells]
+    rows = [(c.publication, str(c.row + 1), c.column, c.before, c.after) for c in cells]
     return Table(("Publication", "Row", "Column", "From", "To"), rows, text_columns=5)

@@ -27,6 +27,7 @@ from metrics.statistics.intervals import Interval
 from metrics.statistics.spot_check import draw, error_rate, inclusion_chances
 from optimizers.settings import GoldSettings, setting
 
+SAMPLE = "gold_sample.json"
 # Each multiplies a cell's chance of being drawn.
 _CRITICAL, _DOUBTED, _CHECKED_BEFORE = 2.0, 4.0, 0.25
 _PASSAGES = 3
@@ -60,6 +61,11 @@ class SpotCheckSheet(BaseModel):
     """When. It tells this check from a later one of the same cells."""
     population: int
     cells: list[SampledCell]
+
+    @property
+    def digest(self) -> str:
+        """What the journal knows it by. Older sheets have no `row_number`."""
+        return fingerprint(self.model_dump(exclude={"cells": {"__all__": {"row_number"}}}))
 
 
 @dataclass(frozen=True)
@@ -146,8 +152,8 @@ class SpotCheck(Viewable):
 
 
 def draw_check(path: Path, workspace: Workspace, settings: SampleSettings) -> SpotCheck:
-    old = _read(path) if path.exists() else None
-    if old and any(cell.verdict for cell in old.cells) and not _is_recorded(old, workspace):
+    old = read_check(path) if path.exists() else None
+    if old and any(cell.verdict for cell in old.cells) and not is_recorded(old, workspace):
         raise InputError(
             f"{path}: it holds verdicts that are not recorded.",
             fix="Record them with --record reviewer=<your name>, or delete the file.",
@@ -179,20 +185,20 @@ def how_to_record(path: Path, workspace: Workspace, settings: SampleSettings) ->
 def record_check(path: Path, workspace: Workspace, settings: SampleSettings) -> SpotCheck:
     if not settings.reviewer:
         raise InputError("reviewer= is required to record a check.", fix="Give your name.")
-    sheet = _read(path)
+    sheet = read_check(path)
     # Those that are left open tend to be the hard ones, so an estimate without them would flatter.
     if (open_cells := sum(not cell.verdict for cell in sheet.cells)) or not sheet.cells:
         raise InputError(
             f"{path}: {counted(open_cells, 'cell')} without a verdict.",
             fix='Set each to "correct" or "wrong", or draw fewer with size=.',
         )
-    judged = _judged(sheet, workspace)
-    if _is_recorded(sheet, workspace):
-        raise InputError(f"{path}: this check is recorded already.", fix="Draw a new one.")
+    judged = [judged_cell(cell, workspace) for cell in sheet.cells]
     wrong = [not cell.correct for cell in judged]
     rate, interval = error_rate(wrong, [cell.chance for cell in sheet.cells])
     with workspace.journal.recording("sample", settings.reviewer) as pending:
-        pending.change.checked, pending.change.sheet = judged, fingerprint(sheet.model_dump())
+        if is_recorded(sheet, workspace):
+            raise InputError(f"{path}: this check is recorded already.", fix="Draw a new one.")
+        pending.change.checked, pending.change.sheet = judged, sheet.digest
         pending.change.summary = f"{sum(wrong)} of {counted(len(wrong), 'cell')} wrong"
     return SpotCheck(
         sheet=str(path),
@@ -206,27 +212,22 @@ def record_check(path: Path, workspace: Workspace, settings: SampleSettings) -> 
     )
 
 
-def _read(path: Path) -> SpotCheckSheet:
+def read_check(path: Path) -> SpotCheckSheet:
     return validated(SpotCheckSheet, read_json(path), path, fix="docs/gold.md describes the sheet.")
 
 
-def _judged(sheet: SpotCheckSheet, workspace: Workspace) -> list[CheckedCell]:
-    return [
-        CheckedCell(
-            publication=cell.id or find_publication(cell.doi or "", workspace.gold).id,
-            row=cell.row,
-            column=cell.field,
-            value=cell.gold,
-            correct=cell.verdict == "correct",
-        )
-        for cell in sheet.cells
-    ]
+def judged_cell(cell: SampledCell, workspace: Workspace) -> CheckedCell:
+    return CheckedCell(
+        publication=cell.id or find_publication(cell.doi or "", workspace.gold).id,
+        row=cell.row,
+        column=cell.field,
+        value=cell.gold,
+        correct=cell.verdict == "correct",
+    )
 
 
-def _is_recorded(sheet: SpotCheckSheet, workspace: Workspace) -> bool:
-    return fingerprint(sheet.model_dump()) in {
-        change.sheet for change in workspace.journal.reviews()
-    }
+def is_recorded(sheet: SpotCheckSheet, workspace: Workspace) -> bool:
+    return sheet.digest in {change.sheet for change in workspace.journal.reviews()}
 
 
 def _page(sheet: SpotCheckSheet) -> list[Block]:
@@ -234,7 +235,7 @@ def _page(sheet: SpotCheckSheet) -> list[Block]:
     for number, cell in enumerate(sheet.cells, 1):
         value = f"{cell.field} = {cell.gold} {cell.unit or ''}".strip()
         blocks += [
-            Heading(f"{number}. {cell.id or cell.doi}, row {cell.row}: {value}"),
+            Heading(f"{number}. {cell.id or cell.doi}, row {cell.row_number}: {value}"),
             f"The rest of the row: {cell.context or 'nothing'}.",
             f"> Page {cell.page}: {cell.excerpt}" if cell.page else "No passage has this row.",
         ]

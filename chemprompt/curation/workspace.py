@@ -1,6 +1,7 @@
 """A gold set as its curator sees it: with its drafts, and with rows numbered as in its files."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Self
@@ -16,6 +17,7 @@ from metrics.grounding.index import PaperIndex, Passage
 from metrics.matching.cells import Rules
 from metrics.matching.pairing import Cells
 from metrics.matching.tables import read_rows
+from metrics.scoring.paper_rules import rules_for
 from optimizers.settings import GoldSettings, ScoringSettings, Settings, UserPath, setting
 from topics.names import Lexicon
 from topics.profile import Row
@@ -72,6 +74,18 @@ class Workspace:
     def rules(self) -> Rules:
         return Rules(self.profile, Lexicon(self.gold.synonyms), self._tolerance)
 
+    def twin(self) -> Self:
+        """The same state, with a journal and indexes of its own, for another thread."""
+        twin = type(self)(self.gold, self._tolerance)
+        twin.rules, twin.paths = self.rules, dict(self.paths)
+        return twin
+
+    def update(self, gold: GoldSet, paths: dict[str, Path]) -> None:
+        """Goes on with a later state of the same gold set, and keeps the papers' indexes."""
+        if gold.synonyms is not self.gold.synonyms:
+            self.rules = replace(self.rules, lexicon=Lexicon(gold.synonyms))
+        self.gold, self.paths = gold, paths
+
     def document(self, publication: Publication) -> GoldDocument:
         return GoldDocument(self.paths[publication.id])
 
@@ -83,7 +97,8 @@ class Workspace:
 
     def index(self, publication: Publication) -> PaperIndex | None:
         """Of the paper and the supplements that are there. None if the paper cannot be read."""
-        return self._index(publication.paper, publication.supplements)
+        lexicon = rules_for(publication, self.rules).lexicon
+        return self._index(publication.paper, publication.supplements, lexicon)
 
     def fault(self, publication: Publication) -> str | None:
         """Why its paper or a supplement cannot be read."""
@@ -98,12 +113,14 @@ class Workspace:
             path.relative_to(self.folder) if path.is_relative_to(self.folder) else path
         ).as_posix()
 
-    def _read(self, paper: Paper, supplements: Sequence[Paper]) -> PaperIndex | None:
+    def _read(
+        self, paper: Paper, supplements: Sequence[Paper], lexicon: Lexicon
+    ) -> PaperIndex | None:
         try:
             pages = pages_of(paper, supplements)
         except InputError:
             return None
-        return PaperIndex(pages, self.rules.lexicon) if any(pages) else None
+        return PaperIndex(pages, lexicon) if any(pages) else None
 
 
 def pages_of(paper: Paper, supplements: Sequence[Paper]) -> list[str]:

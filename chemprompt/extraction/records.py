@@ -8,7 +8,7 @@ from goldsets.qualifiers import is_qualified
 from metrics.checks.review import Review
 from metrics.checks.routing import Decision, RoutingReport
 from metrics.grounding.context import ContextFigures
-from metrics.scoring.values import CheckedValue
+from metrics.scoring.values import CheckedValue, unfound_results
 from optimizers.records import Record, Spend
 
 if TYPE_CHECKING:
@@ -91,8 +91,18 @@ class ExtractedPaper(Record):
         return sum(bool(value.problems) for row in self.rows for value in row.values.values())
 
     @property
+    def value_doubts(self) -> list[str]:
+        """Why its values, taken together, call for a review."""
+        doubts = list(filter(None, [unfound_results(row.values for row in self.rows)]))
+        if self.doubted > _MOST_DOUBTED_SHARE * self.value_count:
+            doubts.append(
+                f"{self.doubted} of {self.value_count} values are doubted: see each row's details."
+            )
+        return doubts
+
+    @property
     def is_much_doubted(self) -> bool:
-        return self.doubted > _MOST_DOUBTED_SHARE * self.value_count
+        return bool(self.value_doubts)
 
     def with_corrections_of(self, earlier: "ExtractedPaper") -> "ExtractedPaper":
         """Keeps a title and a DOI that were set by hand in the paper's earlier record."""

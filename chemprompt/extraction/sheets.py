@@ -2,27 +2,32 @@
 
 import csv
 import io
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
-from chembase.files import write_atomically, write_text
+from chembase.files import write_text
 from chemprompt.extraction.records import ExtractedPaper, ExtractedRow
+from chemprompt.extraction.workbook import (
+    CONTROL,
+    NUMBER,
+    TICK,
+    Cell,
+    Noted,
+    heading,
+    noted,
+    set_aside_if_edited,
+    typed,
+    write_workbook,
+)
 from chemwiki.workbook import SHEET, investigation_sheet
 from metrics.scoring.values import CheckedValue, ValueChecks
 from topics.profile import Profile
 
-Cell = str | float | bool | None
 Sheet = list[list[Cell]]
 
-_NUMBER = re.compile(r"-?\d+(\.\d+)?(e-?\d{1,2})?")
-_CONTROL = re.compile("[\0-\x08\x0b-\x1f\ufffe\uffff]")
-_ROWS_A_SHEET = 1_000_000
-_WIDEST_COLUMN = 60
 
-
-def write_sheets(folder: Path, papers: Sequence[ExtractedPaper], profile: Profile) -> None:
+def write_sheets(folder: Path, papers: Sequence[ExtractedPaper], profile: Profile) -> Path | None:
+    """Returns the new name of an extraction.xlsx that somebody had edited."""
     sheets = {
         "experiments": _experiments(papers, profile),
         "values": _values(papers, profile),
@@ -32,14 +37,17 @@ def write_sheets(folder: Path, papers: Sequence[ExtractedPaper], profile: Profil
         table = io.StringIO()
         csv.writer(table).writerows(map(_csv_cell, row) for row in sheet)
         write_text(folder / f"{name}.csv", f"\ufeff{table.getvalue()}")  # Or Excel garbles µ.
-    titled = {name.capitalize(): sheet for name, sheet in sheets.items()}
-    write_atomically(folder / "extraction.xlsx", lambda draft: _workbook(titled).save(draft))
+    kept = set_aside_if_edited(path := folder / "extraction.xlsx")
+    marked = _marked(sheets["experiments"], papers, profile)
+    titled = {"Experiments": marked, "Values": sheets["values"], "Papers": sheets["papers"]}
+    write_workbook(path, titled, frozen="E2")
+    return kept
 
 
 def write_investigation(path: Path, rows: Sequence[Mapping[str, str]], profile: Profile) -> None:
     """One paper's table, as the workbook that the wiki imports. `rows` are template parameters."""
     sheet: Sheet = [[text or None for text in line] for line in investigation_sheet(rows, profile)]
-    write_atomically(path, lambda draft: _workbook({SHEET: sheet}).save(draft))
+    write_workbook(path, {SHEET: sheet})
 
 
 def _rows(papers: Sequence[ExtractedPaper]) -> Iterator[tuple[ExtractedPaper, int, ExtractedRow]]:
@@ -47,7 +55,7 @@ def _rows(papers: Sequence[ExtractedPaper]) -> Iterator[tuple[ExtractedPaper, in
 
 
 def _experiments(papers: Sequence[ExtractedPaper], profile: Profile) -> Sheet:
-    headings = [f"{c.name} [{c.reply_unit}]" if c.reply_unit else c.name for c in profile.columns]
+    headings = map(heading, profile.columns)
     review = ("confidence", "critic's page", "critic's quote")
     sheet: Sheet = [["paper", "doi", "row", *headings, "problems", *review, "prompt", "as written"]]
     for paper, number, row in _rows(papers):
@@ -57,6 +65,24 @@ def _experiments(papers: Sequence[ExtractedPaper], profile: Profile) -> Sheet:
         problems = "; ".join(row.findings)
         remarks = (problems, *opinion, paper.prompt, "; ".join(row.qualified))
         sheet.append([paper.id, paper.doi, number, *values, *remarks])
+    return sheet
+
+
+def _marked(
+    experiments: Sheet, papers: Sequence[ExtractedPaper], profile: Profile
+) -> list[list[Cell | Noted]]:
+    """That sheet with a column to tick, and with doubts and quotes at their cells."""
+    (header, *lines), end = experiments, 3 + len(profile.columns)
+    sheet: list[list[Cell | Noted]] = [[*header[:3], TICK, *header[3:]]]
+    for line, (paper, number, row) in zip(lines, _rows(papers), strict=True):
+        cells = [
+            noted(value.value, value, column, value.problems) if value else None
+            for column in profile.columns
+            for value in [row.values.get(column.name)]
+        ]
+        name = Noted(paper.id, " ".join(paper.value_doubts) if number == 1 else "")
+        place = Noted(number, "; ".join(row.doubts))
+        sheet.append([name, paper.doi, place, None, *cells, *line[end:]])
     return sheet
 
 
@@ -96,41 +122,13 @@ def _papers(papers: Sequence[ExtractedPaper]) -> Sheet:
 
 
 def _typed(value: CheckedValue | None, name: str, profile: Profile) -> Cell:
-    is_numeric = name in profile.by_name and profile.by_name[name].numeric
-    if value and is_numeric and _NUMBER.fullmatch(value.value):
-        return float(value.value)
+    if value and name in profile.by_name:
+        return typed(value.value, profile.by_name[name])
     return value.value if value else None
 
 
 def _csv_cell(cell: Cell) -> str:
     if isinstance(cell, str):
-        is_formula = cell.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(cell)
-        return _CONTROL.sub(" ", f"'{cell}" if is_formula else cell)
+        is_formula = cell.lstrip().startswith(("=", "+", "-", "@")) and not NUMBER.fullmatch(cell)
+        return CONTROL.sub(" ", f"'{cell}" if is_formula else cell)
     return "" if cell is None else str(cell).lower() if isinstance(cell, bool) else f"{cell:.10g}"
-
-
-def _workbook(sheets: dict[str, Sheet]) -> Any:
-    from openpyxl import Workbook
-    from openpyxl.cell import WriteOnlyCell
-    from openpyxl.styles import Font
-    from openpyxl.utils import get_column_letter
-
-    def text(page: Any, content: str, *, bold: bool = False) -> Any:
-        cell = WriteOnlyCell(page, _CONTROL.sub(" ", content))
-        cell.data_type = "s"  # openpyxl takes what starts with = for a formula.
-        if bold:
-            cell.font = Font(bold=True)
-        return cell
-
-    book = Workbook(write_only=True)
-    for name, (header, *rows) in sheets.items():
-        for start in range(0, len(rows) or 1, _ROWS_A_SHEET):
-            page = book.create_sheet(name)
-            page.freeze_panes = "B2"
-            for number, column in enumerate(zip(header, *rows[:200], strict=True), 1):
-                width = min(max(len(str(cell or "")) for cell in column), _WIDEST_COLUMN) + 2
-                page.column_dimensions[get_column_letter(number)].width = width
-            page.append([text(page, str(heading), bold=True) for heading in header])
-            for row in rows[start : start + _ROWS_A_SHEET]:
-                page.append([text(page, c) if c and isinstance(c, str) else c for c in row])
-    return book

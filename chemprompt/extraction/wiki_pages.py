@@ -238,8 +238,4 @@ class PageBuilder:
 def _doubts(paper: ExtractedPaper) -> list[str]:
     rows = enumerate(paper.rows, 1)
     doubts = [*paper.problems, *(f"Row {n}: {doubt}." for n, row in rows for doubt in row.doubts)]
-    if paper.is_much_doubted:
-        doubts.append(
-            f"{paper.doubted} of {paper.value_count} values are doubted: see each row's details."
-        )
-    return doubts
+    return [*doubts, *paper.value_doubts]

@@ -27,6 +27,8 @@ _MOST_LISTED = 20
 class ExtractSettings(WorkerSettings, PageSettings):
     """The keys of `extract`."""
 
+    sends_one_page = True
+
     papers: UserPath = setting(..., "A PDF or text file, or a folder of them.")
     out: UserPath | None = setting(None, "The folder to write. By default `extracted/<Topic>`.")
     include: bool = setting(False, "List rows that pass every check in the wiki's topic tables.")
@@ -55,7 +57,10 @@ def extract_papers(
             "from what is printed. papers.csv says where."
         )
         observer.warned(warnings[-1])
-    everything = _write_tables(job, include=settings.include)
+    everything, kept = _write_tables(job, include=settings.include)
+    if kept:
+        warnings.append(f"extraction.xlsx had been edited, and is now {kept.name}.")
+        observer.warned(warnings[-1])
     result = Extracted(
         **dict(work.spend),
         topic=everything.topic,
@@ -103,15 +108,15 @@ def _stored_papers(job: ExtractionJob) -> dict[str, ExtractedPaper]:
     return stored
 
 
-def _write_tables(job: ExtractionJob, *, include: bool) -> ExtractedPapers:
+def _write_tables(job: ExtractionJob, *, include: bool) -> tuple[ExtractedPapers, Path | None]:
     profile, path = job.gold.profile, job.folder.path
     units = {column.name: column.reply_unit for column in profile.columns}
     everything = ExtractedPapers(topic=profile.topic, units=units, papers=job.folder.papers())
     if everything.papers:
         write_text(path / "extraction.json", everything.model_dump_json(indent=2) + "\n")
         write_pages(path, everything.papers, job.gold, include=include)
-        write_sheets(path, everything.papers, profile)
-    return everything
+        return everything, write_sheets(path, everything.papers, profile)
+    return everything, None
 
 
 def _routing(papers: list[ExtractedPaper], settings: ModelSettings) -> RoutingReport | None:

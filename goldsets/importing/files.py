@@ -1,6 +1,8 @@
 """Decides what becomes of each imported publication, and makes its gold file."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
@@ -10,9 +12,12 @@ from chembase.files import fingerprint
 from chembase.limits import check_table
 from goldsets.editing.documents import GoldDocument, gold_paths, safe_stem
 from goldsets.gold import read_gold_file
-from goldsets.importing.targets import Incoming, Target
+from goldsets.importing.targets import Draft, Incoming, Target
+from topics.cells import read_cell
+from topics.profile import Row
 
 Overwrite = Literal["nothing", "uncorrected", "all"]
+_SHEETS = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm")
 
 
 class ImportedFile(BaseModel):
@@ -45,6 +50,7 @@ class GoldFiles:
         """What becomes of the publication, and its file's content if that is to be written."""
         check_table(incoming.rows, f"{incoming.source}, {incoming.doi or incoming.title}")
         document = GoldDocument(self._path(incoming))
+        incoming = _still_a_draft(document, incoming)
         before, rows = _labels(document), len(incoming.rows)
         recorded = document.get("imported")
         imported = recorded.get("labels") if isinstance(recorded, dict) else None
@@ -104,9 +110,33 @@ def _labels(document: GoldDocument) -> str:
     return fingerprint([document.get(key) or None for key in ("doi", "experiments", "prose")])[:16]
 
 
+def _still_a_draft(document: GoldDocument, incoming: Incoming) -> Incoming:
+    """A draft's rows that come back from a spreadsheet unchanged are still the model's."""
+    profile, is_sheet = incoming.target.profile, str(incoming.source).lower().endswith(_SHEETS)
+    if incoming.draft or not (profile and is_sheet) or document.get("confirmed") is not False:
+        return incoming
+
+    def values(rows: Sequence[Row]) -> Counter[frozenset[tuple[str, str]]]:
+        cells = ({n: t for n, t in row.items() if n in profile.by_name} for row in rows if row)
+        return Counter(
+            frozenset((n, str(read_cell(t, profile.by_name[n]).value)) for n, t in row.items())
+            for row in cells
+        )
+
+    if values(document.rows(profile)) != values(incoming.rows):
+        return incoming
+    why = "its rows are the draft's, unchanged. `chemprompt gold confirm` makes them gold"
+    return replace(incoming, draft=Draft(why, document.get("origin") != "possibly model-labelled"))
+
+
 def _fill(document: GoldDocument, incoming: Incoming) -> None:
-    """Keys that an import knows nothing of, such as `split` and `si`, stay."""
-    stem = safe_stem(incoming.doi)
+    """Keys that an import knows nothing of, such as `split`, `si` and `drafted_by`, stay."""
+    stem, origin = safe_stem(incoming.doi), document.get("origin")
+    if document.get("confirmed") is False or document.get("drafted_by"):
+        doubt = "possibly " if str(origin).startswith("possibly") else ""
+        origin = f"{doubt}model-drafted, then replaced by an import"
+    elif "model-drafted" not in str(origin):
+        origin = None
     if incoming.doi and stem != incoming.doi.replace("/", "_") and not document.content:
         document.update(pdf=f"pdfs/{stem}.pdf")
     document.update(
@@ -115,7 +145,8 @@ def _fill(document: GoldDocument, incoming: Incoming) -> None:
         title=incoming.title or document.get("title"),
         experiments=incoming.rows,
         prose=None if incoming.draft else incoming.prose or document.get("prose"),
-        **dict.fromkeys(("confirmed", "origin", "drafted_by", "reviews")),
+        origin=origin,
+        **dict.fromkeys(("confirmed", "reviews", "prefilled")),
     )
     if incoming.draft:
         origin = "model-labelled" if incoming.draft.is_by_model else "possibly model-labelled"

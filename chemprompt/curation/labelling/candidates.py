@@ -1,4 +1,4 @@
-"""Writes the review queue as JSON and as Markdown."""
+"""Writes the review queue as JSON, as Markdown and as a workbook."""
 
 from pathlib import Path
 
@@ -6,6 +6,7 @@ from chembase.files import write_text
 from chembase.viewable import Viewable
 from chemprompt.curation.labelling.queue import QueuedPaper, review_queue
 from chemprompt.curation.labelling.unlabelled import unlabelled_papers
+from chemprompt.curation.labelling.workbook_writing import write_tables
 from chemprompt.curation.replies import ReplyKeys, gather
 from chemprompt.curation.reviews import ReviewKeys, ReviewState, recently_confirmed, review_state
 from chemprompt.curation.workspace import ReviewFiles, Workspace
@@ -44,6 +45,9 @@ def write_queue(settings: CandidatesSettings, observer: Observer) -> tuple[Revie
     path = (settings.out or workspace.folder) / "gold_candidates.json"
     write_text(path, result.model_dump_json(indent=1) + "\n")
     write_text(path.with_suffix(".md"), markdown(_page(result)))
+    by_id = {publication.id: publication for publication in workspace.gold.publications}
+    labelled = [by_id[each.id] for each in queue if each.state != "unlabelled"]
+    write_tables(path.with_suffix(".xlsx"), labelled, workspace, observer)
     return result, path
 
 

@@ -8,40 +8,50 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from chembase.errors import CheckFailed, ChempromptError, InputError, did_you_mean
-from chembase.files import fingerprint, read_bytes
 from chembase.viewable import Viewable
+from chemprompt.curation.labelling.files import GoldFileEdit
 from chemprompt.curation.labelling.unlabelled import (
     linked_outside,
     publication_of,
     unlabelled_papers,
 )
-from chemprompt.curation.replies import StoredReplies, add_saved
+from chemprompt.curation.labelling.workbook_writing import write_tables
+from chemprompt.curation.replies import ReplyKeys, StoredReplies, add_saved
+from chemprompt.curation.reviews import paper_item
 from chemprompt.curation.workspace import Workspace
 from chemprompt.evaluation.asking import ask
+from chemprompt.evaluation.blind import SettledTable, settled_tables
 from chemprompt.reports.tables import counted
-from goldsets.editing.documents import GoldDocument
 from goldsets.gold import Publication, bare_doi
-from goldsets.rows import as_gold
 from metrics.checks.review import mean_confidence
 from metrics.grounding.sources import find_sources
 from optimizers.evaluation.setup import load_page
 from optimizers.runs.observer import Observer
 from optimizers.settings import ModelSettings, UserPath, setting
-from topics.profile import Row
+
+_MOST_IN_A_WORKBOOK = 100
+"""Of earlier drafts, since each one's paper is read. `gold candidates` has them all."""
 
 
-class DraftSettings(ModelSettings):
-    """The keys of `gold draft`."""
+class DraftKeys(ReplyKeys, ModelSettings):
+    """The keys that say where a draft's rows come from."""
 
-    paper: str | None = setting(None, "One paper: its file, its file's stem or its DOI.")
-    min_count: int | None = setting(
-        None, "Instead: draft the richest papers until the topic has so many gold files.", ge=1
-    )
+    sends_one_page = True
+
     extracted: UserPath | None = setting(
         None, "Take the rows from this folder, as `score` reads it or `extract` wrote it."
     )
     prompt_file: UserPath | None = setting(
         None, "The page to extract with. By default the one generated from the profile."
+    )
+
+
+class DraftSettings(DraftKeys):
+    """The keys of `gold draft`."""
+
+    paper: str | None = setting(None, "One paper: its file, its file's stem or its DOI.")
+    min_count: int | None = setting(
+        None, "Instead: draft the richest papers until the topic has so many gold files.", ge=1
     )
 
 
@@ -66,40 +76,76 @@ class Drafted(Viewable):
     gold_files: int
     """After drafting, drafts included."""
     change: int | None
+    workbook: str | None = None
+    """Holds the topic's drafts, to be corrected in Excel."""
 
 
 @dataclass(frozen=True)
 class _Draft:
     file: DraftFile
-    document: GoldDocument
-    copy: tuple[Path, Path] | None
-    """From where and to where a paper is brought that gold may not name as it lies."""
+    new: GoldFileEdit
 
 
 def draft_gold(
     workspace: Workspace, settings: DraftSettings, observer: Observer
 ) -> tuple[Drafted, ChempromptError | None]:
-    replies = StoredReplies()
-    if settings.extracted:
-        add_saved(replies, settings.extracted, workspace.profile)
-    existing = len(workspace.gold.publications)
+    replies, existing = _saved(settings, workspace), len(workspace.gold.publications)
     wanted = 1 if settings.min_count is None else max(settings.min_count - existing, 0)
     papers = unlabelled_papers(workspace, replies.papers.values()) if wanted else []
     for path in linked_outside(workspace)[:1]:
         observer.warned(f"Links such as {path} lead outside data=, and need allow_outside=true.")
     if settings.paper:
         papers = [_named(settings.paper, papers, workspace)]
-    papers, failure = papers[: settings.limit or None], None
+    else:
+        left_out = {name for change in workspace.journal.in_force() for name in change.decided}
+        papers = [paper for paper in papers if paper_item(paper.id) not in left_out]
+    papers = papers[: settings.limit or None]
+    result, failure = _draft_richest(papers, wanted, replies, workspace, settings, observer)
+    if len(result.drafts) < wanted:
+        failure = failure or CheckFailed(
+            f"{len(result.drafts)} of the {counted(wanted, 'wanted draft')} could be made.",
+            fix=f"Put more papers into {workspace.folder / 'pdfs'}, or use a stronger model.",
+        )
+    return result, failure
+
+
+def draft_papers(
+    papers: Sequence[Publication], workspace: Workspace, settings: DraftKeys, observer: Observer
+) -> tuple[Drafted, ChempromptError | None]:
+    """A model that was named is asked for those that `extracted` lacks."""
+    replies = _saved(settings, workspace)
+    if "model" in settings.model_fields_set and not all(map(replies.of, papers)):
+        settings = settings.model_copy(update={"extracted": None})
+    return _draft_richest(papers, len(papers), replies, workspace, settings, observer)
+
+
+def _saved(settings: DraftKeys, workspace: Workspace) -> StoredReplies:
+    replies = StoredReplies()
+    if settings.extracted:
+        add_saved(replies, settings.extracted, workspace.profile)
+    return replies
+
+
+def _draft_richest(
+    papers: Sequence[Publication],
+    wanted: int,
+    replies: StoredReplies,
+    workspace: Workspace,
+    settings: DraftKeys,
+    observer: Observer,
+) -> tuple[Drafted, ChempromptError | None]:
+    existing, failure = len(workspace.gold.publications), None
     unread = (paper for paper in papers if not workspace.index(paper))
     skipped = {p.id: (workspace.fault(p) or "it has no text").rstrip(".") for p in unread}
     papers = [paper for paper in papers if paper.id not in skipped]
-    if papers and not settings.extracted:
-        failure = _extract(papers, replies, workspace, settings, observer)
+    settled = settled_tables(settings.runs, workspace.profile)
+    if (to_ask := [paper for paper in papers if not settled.of(paper)]) and not settings.extracted:
+        failure = _extract(to_ask, replies, workspace, settings, observer)
     for warning in replies.warnings:
         observer.warned(warning)
     drafts = []
     for paper in papers:
-        if made := _draft(paper, replies, workspace):
+        if made := _draft(paper, replies, settled.of(paper), workspace):
             drafts.append(made)
         else:
             skipped[paper.id] = (
@@ -108,20 +154,25 @@ def draft_gold(
     drafts, number = sorted(drafts, key=lambda each: -each.file.found)[:wanted], None
     if drafts:
         with workspace.journal.recording("draft") as pending:
+            taken = [each for each in drafts if each.new.document.path.exists()]
+            skipped |= {each.file.id: "it has got a gold file meanwhile" for each in taken}
+            drafts = [each for each in drafts if each not in taken]
             pending.change.summary = counted(len(drafts), "draft")
             for each in drafts:
-                pending.write(each.document.path, each.document.to_bytes())
-                if each.copy:
-                    pending.write(each.copy[1], read_bytes(each.copy[0]))
-        number = pending.change.number
+                each.new.write(pending)
+        number = pending.change.number if drafts else None
     files = [each.file for each in drafts]
     result = Drafted(drafts=files, skipped=skipped, gold_files=existing + len(files), change=number)
-    if len(drafts) < wanted:
-        failure = failure or CheckFailed(
-            f"{len(drafts)} of the {counted(wanted, 'wanted draft')} could be made.",
-            fix=f"Put more papers into {workspace.folder / 'pdfs'}, or use a stronger model.",
-        )
     return result, failure
+
+
+def with_workbook(result: Drafted, workspace: Workspace, observer: Observer) -> Drafted:
+    """Writes the new drafts, and then the earlier ones, as gold_drafts.xlsx."""
+    earlier = [p for p in workspace.gold.publications if not p.confirmed][:_MOST_IN_A_WORKBOOK]
+    new = [workspace.gold.read_publication(Path(each.path)) for each in result.drafts]
+    workspace.paths |= {each.id: Path(each.path) for each in result.drafts}
+    write_tables(path := workspace.folder / "gold_drafts.xlsx", new + earlier, workspace, observer)
+    return result.model_copy(update={"workbook": str(path)})
 
 
 def _named(name: str, papers: Sequence[Publication], workspace: Workspace) -> Publication:
@@ -148,7 +199,7 @@ def _extract(
     papers: Sequence[Publication],
     replies: StoredReplies,
     workspace: Workspace,
-    settings: DraftSettings,
+    settings: DraftKeys,
     observer: Observer,
 ) -> ChempromptError | None:
     page = load_page(settings.prompt_file, workspace.profile)
@@ -162,39 +213,19 @@ def _extract(
     return asked.failure
 
 
-def _draft(paper: Publication, replies: StoredReplies, workspace: Workspace) -> _Draft | None:
-    answers, index, columns = replies.of(paper), workspace.index(paper), workspace.profile.by_name
-    rows: list[Row] = []
-    for row in answers[-1].extraction.rows if answers else ():
-        cells = {name: as_gold(t, columns[name], answers[-1].origin) for name, t in row.items()}
-        if (filled := {name: text for name, text in cells.items() if text}) and filled not in rows:
-            rows.append(filled)
-    if not rows or not index:
+def _draft(
+    paper: Publication, replies: StoredReplies, settled: SettledTable | None, workspace: Workspace
+) -> _Draft | None:
+    rows = settled.rows if settled else replies.rows_of(paper, workspace.profile)
+    if not rows or not (index := workspace.index(paper)):
         return None
-    document = GoldDocument(workspace.folder / "gold" / f"{paper.id}.json")
-    place, copy = Path(os.path.relpath(paper.paper.path, workspace.folder)).as_posix(), None
-    if not workspace.gold.bounds.holds(workspace.folder / place):
-        place = _place_for_a_copy(paper, workspace.folder)
-        copy = paper.paper.path, workspace.folder / place
-    document.update(doi=paper.doi, topic=workspace.profile.topic.replace("_", " "))
-    document.update(**{"pdf" if paper.paper.is_pdf else "text": place})
-    # The model's prose is left out, since confirming the rows would make it gold unread.
-    document.update(
-        confirmed=False,
-        origin="model-labelled",
-        drafted_by=replies.models[paper.id],
-        confidence=replies.confidence.get(paper.id),
-        experiments=rows,
-    )
+    new = GoldFileEdit.of(paper, workspace)
+    if settled:
+        new.fill_from(settled, workspace.profile)
+    else:
+        name = replies.name_of(paper)
+        new.fill(rows, replies.models[name], replies.confidence.get(name))
     sources = find_sources(rows, "saved", index, workspace.rules)
     found = sum(source.page is not None for source in sources)
     sizes = {"rows": len(rows), "cells": len(sources), "found": found}
-    return _Draft(DraftFile(id=paper.id, path=str(document.path), **sizes), document, copy)
-
-
-def _place_for_a_copy(paper: Publication, folder: Path) -> str:
-    kind, suffix = ("pdfs", "pdf") if paper.paper.is_pdf else ("texts", "txt")
-    place = f"{kind}/{paper.id}.{suffix}"
-    if os.path.lexists(folder / place):
-        return f"{kind}/{paper.id}-{fingerprint(read_bytes(paper.paper.path))[:8]}.{suffix}"
-    return place
+    return _Draft(DraftFile(id=paper.id, path=str(new.document.path), **sizes), new)

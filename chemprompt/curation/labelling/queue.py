@@ -19,6 +19,7 @@ from metrics.grounding.sources import find_sources
 from metrics.matching.tables import read_rows
 from metrics.scoring.agreement import agreement
 from metrics.scoring.scorer import Answer, Scorer
+from metrics.scoring.values import is_classification
 from topics.profile import Row
 
 _LAST_REPLIES = 5
@@ -63,7 +64,9 @@ class QueuedPaper(BaseModel):
 
 
 @dataclass(frozen=True)
-class _Entry:
+class Assessment:
+    """A paper's doubts and kinds of error, before it is weighed against the others."""
+
     candidate: QueuedPaper
     group: str
     errors: frozenset[str]
@@ -83,11 +86,15 @@ def review_queue(
     """One entry for each DOI. `settled` are the ids that were confirmed recently."""
     entries = [
         *(
-            _entry(p, "gold" if p.confirmed else "draft", replies, workspace)
+            assess(p, "gold" if p.confirmed else "draft", replies, workspace)
             for p in workspace.gold.publications
         ),
-        *(_entry(p, "unlabelled", replies, workspace) for p in unlabelled if replies.of(p)),
+        *(assess(p, "unlabelled", replies, workspace) for p in unlabelled if replies.of(p)),
     ]
+    return ranked(entries, settled)
+
+
+def ranked(entries: Sequence[Assessment], settled: set[str]) -> list[QueuedPaper]:
     seen = {error for e in entries if e.candidate.id in settled for error in e.errors}
     waiting, queue = [entry for entry in entries if entry.candidate.id not in settled], []
     while waiting:
@@ -103,12 +110,12 @@ def review_queue(
     return queue
 
 
-def _entry(
+def assess(
     publication: Publication,
     state: Literal["gold", "draft", "unlabelled"],
     replies: StoredReplies,
     workspace: Workspace,
-) -> _Entry:
+) -> Assessment:
     answers, rules = replies.of(publication)[-_LAST_REPLIES:], workspace.rules
     confidence = replies.confidence.get(replies.name_of(publication))
     if state == "unlabelled":
@@ -130,8 +137,8 @@ def _entry(
         source = "agreement"
     index = workspace.index(publication)
     sources = find_sources(table.extraction.rows, table.origin, index, rules) if index else []
-    # A value from a list is a label for what the paper says in its own words.
-    sources = [source for source in sources if not workspace.profile.by_name[source.column].allowed]
+    columns = workspace.profile.by_name
+    sources = [each for each in sources if not is_classification(each.value, columns[each.column])]
     candidate = QueuedPaper(
         id=publication.id,
         doi=publication.doi,
@@ -143,7 +150,7 @@ def _entry(
         values=len(sources),
         rows=list(table.extraction.rows),
     )
-    return _Entry(candidate, publication.group, frozenset(errors))
+    return Assessment(candidate, publication.group, frozenset(errors))
 
 
 def _kind(error: str, column: str) -> str:

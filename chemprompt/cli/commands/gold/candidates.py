@@ -18,7 +18,8 @@ def candidates(settings: CandidatesSettings, observer: Observer) -> Outcome[Revi
     result, path = write_queue(settings, observer)
     queue, review = result.candidates, result.review
     blocks: list[Block] = [queue_table(queue[:_ON_SCREEN])] if queue else []
-    blocks.append(f"{counted(len(queue), 'paper')} to review, in {path} and .md. {review.sentence}")
+    files = f"{path}, .md and .xlsx"
+    blocks.append(f"{counted(len(queue), 'paper')} to review, in {files}. {review.sentence}")
     return Outcome(result, blocks)
 
 

@@ -3,7 +3,7 @@
 from chembase.errors import InputError
 from chembase.shell import shell_words
 from chemprompt.cli.command import Command
-from chemprompt.curation.labelling.drafting import Drafted, DraftSettings, draft_gold
+from chemprompt.curation.labelling.drafting import Drafted, DraftSettings, draft_gold, with_workbook
 from chemprompt.curation.workspace import Workspace
 from chemprompt.reports.outcome import Outcome
 from chemprompt.reports.tables import Block, Table, counted
@@ -15,6 +15,8 @@ def draft(settings: DraftSettings, observer: Observer) -> Outcome[Drafted]:
         raise InputError("Either paper= or min_count= is required.", fix=f"As in: {_EXAMPLE}")
     workspace = Workspace.open(settings, may_be_empty=True)
     result, failure = draft_gold(workspace, settings, observer)
+    if result.drafts:
+        result = with_workbook(result, workspace, observer)
     return Outcome(result, _summary(result, workspace.keys), failure)
 
 
@@ -26,15 +28,15 @@ def _summary(result: Drafted, keys: str) -> list[Block]:
             f"No draft was made. The topic has {counted(result.gold_files, 'gold file')}.",
         ]
     rows = [(each.path, *map(str, (each.rows, each.cells, each.found))) for each in result.drafts]
-    first = result.drafts[0]
     return [
         Table(("Draft", "Rows", "Cells", "Found in the paper"), rows),
         *blocks,
-        "These are model-labelled and unconfirmed, and are scored only with drafts=true. Correct "
-        f"each against its paper, then run: chemprompt gold confirm {keys} "
-        f'{shell_words(paper=first.id, labels=first.path)} reviewer="<your name>"',
+        "These are model-labelled and unconfirmed, and are scored only with drafts=true. Check "
+        f"them beside their papers: chemprompt review {keys}",
+        f"Or correct and tick them in {result.workbook}, then run: chemprompt gold confirm {keys} "
+        f'{shell_words(labels=result.workbook)} reviewer="<your name>"',
     ]
 
 
-_EXAMPLE = "chemprompt gold draft topic=<Topic> min_count=20 model=openai/o3 max_usd=5"
+_EXAMPLE = "chemprompt gold draft topic=<Topic> min_count=20 model=openai/gpt-6.1-sol max_usd=5"
 COMMAND = Command(DraftSettings, draft, _EXAMPLE, "topic")

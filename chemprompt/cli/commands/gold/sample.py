@@ -2,6 +2,7 @@
 
 from chemprompt.cli.command import Command
 from chemprompt.curation.sampling import (
+    SAMPLE,
     SampleSettings,
     SpotCheck,
     draw_check,
@@ -17,7 +18,7 @@ from optimizers.runs.observer import Observer
 
 def sample(settings: SampleSettings, observer: Observer) -> Outcome[SpotCheck]:
     workspace = Workspace.open(settings)
-    path = (settings.out or workspace.folder) / "gold_sample.json"
+    path = (settings.out or workspace.folder) / SAMPLE
     if settings.record:
         result = record_check(path, workspace, settings)
         return Outcome(result, _recorded(result))

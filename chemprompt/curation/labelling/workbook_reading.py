@@ -1,0 +1,119 @@
+"""Reads the workbook that `extract`, `gold draft` or `gold candidates` wrote, once corrected."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from chembase.errors import InputError
+from chemprompt.extraction.workbook import CHECKED, heading
+from goldsets.gold import bare_doi
+from goldsets.importing.headers import Headers
+from goldsets.importing.sheets import _refuse_lost_values as refuse_lost_values
+from goldsets.importing.targets import Notes, Target
+from goldsets.sheets import workbook
+from goldsets.sheets.spreadsheet import Sheet, read_sheet
+from topics.profile import Row, loose_name
+
+_OWN = ("paper", "row", CHECKED, "doi", "version")
+_REMARKS = {"problems", "confidence", "critic's page", "critic's quote", "prompt", "as written"}
+_REMARKS |= {"note", "notes", "comment", "comments"}
+_OTHER_SHEETS = ("Values", "Papers")
+_TICKS = dict.fromkeys(("x", "yes", "y", "ok", "true", "1", "ja", "wahr", *"✓✔☑✅×"), True)
+_TICKS |= dict.fromkeys(("", "no", "n", "false", "0", "nein", "falsch", *"-?☐"), False)
+
+
+@dataclass
+class PaperLines:
+    """The lines of a workbook that belong to one paper."""
+
+    name: str
+    place: str
+    """Of the first of them."""
+    doi: str = ""
+    dois: set[str] = field(default_factory=set)
+    """All that they give, in lower case."""
+    versions: set[str] = field(default_factory=set)
+    ticks: list[bool] = field(default_factory=list)
+    _numbered: list[tuple[float, Row]] = field(default_factory=list)
+
+    def add(self, number: str, row: Row) -> None:
+        """A row without a number follows the one above it."""
+        above = self._numbered[-1][0] if self._numbered else 0
+        self._numbered.append((int(number) if number.isdecimal() else above, row))
+
+    @property
+    def rows(self) -> list[Row]:
+        """In the gold's units, and in their own order however the sheet was sorted."""
+        return [row for _, row in sorted(self._numbered, key=lambda each: each[0]) if row]
+
+
+def read_papers(path: Path, target: Target, notes: Notes) -> list[PaperLines] | None:
+    """None for a table of another kind: one without the columns `paper` and `row` or `checked`."""
+    headers, papers = Headers(target, {}), dict[str, PaperLines]()
+    sheets = dict(_sheets(path, headers))
+    if not any(map(_is_ours, sheets.values())):
+        return None
+    for place, sheet in sheets.items():
+        if not _is_ours(sheet):
+            notes.skip(place, "it has no column `paper` beside `row` or `checked`")
+            continue
+        for where, own, cells in _lines(sheet, place, headers, notes):
+            if not (name := own.get("paper")):
+                raise InputError(f"{where} names no paper.", fix="Fill in its column `paper`.")
+            if (tick := _TICKS.get(own.get(CHECKED, "").casefold())) is None:
+                raise InputError(
+                    f"{where}: {own[CHECKED]} is no tick.", fix="Write x, or leave the cell empty."
+                )
+            paper = papers.setdefault(name.casefold(), PaperLines(name, where))
+            paper.add(own.get("row", ""), cells)
+            paper.ticks += [tick] if cells or tick else []
+            if doi := bare_doi(own.get("doi", "")):
+                paper.doi, paper.dois = doi, paper.dois | {doi.casefold()}
+            paper.versions |= {own.get("version", "")} - {""}
+    return list(papers.values())
+
+
+def _sheets(path: Path, headers: Headers) -> Iterator[tuple[str, Sheet]]:
+    def is_column(header: str) -> bool:
+        return loose_name(header) in _OWN or bool(headers.heading(header))
+
+    if path.suffix.lower() not in workbook.SUFFIXES:
+        yield str(path), read_sheet(path, is_column, ["paper", CHECKED, "<column>", "<column>"])
+        return
+    for name, sheet in workbook.read_workbook(path, is_column).items():
+        if sheet and sheet.rows and not name.startswith(_OTHER_SHEETS):
+            yield f"{path}, sheet {name}", sheet
+
+
+def _is_ours(sheet: Sheet) -> bool:
+    names = {loose_name(header) for row in sheet.rows for header in row}
+    return "paper" in names and not names.isdisjoint(("row", CHECKED))
+
+
+def _lines(
+    sheet: Sheet, place: str, headers: Headers, notes: Notes
+) -> Iterator[tuple[str, Row, Row]]:
+    """Each line's place, its cells about the row, and the row."""
+    names = dict.fromkeys(header for row in sheet.rows for header in row)
+    ours = {h for h in names if loose_name(h) in _OWN}
+    unread = ours | {h for h in names if loose_name(h) in _REMARKS and not headers.heading(h)}
+    data = [{h: text for h, text in row.items() if h not in unread} for row in sheet.rows]
+    if any(row.get("") for row in data):
+        notes.skip(place, "a column has values but no header")
+    for header in names.keys() - unread:
+        _require_unit(header, headers, place)
+    rows = headers.rows(data, place, sheet.places, notes, decimal_commas=sheet.separator != ",")
+    for where, line, row in zip(sheet.places, sheet.rows, rows, strict=True):
+        refuse_lost_values(row, where)
+        own = {loose_name(h): text for h, text in line.items() if h in ours}
+        if row or own.get("paper"):
+            yield where, own, row
+
+
+def _require_unit(header: str, headers: Headers, place: str) -> None:
+    found = headers.heading(header)
+    if found and not found.unit and found.column.reply_unit != found.column.unit:
+        raise InputError(
+            f"{place}: the header {header} has lost its unit.",
+            fix=f"Write it as {heading(found.column)}.",
+        )
