@@ -4,6 +4,19 @@ import json
 
 from tests.study import PROFILE
 
+WIKI_UNITS = {
+    "fields": ["host", "guest", "conc", "ka", "temperature", "assay"],
+    "columns": {
+        "host": {"kind": "molecule"},
+        "guest": {"kind": "molecule"},
+        "conc": {"unit": "M", "family": "concentration", "wiki_unit": "µM"},
+        "ka": {"unit": "M-1", "critical": True},
+        "temperature": {"unit": "K", "family": "temperature", "wiki_unit": "°C"},
+        "assay": {"kind": "text"},
+    },
+}
+"""A profile whose gold is in other units than people see."""
+
 
 class Topic:
     name = "Binding"
