@@ -1,6 +1,7 @@
 """An OpenAI-protocol server on loopback: Responses, Chat Completions and embeddings.
 
-It also answers in the form of Anthropic's Messages API, and of llama.cpp's server.
+It also answers in the form of Anthropic's Messages API, Gemini, Ollama and llama.cpp's server, and
+streams where a request asks for that.
 """
 
 import base64
@@ -22,6 +23,8 @@ class Received:
     def messages(self):
         if "prompt" in self.body:
             return [{"content": self.body["prompt"]}]
+        if "contents" in self.body:
+            return [{"content": each["parts"]} for each in self.body["contents"]]
         return self.body.get("input") or self.body["messages"]
 
     @property
@@ -50,6 +53,9 @@ class Answer:
     refused: bool = False
     changes: dict = field(default_factory=dict)
     """Keys that replace those of the body."""
+    headers: dict = field(default_factory=dict)
+    breaks_off: bool = False
+    """Whether a stream ends after the text, without its closing events."""
 
 
 @dataclass
@@ -58,6 +64,8 @@ class Failure:
     message: str = "it went wrong"
     headers: dict = field(default_factory=dict)
     code: str | None = None
+    body: dict | None = None
+    """The whole body, for an error in another form than OpenAI's."""
 
 
 @dataclass
@@ -87,6 +95,10 @@ _LLAMA_FACTS = {
     },
     "/v1/models": {"data": [{"meta": {"size": 1000}}]},
 }
+
+
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 128  # At the default of 5, connections are reset under load.
 
 
 class ModelServer:
@@ -126,9 +138,10 @@ class ModelServer:
                     self.wfile.write(b" " * trickles)
 
             def _send(self, status, headers, reply):
-                content = json.dumps(reply).encode()
+                content = (reply if isinstance(reply, str) else json.dumps(reply)).encode()
+                kind = "text/event-stream" if isinstance(reply, str) else "application/json"
                 self.send_response(status)
-                headers |= {"Content-Type": "application/json", "Content-Length": len(content)}
+                headers |= {"Content-Type": kind, "Content-Length": len(content)}
                 for name, value in headers.items():
                     self.send_header(name, str(value))
                 self.end_headers()
@@ -137,7 +150,7 @@ class ModelServer:
             def log_message(self, *arguments):
                 pass
 
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        self._server = _Server(("127.0.0.1", 0), Handler)
         self.root = f"http://127.0.0.1:{self._server.server_port}"
         self.url = f"{self.root}/v1"
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
@@ -179,13 +192,15 @@ class ModelServer:
             return answer
         if isinstance(answer, Failure):
             error = {"message": answer.message} | ({"code": answer.code} if answer.code else {})
-            return answer.status, dict(answer.headers), {"error": error}
+            return answer.status, dict(answer.headers), answer.body or {"error": error}
         answer = Answer(answer) if isinstance(answer, str) else answer
-        write = _response if "/responses" in request.path else _completion
-        write = _message if path.endswith("/messages") else write
-        write = _llama_completion if path == "/completion" else write
-        body = {"id": "1", "model": request.body.get("model"), **write(answer)}
-        return 200, {}, body | answer.changes
+        write = next((w for end, w in _WRITERS.items() if path.endswith(end)), _completion)
+        body = {"id": "1", "model": request.body.get("model"), **write(answer)} | answer.changes
+        if request.body.get("stream") and write in _EVENTS:
+            opening, closing = _EVENTS[write](body)
+            events = opening if answer.breaks_off else opening + closing
+            body = "".join(f"data: {json.dumps(event)}\n\n" for event in events)
+        return 200, dict(answer.headers), body
 
 
 def _response(answer):
@@ -231,6 +246,64 @@ def _message(answer):
 def _llama_completion(answer):
     reply = {"content": answer.text, "stop_type": "limit" if answer.cut_off else "eos"}
     return reply | {"tokens_evaluated": answer.usage[0], "tokens_predicted": answer.usage[1]}
+
+
+def _gemini_content(answer):
+    reason = "SAFETY" if answer.refused else "MAX_TOKENS" if answer.cut_off else "STOP"
+    content = {"role": "model", "parts": [{"text": answer.text}]}
+    names = ("promptTokenCount", "candidatesTokenCount")
+    usage = dict(zip(names, answer.usage, strict=True), totalTokenCount=sum(answer.usage))
+    return {"candidates": [{"content": content, "finishReason": reason}], "usageMetadata": usage}
+
+
+def _ollama_chat(answer):
+    return {
+        "message": {"role": "assistant", "content": answer.text},
+        "done": True,
+        "done_reason": "length" if answer.cut_off else "stop",
+        "prompt_eval_count": answer.usage[0],
+        "eval_count": answer.usage[1],
+    }
+
+
+def _response_events(body):
+    opened = body | {"status": "in_progress", "output": [], "usage": None}
+    last = {"type": f"response.{body['status']}", "response": body}
+    return [{"type": "response.created", "response": opened}], [last]
+
+
+def _completion_events(body):
+    [choice] = body["choices"]
+    chunk = {"id": "1", "object": "chat.completion.chunk", "created": 1, "model": body["model"]}
+    end = {"index": 0, "delta": {}, "finish_reason": choice["finish_reason"]}
+    closing = [chunk | {"choices": [end]}, chunk | {"choices": [], "usage": body.get("usage")}]
+    return [chunk | {"choices": [{"index": 0, "delta": choice["message"]}]}], closing
+
+
+def _message_events(body):
+    usage = body.get("usage", {})
+    message = body | {"content": [], "stop_reason": None, "usage": usage | {"output_tokens": 0}}
+    opening = [{"type": "message_start", "message": message}]
+    for index, block in enumerate(body["content"]):
+        events = {
+            "start": {"content_block": {"type": "text", "text": ""}},
+            "delta": {"delta": {"type": "text_delta", "text": block["text"]}},
+            "stop": {},
+        }
+        opening += [{"type": f"content_block_{k}", "index": index, **v} for k, v in events.items()]
+    end = {"type": "message_delta", "delta": {"stop_reason": body["stop_reason"]}, "usage": usage}
+    return opening, [end, {"type": "message_stop"}]
+
+
+_WRITERS = {
+    "/responses": _response,
+    "/messages": _message,
+    "/invoke": _message,
+    ":generateContent": _gemini_content,
+    "/api/chat": _ollama_chat,
+    "/completion": _llama_completion,
+}
+_EVENTS = {_response: _response_events, _completion: _completion_events, _message: _message_events}
 
 
 def _usage(answer, *names):

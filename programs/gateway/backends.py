@@ -1,7 +1,9 @@
 """Opens the backend that a model's name stands for."""
 
+from dataclasses import replace
+
 from programs.gateway.calls import Backend
-from programs.gateway.options import RECORDED, ModelOptions, is_local, is_packets
+from programs.gateway.options import RECORDED, ModelOptions, is_hosted, is_local, is_packets
 
 
 def open_backend(options: ModelOptions) -> Backend:
@@ -20,6 +22,21 @@ def open_backend(options: ModelOptions) -> Backend:
     from programs.gateway.hosted.backend import HostedBackend
 
     return HostedBackend(options)
+
+
+def model_warnings(options: ModelOptions) -> list[str]:
+    """What to know of a hosted model before money is spent on it. It needs no key."""
+    if not is_hosted(options.name):
+        return []
+    from programs.gateway.hosted.deployment import find_deployments
+    from programs.gateway.hosted.facts import retirement
+
+    warnings = []
+    for each in find_deployments(replace(options, needs_key=False)):
+        if retired := retirement(each.info):
+            warnings.append(retired.warning(each.model))
+        warnings += each.warnings
+    return list(dict.fromkeys(warnings))
 
 
 def name_in_results(options: ModelOptions) -> str:

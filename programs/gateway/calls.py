@@ -1,11 +1,12 @@
 """What passes through the gateway, and what a backend must offer."""
 
+import re
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol, runtime_checkable
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from chembase.errors import ProviderError
 from chembase.files import file_fingerprint, fingerprint
@@ -16,6 +17,8 @@ from topics.profile import Profile
 PROPOSER = "proposer"
 EMBEDDING = "embedding"
 CHARS_A_TOKEN = 4
+# A chat template may open the tag itself, so that the model only closes it.
+_REASONING = re.compile(r".*</think(?:ing)?>\s*|\s*<think(?:ing)?>.*", re.S)
 Tier = Literal["standard", "flex", "batch"]
 """How a reply is bought. It sets the price and the wait, and is no part of a reply's key."""
 
@@ -123,6 +126,15 @@ class Reply(Frozen):
     tier: Tier = "standard"
     model: str | None = None
     """The model that answered, as the provider names it. It may not be the one asked for."""
+    seconds: float | None = None
+    """How long the model took. None if that is not known, as for a batch."""
+
+    @field_validator("text")
+    @classmethod
+    def _is_without_reasoning(cls, text: str) -> str:
+        """A draft of the table in it must not be read as the answer."""
+        reasoning = _REASONING.match(text)
+        return text[reasoning.end() :] if reasoning else text
 
 
 class Delivery(Frozen):

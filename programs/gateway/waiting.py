@@ -7,7 +7,7 @@ from concurrent.futures import Future, wait
 from typing import TypeVar
 
 from chembase.retries import Backoff, Setback, retried, retry_after
-from programs.gateway.calls import NoCapacity, Pause, TransientFailure
+from programs.gateway.calls import NoCapacity, Pause, TimedOut, TransientFailure
 
 T = TypeVar("T")
 
@@ -32,12 +32,17 @@ def with_retries(attempt: Callable[[], T], retries: int, pause: Pause) -> tuple[
     """The result, and the number of attempts that it took."""
     backoff, number = Backoff(retries, LONGEST_WAIT, jitter=0.5), 0
 
+    # Each of these may be billed in full, and a reply that took too long once will do so again.
+    after_timeout = Backoff(min(retries, 1), LONGEST_WAIT, first=2, jitter=0.5)
+
     def counted() -> T:
         nonlocal number
         number += 1
         return attempt()
 
     def setback_in(outcome: object) -> Setback | None:
+        if isinstance(outcome, TimedOut):
+            return Setback(after_timeout, uses_a_retry=outcome.uses_a_retry)
         if isinstance(outcome, NoCapacity) and retries:
             return Setback(_FOR_CAPACITY, outcome.retry_after)
         if isinstance(outcome, TransientFailure):

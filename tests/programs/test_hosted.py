@@ -153,12 +153,13 @@ def test_rate_limits_space_the_calls_over_the_deployments():
         ("claude", "chat", True),
         ("gemini", "chat", True),
         ("azure", "responses", True),
+        ("proxy", "chat", True),
         ("ollama", "chat", False),
         ("vllm", "chat", False),
     ],
 )
 def test_each_example_in_the_docs_opens(monkeypatch, name, api, pdf):
-    for variable in ("OPENAI", "ANTHROPIC", "GEMINI", "AZURE"):
+    for variable in ("OPENAI", "ANTHROPIC", "GEMINI", "AZURE", "LITELLM_PROXY"):
         monkeypatch.setenv(f"{variable}_API_KEY", "a-key")
     monkeypatch.setenv("AZURE_API_BASE", "http://127.0.0.1:1")
 

@@ -124,7 +124,7 @@ def test_one_deployments_long_wait_does_not_hold_up_another():
         (Failure(429, code="enforced_spend_limit_reached"), "quota is used up"),
         (Failure(400, "Your credit balance is too low"), "quota is used up"),
         (Failure(400, "You have reached your specified API usage limits."), "quota is used up"),
-        (Failure(404), "api=chat"),
+        (Failure(404), "not found"),
     ],
 )
 def test_after_a_lasting_failure_nothing_more_is_sent(server, model, failure, words):
@@ -178,7 +178,7 @@ def choice(reason):
     ("api", "changes", "kind"),
     [
         ("responses", {"status": "failed", "error": {"code": "server_error"}}, TransientFailure),
-        ("responses", {"status": "failed", "error": {"code": "invalid_prompt"}}, Rejected),
+        ("responses", {"status": "failed", "error": {"code": "invalid_image"}}, Rejected),
         ("responses", {"status": "cancelled"}, TransientFailure),
         (
             "responses",
@@ -217,7 +217,7 @@ def test_an_evaluation_scores_the_prompts_faults_and_none_of_the_providers(
     study, cli, settings, protocol
 ):
     of_the_provider = list(PASSING.values())
-    of_the_prompt = [Answer("```csv\nhost,gue", cut_off=True), Answer(refused=True), Answer("")]
+    of_the_prompt = [Answer("```csv\nhost,gue", cut_off=True), Answer("No table."), Answer("")]
     faults = dict(enumerate([*of_the_provider, *of_the_prompt]))
     study.helps = ""
     for number in range(13, 24):
@@ -235,7 +235,6 @@ def test_an_evaluation_scores_the_prompts_faults_and_none_of_the_providers(
     assert (len(scored), len(stored()), failed.json["new_calls"]) == (4, 4, 4)
     assert [scored[f"p{n:02}"]["true_positives"] for n in (9, 10, 11, 12)] == [0, 0, 0, 3]
     assert "cut off" in json.dumps(scored["p09"])
-    assert ("refused" in json.dumps(scored["p10"])) == (protocol != "llama.cpp")
 
     study.server.respond = study.respond
     again = cli("evaluate", "--json", **settings)
@@ -282,7 +281,7 @@ def test_a_message_without_usage_is_not_a_reply(server, model):
     in_turn(server, Answer("Hi", usage=None))
 
     with pytest.raises(TransientFailure):
-        model().answer(call())
+        model(max_tokens=1000).answer(call())
 
 
 @pytest.mark.parametrize("name", ["openai/unlisted", "hosted_vllm/served", "anthropic/unlisted"])

@@ -12,26 +12,22 @@ from chembase.secrets import without_known_secrets
 from programs.gateway.calls import (
     CHARS_A_TOKEN,
     Call,
-    Delivery,
     FailedCall,
     Pause,
     Quote,
     Reply,
     Tier,
+    TimedOut,
     TransientFailure,
     estimated_tokens,
 )
-from programs.gateway.hosted import pricing
+from programs.gateway.hosted import facts, parameters, pricing
 from programs.gateway.hosted.caching import cache_marks
 from programs.gateway.hosted.deployment import Deployment, find_deployments
-from programs.gateway.hosted.failures import classify
+from programs.gateway.hosted.failures import check_all_was_read, classify
 from programs.gateway.hosted.pacing import Pacer
-from programs.gateway.hosted.parameters import (
-    pdf_limits,
-    request_params,
-    thinking_tokens,
-)
 from programs.gateway.hosted.protocols import (
+    Blocked,
     FileId,
     Received,
     Unfinished,
@@ -43,10 +39,11 @@ from programs.gateway.options import ModelOptions
 from programs.gateway.waiting import before_deadline
 
 litellm.suppress_debug_info = True
+litellm.disable_hf_tokenizer_download = True  # It would fetch one to count a reply without usage.
 # About litellm's own types, and nothing that a user can act on.
-warnings.filterwarnings("ignore", message=".*`ReadOnly` qualifier")
+warnings.filterwarnings("ignore", message="(?s).*(`ReadOnly` qualifier|`ResponseAPIUsage`)")
 
-_FLEX_TIMEOUT = 900.0
+_OUTPUT_TOKENS_A_SECOND = 60
 _NOT_IN_A_BODY = {
     *litellm.types.utils.all_litellm_params,
     "timeout",
@@ -56,24 +53,32 @@ _NOT_IN_A_BODY = {
     "extra_body",
     "service_tier",
     "stream",
+    "stream_options",
 }
 
 
 class HostedBackend:
+    """Makes one attempt at a call, at one of the model's deployments, and prices what it brings."""
+
     def __init__(self, options: ModelOptions) -> None:
         self.name = options.name
         self.options = options
         self.deployments = find_deployments(options)
+        for each in self.deployments:
+            parameters.check_sampling(each, options)
+            if each.is_ollama:  # Or litellm asks about the model at Ollama's default address.
+                row = {"litellm_provider": each.provider, "mode": "chat"}
+                litellm.model_cost.setdefault(each.params["model"], row)
         self._pacer = Pacer([(each.rpm, each.tpm) for each in self.deployments])
-        self.delivery = _delivery(options, self.deployments)
-        limits = (each.info.get("max_input_tokens") for each in self.deployments)
+        self.delivery = parameters.delivery(options, self.deployments)
+        limits = (
+            d.info.get("max_input_tokens") or d.params.get("num_ctx") for d in self.deployments
+        )
         self.input_limit: int | None = min(filter(None, limits), default=None)
         self.concurrency_limit: int | None = None
         self.tier: Tier = "flex" if all(d.tier == "flex" for d in self.deployments) else "standard"
         """That of a direct call, or the dearest if the deployments differ."""
-        self.warnings: list[str] = []
-        if options.tier == "flex" and self.tier != "flex":
-            self.warnings.append(f"{self.name} has no flex tier, and costs its standard price.")
+        self.warnings = list(dict.fromkeys(w for d in self.deployments for w in d.warnings))
         # litellm would translate a Responses request for Claude into this very one.
         is_claude = all(each.is_claude and not each.is_openai for each in self.deployments)
         self._protocol = "chat" if is_claude else self.delivery.api
@@ -87,7 +92,7 @@ class HostedBackend:
 
     def quote(self, call: Call) -> Quote | None:
         thinking = max(
-            thinking_tokens(d, self._sampling(d, call).get("reasoning_effort"))
+            parameters.thinking_tokens(d, self._sampling(d, call).get("reasoning_effort"))
             for d in self.deployments
         )
         tier, limit = "batch" if self.options.batch else self.tier, self.options.max_tokens
@@ -98,18 +103,24 @@ class HostedBackend:
         pause(seconds)
         deployment = self.deployments[chosen]
         params = self.request(call, deployment, output_cap)
-        timeout = params["timeout"] = self._timeout(deployment)
+        timeout = params["timeout"] = parameters.timeout(deployment, self.options)
+        started = time.monotonic()
         try:
             received = before_deadline(lambda: self.send(call, deployment, params), timeout)
         except ChempromptError:
             raise
         except Exception as error:
-            failure = self._failure(error, call, deployment, deployment.tier)
+            seconds = time.monotonic() - started
+            failure = self._failure(error, call, deployment, deployment.tier, seconds)
+            if isinstance(failure, TimedOut):
+                failure.usd = self._abandoned(call, deployment, seconds, params.get("max_tokens"))
             if isinstance(failure, TransientFailure):
                 failure.retry_after = self._pacer.failed(chosen, failure.retry_after)
             raise failure from None
         is_flex = (received.tier or deployment.tier) == "flex"
-        return self.priced(received, call, deployment, "flex" if is_flex else "standard")
+        reply = self.priced(received, call, deployment, "flex" if is_flex else "standard")
+        check_all_was_read(call, reply, self._subject(call), deployment)
+        return reply
 
     def send(self, call: Call, deployment: Deployment, params: dict[str, Any]) -> Received:
         return send(self._body(call, deployment, params), self._protocol)
@@ -119,7 +130,7 @@ class HostedBackend:
     ) -> dict[str, Any]:
         """What litellm is given besides the messages: the address, the key and the settings."""
         sampling = self._sampling(deployment, call)
-        return request_params(call, deployment, sampling, self._protocol, output_cap)
+        return parameters.request_params(call, deployment, sampling, self._protocol, output_cap)
 
     def batch_body(
         self, call: Call, output_cap: int | None = None, file_id: FileId | None = None
@@ -156,37 +167,33 @@ class HostedBackend:
         marks = cache_marks(call, deployment, reads_once=self.options.reads_once)
         return request_body(call, params, self._protocol, file_id, marks)
 
-    def _timeout(self, deployment: Deployment) -> float:
-        """A flex call waits in a queue, so the default would give up a reply that is paid for."""
-        timeout = float(deployment.params.get("timeout", self.options.timeout))
-        is_default = timeout == ModelOptions.timeout
-        return _FLEX_TIMEOUT if is_default and deployment.tier == "flex" else timeout
-
     def _sampling(self, deployment: Deployment, call: Call) -> dict[str, Any]:
-        options, info = self.options, deployment.info
-        effort = options.reasoning_effort or deployment.params.get("reasoning_effort")
-        if effort is None and self.delivery.api == "responses" and call.label.publication:
-            # The wiki's default, left out for a model that is known to reject it.
-            effort = "none" if not info or info.get("supports_none_reasoning_effort") else None
-        temperature = options.temperature
-        if call.temperature is not None and not info.get("supports_reasoning"):
-            temperature = call.temperature  # A proposer's wish, which reasoning models reject.
-        chosen = {
-            "temperature": temperature,
-            "max_tokens": options.max_tokens,
-            "reasoning_effort": None if effort == "default" else effort,
-        }
-        return {name: value for name, value in chosen.items() if value is not None}
+        return parameters.sampling(call, deployment, self.options, self.delivery.api)
+
+    def _subject(self, call: Call) -> str:
+        return self.name + (f", reading {call.label.publication}" if call.label.publication else "")
 
     def _failure(
-        self, error: Exception, call: Call, deployment: Deployment, tier: Tier = "standard"
+        self, error: Exception, call: Call, deployment: Deployment, tier: Tier, seconds: float = 0
     ) -> ProviderError:
-        paper = f", reading {call.label.publication}" if call.label.publication else ""
-        failure = classify(error, self.name + paper, deployment.secrets, tier)
+        failure = classify(error, self._subject(call), deployment, seconds)
         billed = error.billed if isinstance(error, Unfinished) else None
         if isinstance(failure, FailedCall) and billed and (billed.input_tokens or billed.text):
-            failure.usd = self.priced(billed, call, deployment, tier).usd or 0.0
+            # Anthropic counts the tokens of a refusal before any output, but does not bill them.
+            is_free = (
+                isinstance(error, Blocked) and deployment.is_claude and not billed.output_tokens
+            )
+            failure.usd = 0.0 if is_free else self.priced(billed, call, deployment, tier).usd or 0.0
         return failure
+
+    def _abandoned(
+        self, call: Call, deployment: Deployment, seconds: float, limit: int | None
+    ) -> float:
+        """An estimate of the bill for a call whose reply never came: as if it wrote all along."""
+        written = int(seconds * _OUTPUT_TOKENS_A_SECOND)
+        written = min(written, limit or deployment.info.get("max_output_tokens") or written)
+        usage = Received("", "stop", pricing.expected_tokens(call, deployment), written, None)
+        return pricing.cost(usage, deployment, deployment.tier) or 0.0
 
     def priced(
         self, received: Received, call: Call, deployment: Deployment, tier: Tier = "standard"
@@ -197,7 +204,7 @@ class HostedBackend:
         if call.embeds:
             estimated, output_tokens = False, 0
         received = replace(received, input_tokens=input_tokens, output_tokens=output_tokens)
-        usd = pricing.cost(received, deployment, tier)
+        usd = _cost(received, deployment, tier)
         text = received.text.encode(errors="replace").decode()
         return Reply(
             text=text if call.embeds else without_known_secrets(text),
@@ -208,30 +215,20 @@ class HostedBackend:
             cache_writes=received.cache_writes,
             reasoning_tokens=received.reasoning_tokens,
             tier=tier,
-            model=received.model,
+            model=received.model and received.model.removeprefix(f"{deployment.provider}/"),
             usage_estimated=estimated,
             usd=usd,
         )
 
 
-def _delivery(options: ModelOptions, deployments: list[Deployment]) -> Delivery:
-    as_wiki = all(each.is_openai for each in deployments)
-    responses = as_wiki if options.api == "auto" else options.api == "responses"
-
-    def sees(deployment: Deployment) -> bool:
-        # A model that litellm does not know is taken at the word of the API or of the user.
-        presumed = "litellm_provider" not in deployment.info and (responses or options.wants_images)
-        return bool(deployment.info.get("supports_vision", presumed))
-
-    def takes_pdf(deployment: Deployment) -> bool:
-        # The Responses API reads a PDF with any model that sees images.
-        return bool(deployment.info.get("supports_pdf_input", responses and sees(deployment)))
-
-    megabytes, pages = pdf_limits(deployments)
-    return Delivery(
-        api="responses" if responses else "chat",
-        pdf=all(map(takes_pdf, deployments)) if options.send == "auto" else options.send == "pdf",
-        images=all(map(sees, deployments)),
-        most_pdf_mb=megabytes,
-        most_pdf_pages=pages,
-    )
+def _cost(received: Received, deployment: Deployment, tier: Tier) -> float | None:
+    """By the user's prices, else as the server reports it, else by the table."""
+    if deployment.own_prices:
+        return pricing.cost(received, deployment, tier)
+    if received.usd is not None:
+        return received.usd
+    if deployment.provider == "azure" and "base_model" not in deployment.info:
+        # The reply may name the model, where the deployment's name says nothing.
+        served = facts.known_facts(received.model or "", "azure")
+        deployment = replace(deployment, info=served or deployment.info)
+    return pricing.cost(received, deployment, tier)

@@ -10,11 +10,12 @@ from typing import Any
 
 import litellm
 
-from chembase.errors import InputError
+from chembase.errors import InputError, did_you_mean
 from chembase.files import read_text
 from chembase.secrets import as_identity, remember, secrets_in
 from programs.gateway.calls import Tier
-from programs.gateway.hosted.model_list import Listed, listed_deployments
+from programs.gateway.hosted import facts
+from programs.gateway.hosted.model_list import Listed, Listing
 from programs.gateway.options import MissingKey, ModelOptions
 
 KEY_FILE = "~/.config/chemwiki/openai.key"
@@ -27,7 +28,7 @@ _SECRET = re.compile("key|secret|password|credential|header|_token$")
 _SURELY_SECRET = re.compile("(?<!cache_)key|secret|password|credential|token$|auth|cookie", re.I)
 # These do not change a reply, so changing them must not empty the store.
 _NOT_IDENTITY = frozenset(
-    {"timeout", "max_retries", "num_retries", "weight", "organization", "service_tier"}
+    {"timeout", "max_retries", "num_retries", "weight", "organization", "service_tier", "stream"}
 )
 _FLEX_PROVIDERS = ("openai", "azure", "gemini", "vertex_ai", "litellm_proxy")
 _OTHER_CREDENTIALS = {"azure": "AZURE_AD_TOKEN", "anthropic": "ANTHROPIC_AUTH_TOKEN"}
@@ -45,6 +46,7 @@ class Deployment:
     tpm: float | None
     tier: Tier = "standard"
     """The one that its direct calls ask for: flex, if that is wanted and the model has it."""
+    warnings: tuple[str, ...] = ()
 
     @property
     def identity(self) -> dict[str, Any]:
@@ -60,12 +62,26 @@ class Deployment:
         return list(_secrets(self.params, _SECRET))
 
     @property
+    def model(self) -> str:
+        """The model behind it, as far as the user's file tells."""
+        return str(self.info.get("base_model") or self.params["model"])
+
+    @property
+    def is_known(self) -> bool:
+        """Whether the price table has a row for its model."""
+        return "litellm_provider" in self.info
+
+    @property
+    def is_ollama(self) -> bool:
+        return self.provider in ("ollama", "ollama_chat")
+
+    @property
     def is_openai(self) -> bool:
         return self.provider in ("openai", "azure")
 
     @property
     def is_claude(self) -> bool:
-        return self.provider == "anthropic" or "claude" in self.params["model"]
+        return self.provider == "anthropic" or "claude" in f"{self.params['model']} {self.model}"
 
     @property
     def output_limit(self) -> int | None:
@@ -83,17 +99,16 @@ class Deployment:
 
 
 def find_deployments(options: ModelOptions) -> list[Deployment]:
+    listing = Listing.of(options.name, options.model_list, needs_key=options.needs_key)
+    main = Listing.of(options.api_base_of or options.name, options.model_list, needs_key=False)
     # Another provider's key must not go to the address that was given for the main model.
-    addressed = set(map(_provider, _entries(options.api_base_of or options.name, options)))
+    addressed = set(map(_provider, main.entries))
     return [
-        _deployment(entry, options.api_base if _provider(entry) in addressed else None, options)
-        for entry in _entries(options.name, options)
+        _deployment(
+            entry, listing, options.api_base if _provider(entry) in addressed else None, options
+        )
+        for entry in listing.entries
     ]
-
-
-def _entries(name: str, options: ModelOptions) -> list[Listed]:
-    listed = listed_deployments(options.model_list, name) if options.model_list else []
-    return listed or [Listed(model_name=name, litellm_params={"model": name})]
 
 
 def _provider(entry: Listed) -> str:
@@ -103,42 +118,83 @@ def _provider(entry: Listed) -> str:
     except litellm.BadRequestError:
         raise InputError(
             f"The provider of the model {model} is not known.",
-            fix="Write it as provider/name, such as openai/gpt-5.1 or ollama_chat/qwen3. "
+            fix="Write it as provider/name, such as openai/gpt-6.1-sol or ollama_chat/qwen3. "
             "model=local needs no provider. See docs/providers.md.",
         ) from None
 
 
-def _deployment(entry: Listed, api_base: str | None, options: ModelOptions) -> Deployment:
+def _deployment(
+    entry: Listed, listing: Listing, api_base: str | None, options: ModelOptions
+) -> Deployment:
     params, provider = dict(entry.litellm_params), _provider(entry)
-    model = params["model"]
     # Made explicit, so that the store tells one server's replies from another's.
-    names = (f"{provider.upper().removesuffix('_CHAT')}_{end}" for end in ("BASE_URL", "API_BASE"))
-    if (
-        base := params.get("api_base")
-        or api_base
-        or next(filter(None, map(os.getenv, names)), None)
-    ):
+    if base := _address(params, provider, api_base, listing):
+        params["api_base"] = base
+    for name in ("api_key", "api_version"):
+        if not params.get(name) and (value := listing.variable(provider, name.upper())):
+            params[name] = value
+    params |= _credentials(params, provider) if options.needs_key else {}
+    remember(_secrets(params, _SURELY_SECRET))
+    rpm, tpm = params.pop("rpm", None), params.pop("tpm", None)
+    prices = (*_PRICES, CACHE_READ_PRICE, CACHE_WRITE_PRICE)
+    own = {name: params.pop(name) for name in prices if name in params}
+    own |= {n: v for n, v in params.items() if n == "base_model" or "_cost" in n} | entry.model_info
+    known, warnings = _known_facts(params["model"], provider, own)
+    wants_flex = "flex" in (options.service_tier, params.get("service_tier"))
+    # A model that the table does not know is taken at the user's word.
+    has_flex = provider in _FLEX_PROVIDERS and (not known or f"{_PRICES[0]}_flex" in known | own)
+    tier: Tier = "flex" if wants_flex and has_flex else "standard"
+    if options.tier == "flex" and not has_flex:
+        warnings.append(f"{options.name} has no flex tier, and costs its standard price.")
+    if listing.ignored:
+        warnings.append(f"{options.model_list}: ignored are {', '.join(listing.ignored)}.")
+    if _PRICES[0] in own:  # The list prices of other tiers and of the cache are not the user's.
+        known = {n: value for n, value in known.items() if "cost" not in n or n == _PRICES[1]}
+    return Deployment(
+        provider, params, known | own, _PRICES[0] in own, rpm, tpm, tier, tuple(warnings)
+    )
+
+
+def _address(
+    params: dict[str, Any], provider: str, api_base: str | None, listing: Listing
+) -> str | None:
+    """None stands for the provider's public one."""
+    model, endings = params["model"], ("BASE_URL", "API_BASE")
+    names = (f"{provider.upper().removesuffix('_CHAT')}_{ending}" for ending in endings)
+    given = (params.get("api_base"), api_base, listing.variable(provider, *endings))
+    if base := next(filter(None, (*given, *map(os.getenv, names))), None):
         if not re.match(r"https?://\S+$", str(base)):
             # It is not quoted: without a scheme, a password in it cannot be told.
             raise InputError(
                 f"The api_base of {model} is not a URL.", fix="Start it with http:// or https://."
             )
-        params["api_base"] = base
-    elif provider in ("azure", "hosted_vllm"):
+        return str(base)
+    if provider in ("azure", "hosted_vllm", "litellm_proxy"):
         raise InputError(f"{model} has no address.", fix="Give the server's URL as api_base=.")
-    params |= _credentials(params, provider) if options.needs_key else {}
-    remember(_secrets(params, _SURELY_SECRET))
-    rpm, tpm = params.pop("rpm", entry.rpm), params.pop("tpm", entry.tpm)
-    prices = (*_PRICES, CACHE_READ_PRICE, CACHE_WRITE_PRICE)
-    own = {name: params.pop(name) for name in prices if name in params} | entry.model_info
-    known = _known_facts(own.get("base_model", model), provider)
-    wants_flex = "flex" in (options.service_tier, params.get("service_tier"))
-    # A model that the table does not know is taken at the user's word.
-    has_flex = provider in _FLEX_PROVIDERS and (not known or f"{_PRICES[0]}_flex" in known | own)
-    tier: Tier = "flex" if wants_flex and has_flex else "standard"
-    if _PRICES[0] in own:  # The list prices of other tiers and of the cache are not the user's.
-        known = {n: value for n, value in known.items() if "cost" not in n or n == _PRICES[1]}
-    return Deployment(provider, params, known | own, _PRICES[0] in own, rpm, tpm, tier)
+    if provider in listing.only_has_own_address:
+        raise InputError(
+            f"{model} is not in the models= file, and so would go to the public provider. The "
+            f"file gives all its {provider} models another address.",
+            fix="Name one of its entries, or add this model to it.",
+        )
+    return None
+
+
+def _known_facts(
+    model: str, provider: str, own: dict[str, Any]
+) -> tuple[dict[str, Any], list[str]]:
+    """The table's row for the model, and any doubt that it is the right one."""
+    if base := own.get("base_model"):
+        known = facts.borrowed_facts(str(base), provider)
+        guess = "" if known else did_you_mean(str(base), facts.known_names())
+        return known, [] if known else [f"The base_model {base} is not known. {guess}".strip()]
+    known = facts.known_facts(model, provider)
+    if known and provider in ("azure", "litellm_proxy") and _PRICES[0] not in own:
+        return known, [
+            f"{model} is priced by its name, which its administrator chose. If another model "
+            "serves it, name that as base_model in a models= file."
+        ]
+    return known, []
 
 
 def _secrets(value: object, names: re.Pattern[str], is_secret: bool = False) -> Iterator[str]:
@@ -155,19 +211,9 @@ def _secrets(value: object, names: re.Pattern[str], is_secret: bool = False) -> 
             yield from (value, re.sub(r"^(Bearer|Basic|Token) ", "", value))
 
 
-def _known_facts(model: str, provider: str) -> dict[str, Any]:
-    # From the bundled table alone: litellm's own look-up asks some providers over the network.
-    bare = model.removeprefix(f"{provider}/")
-    facts = litellm.model_cost.get(f"{provider}/{bare}")
-    if facts is None and provider in ("openai", "azure", "anthropic"):
-        facts = litellm.model_cost.get(bare)
-    return {name: value for name, value in (facts or {}).items() if value is not None}
-
-
 def _credentials(params: dict[str, Any], provider: str) -> dict[str, str]:
-    if any(_SECRET.search(name) for name in params) or os.getenv(
-        _OTHER_CREDENTIALS.get(provider, "")
-    ):
+    has_its_own = any(_SECRET.search(name) for name in params)
+    if has_its_own or os.getenv(_OTHER_CREDENTIALS.get(provider, "")):
         return {}
     if provider == "openai":
         key = os.getenv("OPENAI_API_KEY", "").strip()

@@ -1,6 +1,8 @@
 """A call in the words of the Responses API or of Chat Completions, and the reply read back."""
 
 import base64
+import math
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, Literal
@@ -11,14 +13,24 @@ from chembase.files import read_bytes
 from goldsets.pdf import page_image
 from programs.gateway.calls import Call, Message, PageImage, Part, Pdf
 from programs.gateway.hosted.caching import Marks
+from programs.gateway.hosted.streaming import gathered_completion, gathered_response
 
-Ending = Literal["stop", "length", "refusal"]
+Ending = Literal["stop", "length"]
 FileId = Callable[[Pdf], str]
 """Gives the id under which a PDF was uploaded."""
 # Codes of a failed response that say nothing against the request.
 _PASSING = (None, "server_error", "rate_limit_exceeded")
 # Servers' reasons for a reply that they broke off themselves. litellm reports each as `stop`.
-_BROKEN_OFF = ("error", "abort", "network_error", "insufficient_system_resource")
+_BROKEN_OFF = (
+    "error",
+    "abort",
+    "network_error",
+    "insufficient_system_resource",
+    "malformed_response",
+)
+# Their chat templates open the reasoning, so a reply that is cut off in it has no tag at all.
+_OPENS_REASONING = re.compile(r"qwen-?3\.[5-9]|qwq|deepseek-r1|-thinking", re.I)
+_COST_HEADER = "llm_provider-x-litellm-response-cost"
 
 
 @dataclass(frozen=True)
@@ -29,6 +41,7 @@ class Received:
     output_tokens: int
     """Zero where the provider gave no usage."""
     usd: float | None
+    """What a proxy or a reseller says that it charged."""
     cached_tokens: int = 0
     cache_writes: int = 0
     """Both are among the input tokens."""
@@ -45,6 +58,10 @@ class Unfinished(Exception):
         super().__init__(cause)
         self.billed = billed
         self.status_code = status
+
+
+class Blocked(Unfinished):
+    """A successful response holds a filter's verdict, or the model's refusal, for a reply."""
 
 
 def _content(call: Call, api: str, file_id: FileId | None, marks: Marks) -> dict[str, Any]:
@@ -92,8 +109,13 @@ def request_body(
 
 def send(body: dict[str, Any], api: str) -> Received:
     response = (litellm.responses if api == "responses" else litellm.completion)(**body)
-    received = read_body(response.model_dump(warnings=False), api)
-    return replace(received, usd=response._hidden_params.get("response_cost"))
+    usd = _dollars((response._hidden_params.get("additional_headers") or {}).get(_COST_HEADER))
+    if body.get("stream"):
+        response = (gathered_response if api == "responses" else gathered_completion)(response)
+    content = response.model_dump(warnings=False)
+    if "openrouter" in f"{body['model']} {body.get('api_base')}":  # Any other is litellm's guess.
+        usd = _openrouter_cost(content.get("usage") or {})
+    return replace(read_body(content, api), usd=usd)
 
 
 def read_body(body: dict[str, Any], api: str) -> Received:
@@ -105,10 +127,9 @@ def _read_response(body: dict[str, Any]) -> Received:
     messages = [item for item in body.get("output") or () if item.get("type") == "message"]
     content: list[Any] = [part for message in messages for part in message["content"]]
     status, reason = body.get("status"), (body.get("incomplete_details") or {}).get("reason")
-    refused = reason == "content_filter" or any(part["type"] == "refusal" for part in content)
     received = _received(
         "".join(part.get("text") or "" for part in content),
-        "refusal" if refused else "length" if status == "incomplete" else "stop",
+        "length" if status == "incomplete" else "stop",
         body,
         ("input_tokens", "output_tokens"),
     )
@@ -116,9 +137,12 @@ def _read_response(body: dict[str, Any]) -> Received:
         code = error.get("code")
         cause = f"{error.get('message')} ({code or 'no code'})"
         raise Unfinished(cause, received, status=None if code in _PASSING else 400)
+    refusals = [part.get("refusal") for part in content if part["type"] == "refusal"]
+    if refusals or reason == "content_filter":
+        raise Blocked(next(filter(None, refusals), "content_filter"), received)
     if status not in (None, "completed", "incomplete") or body.get("output") is None:
         raise Unfinished(f"the response is {status or 'without output'}", received)
-    if reason not in (None, "max_output_tokens", "max_tokens", "content_filter"):
+    if reason not in (None, "max_output_tokens", "max_tokens"):
         raise Unfinished(f"the provider broke off the reply ({reason})", received)
     return received
 
@@ -127,14 +151,20 @@ def _read_completion(body: dict[str, Any]) -> Received:
     choice = body["choices"][0]
     message, finish = choice["message"], choice.get("finish_reason")
     extra = message.get("provider_specific_fields") or {}
-    refused = message.get("refusal") or extra.get("refusal") or finish == "content_filter"
+    text = message.get("content") or ""
+    has_reasoned = message.get("reasoning_content") or "</think>" in text
+    if finish == "length" and not has_reasoned and _OPENS_REASONING.search(body.get("model") or ""):
+        text = ""
     received = _received(
-        message.get("content") or "",
-        "refusal" if refused else "length" if finish == "length" else "stop",
+        text,
+        "length" if finish == "length" else "stop",
         body,
         ("prompt_tokens", "completion_tokens"),
     )
     reason = (choice.get("provider_specific_fields") or {}).get("native_finish_reason")
+    refusal = message.get("refusal") or extra.get("refusal")
+    if refusal or finish == "content_filter":
+        raise Blocked(refusal or reason or finish, received)
     if str(reason).lower() in _BROKEN_OFF:
         raise Unfinished(f"the provider broke off the reply ({reason})", received)
     return received
@@ -158,6 +188,21 @@ def _received(text: str, ending: Ending, body: dict[str, Any], names: tuple[str,
         model=body.get("model"),
         tier=body.get("service_tier"),
     )
+
+
+def _openrouter_cost(usage: dict[str, Any]) -> float | None:
+    """With the user's own key at the maker, `cost` is only its fee."""
+    upstream = (usage.get("cost_details") or {}).get("upstream_inference_cost")
+    parts = (usage.get("cost"), upstream if usage.get("is_byok") else None)
+    return sum(_dollars(part) or 0 for part in parts) or None
+
+
+def _dollars(value: Any) -> float | None:
+    """A proxy reports 0 for a model whose price it does not know."""
+    try:
+        return float(value) if 0 < float(value) < math.inf else None
+    except (TypeError, ValueError):
+        return None
 
 
 def _named(schema: dict[str, Any]) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """Sentence embeddings from a small ONNX model, with no key."""
 
-import os
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -17,7 +16,6 @@ _LONGEST_TEXT = 50_000
 
 class LocalEmbedder:
     def __init__(self) -> None:
-        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         import onnxruntime
         from tokenizers import Tokenizer
 
