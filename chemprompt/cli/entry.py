@@ -13,7 +13,7 @@ from typing import NoReturn, TextIO
 from chembase.errors import ChempromptError, InputError, RepliesPending, did_you_mean
 from chembase.printable import printable
 from chembase.secrets import redacted, remember, secrets_in, without_known_secrets
-from chemprompt.cli.commands import HELP_FILE, SUMMARIES, load_command
+from chemprompt.cli.commands import HELP_FILE, SUMMARIES, commands_by_job, load_command
 from chemprompt.cli.signals import interrupt_on_signals
 
 INTERRUPTED = 130
@@ -120,8 +120,9 @@ def _listed(names: Iterable[str]) -> str:
 
 def _help(words: Sequence[str]) -> str | None:
     if not words or words[0] in ("--help", "-h", "help"):
+        jobs = "".join(f"{job}\n{_listed(names)}\n\n" for job, names in commands_by_job().items())
         return (
-            f"chemprompt <command> key=value ...\n\n{_listed(SUMMARIES)}\n\n"
+            f"chemprompt <command> key=value ...\n\n{jobs}"
             "chemprompt <command> --help lists a command's keys. To try it without a key:\n"
             "  chemprompt run topic=Demo_host_guest"
         )

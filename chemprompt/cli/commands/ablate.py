@@ -1,4 +1,4 @@
-"""Run a suite: several settings, times seeds, compared on the same papers."""
+"""Run a suite: several settings, times random seeds, compared on the same papers."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Search for a better prompt, and test it against the seed."""
+"""Search for a better prompt, and test it against the baseline."""
 
 from chemprompt.cli.command import Command
 from chemprompt.cli.present_loop import translated
