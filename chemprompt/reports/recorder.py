@@ -14,7 +14,7 @@ from chemprompt.reports.summaries.run import run_summary, trial_line
 from chemprompt.reports.tables import markdown
 from chemprompt.reports.terminal import show
 from optimizers.records import RunResult, Trial
-from optimizers.runs.evidence import gather
+from optimizers.runs.evidence import Evidence, gather
 from optimizers.runs.folder import RunFolder
 from optimizers.runs.observer import Observer, Tested
 
@@ -30,6 +30,7 @@ class Recorder(Observer):
         self._draws = draws
         self._drawing = threading.Lock()
         self._is_finished = False
+        self.evidence: Evidence | None = None
         self._timer: threading.Timer | None = None
         self._not_before = time.monotonic() + _SECONDS_BETWEEN_FIGURES
 
@@ -44,14 +45,14 @@ class Recorder(Observer):
 
     def tested(self, test: Tested, folder: RunFolder) -> None:
         """With `structured=true` this comes twice, and the JSON replies are what stays."""
-        evidence = gather(
+        self.evidence = gather(
             test.seed,
             test.winner,
             test.scorer,
             structured=test.structured,
             supplements=bool(folder.read_manifest().settings.get("si")),
         )
-        folder.write_evidence(evidence)
+        folder.write_evidence(self.evidence)
 
     def finish(self, folder: RunFolder, result: RunResult) -> None:
         """These files only show the result, so a failure to write them must not hide it."""
@@ -65,7 +66,7 @@ class Recorder(Observer):
 
     def _write_views(self, folder: RunFolder, result: RunResult) -> None:
         blocks = [
-            *run_summary(result, whole=True),
+            *run_summary(result, self.evidence, whole=True),
             *(f"Warning: {warning}" for warning in result.warnings),
         ]
         waits = result.status == "waiting"

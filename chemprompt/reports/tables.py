@@ -5,9 +5,21 @@ import io
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from urllib.parse import quote
 
 from chembase.printable import printable
 from metrics.statistics.intervals import Interval
+
+
+class Link(str):
+    """A table's cell that leads to a file near the document. A terminal shows its text."""
+
+    address: str
+
+    def __new__(cls, text: str, path: str = "") -> "Link":
+        link = super().__new__(cls, text)
+        link.address = quote(path)
+        return link
 
 
 @dataclass(frozen=True)
@@ -88,4 +100,5 @@ def _markdown(block: Block) -> str:
 
 
 def _escaped(text: str) -> str:
-    return re.sub(r"([\\|<*`\[])", r"\\\1", " ".join(text.split()))
+    escaped = re.sub(r"([\\|<*`\[])", r"\\\1", " ".join(text.split()))
+    return f"[{escaped}]({text.address})" if isinstance(text, Link) else escaped

@@ -11,7 +11,8 @@ from chemprompt.reports.drawing import figures, latex
 from chemprompt.reports.drawing.style import svg
 from chemprompt.reports.history import MEASURES, TOKENS, SearchProgress
 from chemprompt.reports.summaries.folds import fold_blocks
-from chemprompt.reports.summaries.run import measure_blocks, verdict_sentence
+from chemprompt.reports.summaries.losses import run_losses
+from chemprompt.reports.summaries.run import measure_blocks, verdict_name, verdict_sentence
 from chemprompt.reports.tables import (
     Block,
     Heading,
@@ -108,7 +109,10 @@ def topic_summary(history: SearchProgress) -> list[Block]:
     if history.result and (test := history.test):
         blocks += [*measure_blocks(history.result, test), *fold_blocks(history.result)]
     if result := history.result:
-        blocks.append(f"Verdict: {result.verdict or 'none'}. {verdict_sentence(result)}")
+        blocks.append(
+            f"Verdict: {verdict_name(result, history.evidence)}. {verdict_sentence(result)}"
+        )
+        blocks += run_losses(history.evidence)
         return blocks + [f"Warning: {warning}" for warning in result.warnings]
     why = "The present loop records no test" if history.foreign else "The run has not ended"
     return [*blocks, f"{why}, so there is no evidence of a gain."]
@@ -161,7 +165,7 @@ def _latex_parts(history: SearchProgress) -> list[str]:
             )
             for c in history.evidence.winner.columns
         ]
-        header = ("Column", "Gold cells", "Seed's F1", "Winner's F1", "Headroom")
+        header = ("Column", "Gold cells", "Baseline's F1", "Winner's F1", "Headroom")
         parts += latex.tables(Table(header, by_column), "The test, by column.")
     return parts or [latex.escaped(f"{history.title}. Nothing has been measured yet.")]
 
@@ -178,8 +182,8 @@ def comparison_summary(histories: Sequence[SearchProgress]) -> list[Block]:
         for each in map(topic_figures, histories)
     ]
     header = (
-        "Topic", "Verdict", "Best iteration", "Start F1", "Best F1", "Test: seed", "Test: winner",
-        "95% interval",
+        "Topic", "Verdict", "Best iteration", "Start F1", "Best F1", "Test: baseline",
+        "Test: winner", "95% interval",
     )  # fmt: skip
     return [
         Heading("Topics"),

@@ -96,7 +96,8 @@ def run(settings: RunSettings, observer: Observer) -> Outcome[RunResult | Foreca
             folder.write_result(result)
     if result.status in ("finished", "failed"):
         track_run(folder.path, settings, observer)
-    return Outcome(result, [*delivered, *run_summary(result, wiki=settings.wiki)], failure)
+    summary = run_summary(result, recorder.evidence, wiki=settings.wiki)
+    return Outcome(result, [*delivered, *summary], failure)
 
 
 def _ready_to_deliver(settings: RunSettings, observer: Observer) -> RunSettings:

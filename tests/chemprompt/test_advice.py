@@ -85,7 +85,7 @@ def test_a_larger_budget_is_really_larger(study, cli, limits):
 
     finished = cli("run", **settings)
 
-    assert "Keep the seed for now. A larger budget" in words(finished)
+    assert "Keep the baseline for now. A larger budget" in words(finished)
     assert cli(*advised(finished), "--json", plan=True).json["search_calls"] == 18
 
 
@@ -109,7 +109,7 @@ def test_a_seed_with_a_lint_error_is_never_to_be_kept(study, cli):
     finished = cli("run", **study.settings(optimizer="baseline", prompt_file="seed.wiki"))
 
     mended = words(finished).split("`chemprompt export ")[1].split("prompt_file=")[1].split()[0]
-    assert "Keep the seed" not in words(finished) and "seed stays" not in words(finished)
+    assert "Keep the baseline" not in words(finished) and "baseline stays" not in words(finished)
     assert "colour" not in Path(mended).read_text()
     assert "optimizer=auto" in advised(finished)
 

@@ -144,7 +144,7 @@ def test_the_last_screen_gives_the_evidence_and_the_next_command(study, cli):
     screen = " ".join(cli("run", **study.settings()).out.split())
 
     assert "F1 0.800 1.000 +0.200 +0.200 to +0.200" in screen
-    assert "On 8 papers the winner is better than the seed" in screen
+    assert "On 8 papers the winner is better than the baseline" in screen
     assert "chemprompt export run=runs/Binding/" in screen
 
 

@@ -7,6 +7,7 @@ import pytest
 import chemprompt
 from optimizers.records import EditEffect
 from optimizers.runs.folder import RunFolder
+from scripts.screenshot_report import browser_page
 from tests.model_server import ModelServer
 from tests.reports.awkward import COLUMN, GUEST, RULE
 from tests.study import PROFILE, Study
@@ -33,6 +34,7 @@ def finished_run(tmp_path_factory):
     # The strategies have their own tests. Here an edit only has to be on the page.
     page = run.candidate(result.winner)
     page.write_bytes(page.read_bytes() + f"\n- {RULE}".encode())
+    run.prompt.write_bytes(page.read_bytes())
     measured = {"effect": 0.125, "interval": (0.05, 0.2), "effect_on_columns": 0.5, "tokens": 9}
     edits = [
         EditEffect(
@@ -49,3 +51,31 @@ def finished_run(tmp_path_factory):
 @pytest.fixture
 def run(finished_run, tmp_path):
     return shutil.copytree(finished_run, tmp_path / "runs" / "Binding" / finished_run.name)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    pytest.importorskip("playwright", reason="Playwright is not installed")
+    with browser_page() as page:
+        yield page
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a report. Afterwards it must have asked for no other file, and logged no error."""
+    asked, errors = [], []
+    browser.on("request", lambda request: asked.append(request.url))
+    browser.on("pageerror", lambda error: errors.append(error))
+    browser.on("console", lambda message: errors.append(message.text))
+
+    def open_report(path, width=1280):
+        browser.set_viewport_size({"width": width, "height": 768})
+        browser.emulate_media(media="screen")
+        browser.goto("about:blank")  # Or the controls would keep the last test's values.
+        browser.goto(path.resolve().as_uri())
+        browser.wait_for_selector(".paper")
+        return browser
+
+    yield open_report
+    assert errors == []
+    assert len({url.partition("#")[0] for url in asked if not url.startswith("data:")}) == 1

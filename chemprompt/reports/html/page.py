@@ -1,6 +1,8 @@
 """Fills the templates."""
 
+import gzip
 import hashlib
+import json
 from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
@@ -8,16 +10,23 @@ from typing import Any
 
 from chembase.files import read_text
 from chemprompt.reports.history import SearchProgress
-from chemprompt.reports.html.diff import side_by_side
-from chemprompt.reports.html.papers import paper_views
+from chemprompt.reports.html.diff import page_hunks
+from chemprompt.reports.html.papers import paper_data
 from chemprompt.reports.html.templates import environment, in_base64
+from chemprompt.reports.summaries import losses
 from chemprompt.reports.summaries.folds import fold_blocks
 from chemprompt.reports.summaries.gold import gold_blocks
 from chemprompt.reports.summaries.programs import program_blocks
-from chemprompt.reports.summaries.run import measure_blocks, spend_sentence, verdict_sentence
-from chemprompt.reports.tables import Table, dollars
+from chemprompt.reports.summaries.run import (
+    measure_blocks,
+    spend_sentence,
+    verdict_name,
+    verdict_sentences,
+)
+from chemprompt.reports.tables import Link, Table, dollars
 from chemprompt.reports.topic_report import effect_cells
 from optimizers.records import RunResult
+from optimizers.runs.evidence import Evidence
 from optimizers.runs.folder import RunFolder
 from programs.gateway.calls import EMBEDDING, PROPOSER
 from programs.gateway.gateway import Entry
@@ -26,36 +35,56 @@ _HERE = Path(__file__).parent
 
 
 def run_html(history: SearchProgress, figures: Mapping[str, str]) -> str:
-    return render_page(history.topic, suite=None, runs=[run_section(history, figures, "")])
+    return render_page(history.topic, suite=None, runs=[run_section(history, figures)])
 
 
-def run_section(history: SearchProgress, figures: Mapping[str, str], label: str) -> dict[str, Any]:
+def run_section(
+    history: SearchProgress, figures: Mapping[str, str], link: Link | None = None
+) -> dict[str, Any]:
+    """`link` is the one by which a suite's tables refer to the run."""
     folder, result, test = RunFolder(history.source), history.result, history.test
     assert result
-    columns = [column.name for column in folder.read_manifest().profile.columns]
-    diff, papers = [], []
-    if result.winner:
-        pages = (read_text(folder.candidate(page)) for page in (result.seed, result.winner))
-        diff = side_by_side(next(pages), next(pages), result.search.edits)
-    if history.evidence and test:
-        papers = paper_views(history.evidence, test, columns)
-    lines = [line for paper in papers for _, own in paper.experiments for line in own]
-    return {
-        "label": label,
+    section = {
+        "label": link or "",
+        "address": link.address if link else "",
         "history": history,
         "result": result,
         "test": test,
-        "verdict": verdict_sentence(result),
+        "verdict_name": verdict_name(result, history.evidence),
+        "verdict": verdict_sentences(result),
         "measures": measure_blocks(result, test) if test else [],
         "folds": fold_blocks(result)[1:],
         "programs": program_blocks(test.context, test.routing) if test else [],
         "gold": gold_blocks(result, whole=True),
         "figures": figures,
-        "diff": diff,
-        "papers": papers,
-        "columns": [name for name in columns if any(line.column == name for line in lines)],
-        "errors": sorted({line.error for line in lines} - {""}),
         "spend": [_spend(folder, result), spend_sentence(result)],
+        **dict.fromkeys(("diff", "papers", "losses", "mixed"), ()),
+    }
+    if result.winner:
+        baseline, winner = (read_text(folder.candidate(n)) for n in (result.seed, result.winner))
+        section["diff"] = page_hunks(baseline, winner, result.search.edits)
+        section["page"] = in_base64(folder.candidate(result.winner).read_bytes())
+    if history.evidence and test:
+        papers = paper_data(history.evidence, test, folder.read_manifest().profile)
+        section |= _cells(history.evidence)
+        section["papers"] = in_base64(gzip.compress(json.dumps(papers).encode(), mtime=0))
+    return section
+
+
+def _cells(evidence: Evidence) -> dict[str, Any]:
+    columns, papers = losses.column_moves(evidence), losses.paper_moves(evidence)
+    critical = losses.critical_columns(evidence)
+    cells = (cell for paper in evidence.winner.papers for row in paper.rows for cell in row)
+    return {
+        "column_moves": sorted(columns, key=lambda move: (move.difference, move.name)),
+        "critical": critical,
+        "losses": [
+            ("column", losses.fallen(columns, critical), len(columns)),
+            ("paper", losses.fallen(papers), len(papers)),
+        ],
+        "mixed": bool(losses.caveat(evidence)),
+        "columns": sorted((move.name for move in columns), key=str.casefold),
+        "errors": sorted({cell.error for cell in cells if cell.error}),
     }
 
 
@@ -66,7 +95,7 @@ def _spend(folder: RunFolder, result: RunResult) -> Table:
     for entry in folder.read_ledger():
         purpose = "Test" if entry.publication in tested else "Search"
         if has_folds:  # Every paper serves both.
-            purpose = "Seed" if entry.candidate.startswith(result.seed) else "Other pages"
+            purpose = "Baseline" if entry.candidate.startswith(result.seed) else "Other pages"
         if entry.candidate.endswith(".critic"):
             purpose += ", critic"
         purpose = {PROPOSER: "Proposals", EMBEDDING: "Embeddings"}.get(entry.candidate, purpose)
@@ -90,11 +119,13 @@ def _spend(folder: RunFolder, result: RunResult) -> Table:
 def render_page(title: str, **content: Any) -> str:
     templates = environment()
     templates.filters["effect"] = effect_cells
-    script = read_text(_HERE / "report.js")
+    parts = (read_text(_HERE / name) for name in ("papers.js", "report.js"))
+    script = "\n".join(['"use strict";', *parts])
     return templates.get_template("report.html").render(
         title=title,
         style=read_text(_HERE / "report.css"),
         script=script,
+        most_named=losses.MOST_NAMED,
         script_hash=in_base64(hashlib.sha256(script.encode()).digest()),
         **content,
     )

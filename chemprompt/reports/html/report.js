@@ -1,62 +1,62 @@
-"use strict";
+// The report's controls. What the page shows always follows from their values.
 
-function filter(section) {
-  const [text, show, column, error] = ["text", "show", "column", "error"].map(
-    (name) => section.querySelector(`.filters [name=${name}]`).value,
-  );
-  const words = text.trim().toLowerCase();
-  const filtering = Boolean(words || show || column || error);
-  let cells = 0;
-  let papers = 0;
-  for (const paper of section.querySelectorAll(".paper")) {
-    const named = paper.dataset.id.toLowerCase().includes(words);
-    const before = cells;
-    for (const experiment of paper.querySelectorAll("tbody")) {
-      const rows = [...experiment.querySelectorAll("tr[data-column]")];
-      for (const row of rows) {
-        const own = row.dataset;
-        row.hidden = !(
-          (named || row.textContent.toLowerCase().includes(words)) &&
-          (!show || (show === "wrong" ? own.error : own.change === show)) &&
-          (!column || own.column === column) &&
-          (!error || own.error === error)
-        );
-        cells += !row.hidden;
-      }
-      experiment.hidden = rows.every((row) => row.hidden);
-    }
-    paper.hidden = filtering && cells === before;
-    paper.open = filtering || papers === 0;
-    papers += !paper.hidden;
+const fromBase64 = (text) => Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
+const runChoice = document.getElementById("run");
+const runs = [...document.querySelectorAll(".run")];
+
+function sortColumns(choice) {
+  const body = choice.closest("section").querySelector("tbody");
+  const rank = (row) => Number(row.dataset[choice.value]);
+  body.append(...[...body.rows].sort((a, b) => rank(a) - rank(b)));
+}
+
+function refresh() {
+  const chosen = runs[runChoice?.selectedIndex ?? 0];
+  for (const run of runs) run.hidden = run !== chosen;
+  chosen?.querySelectorAll(".columns select").forEach(sortColumns);
+  chosen?.querySelectorAll(".papers").forEach(listPapers);
+}
+
+function showCells(run, choices) {
+  const form = run.querySelector(".filters");
+  form.reset();
+  for (const [name, value] of Object.entries(choices)) form.elements[name].value = value;
+  refresh();
+  form.closest("section").scrollIntoView();
+  form.elements.text.focus({ preventScroll: true });
+}
+
+async function copyWinner(button) {
+  const section = button.closest("section");
+  const bytes = fromBase64(section.querySelector("a[download]").href.split(",")[1]);
+  try {
+    await navigator.clipboard.writeText(new TextDecoder().decode(bytes));
+    section.querySelector("output").textContent = "Copied.";
+  } catch {
+    section.querySelector("output").textContent = "The browser refused. Download it instead.";
   }
-  const counted = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
-  section.querySelector("output").textContent =
-    `${counted(cells, "cell")} in ${counted(papers, "paper")}`;
 }
 
-function togglePassage(button) {
-  const shown = button.parentElement.querySelector("blockquote");
-  const passages = button.closest(".paper").querySelector("template").content.children;
-  if (shown) shown.remove();
-  else button.parentElement.append(passages[button.dataset.passage].cloneNode(true));
-  button.setAttribute("aria-expanded", String(!shown));
+function unfold(button) {
+  const fold = button.closest("tbody");
+  fold.nextElementSibling.hidden = false;
+  fold.remove();
 }
 
-for (const section of document.querySelectorAll(".papers")) {
-  section.addEventListener("input", () => filter(section));
-  section.addEventListener("click", ({ target }) => {
-    if (target.dataset.passage) togglePassage(target);
-  });
-  filter(section);
-}
-
-const choice = document.getElementById("run");
-function showRun() {
-  document.querySelectorAll(".run").forEach((run, place) => {
-    run.hidden = place !== choice.selectedIndex;
-  });
-}
-if (choice) {
-  choice.addEventListener("change", showRun);
-  showRun();
-}
+document.addEventListener("input", refresh);
+document.addEventListener("submit", (event) => event.preventDefault());
+document.addEventListener("click", (event) => {
+  const { target } = event;
+  const linked = runs.findIndex((run) => run.dataset.path === target.getAttribute("href"));
+  if (linked >= 0) {
+    event.preventDefault();
+    runChoice.selectedIndex = linked;
+    refresh();
+    runChoice.scrollIntoView();
+    runChoice.focus();
+  } else if (target.dataset.cells) showCells(target.closest(".run"), JSON.parse(target.dataset.cells));
+  else if (target.matches(".copy")) copyWinner(target);
+  else if (target.matches(".fold button")) unfold(target);
+});
+// After Back, a browser restores the controls by the time of this event, and sends no `input`.
+addEventListener("pageshow", () => setTimeout(refresh));

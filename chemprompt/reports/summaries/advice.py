@@ -53,10 +53,9 @@ def _rest_of_the_test(test: Comparison, resume: str) -> list[Block]:
 def _meanwhile(result: RunResult, wiki: str | None) -> str:
     """Which page to use while none is shown to be better."""
     if not result.seed_errors:
-        return "Keep the seed for now."
-    fault = (
-        f"The seed has {counted(result.seed_errors, 'lint error')}, so it spoils the wiki's data"
-    )
+        return "Keep the baseline for now."
+    errors = counted(result.seed_errors, "lint error")
+    fault = f"The baseline has {errors}, so it spoils the wiki's data"
     if result.mended_seed:
         path = RunFolder(Path(result.run_dir)).candidate(result.mended_seed)
         ship = "publish" if wiki and is_url(wiki) else "export"

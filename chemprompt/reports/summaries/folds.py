@@ -25,7 +25,7 @@ def fold_blocks(result: RunResult) -> list[Block]:
     rows = [
         (
             str(number),
-            "the seed" if fold.page == result.seed else fold.page,
+            "the baseline" if fold.page == result.seed else fold.page,
             str(len(fold.publications)),
             str(fold.search.calls),
             figure(fold.difference, "+.3f"),
@@ -39,13 +39,13 @@ def fold_blocks(result: RunResult) -> list[Block]:
 def harm_sentence(result: RunResult) -> str:
     check = result.harm_check
     if result.winner == result.seed:
-        return "The search on all papers kept the seed, so there is no new page to export."
+        return "The search on all papers kept the baseline, so there is no new page to export."
     if check is None:
         return "The page to export could not be checked for harm."
     return (
         f"The page to export {'passed' if check.passed else 'failed'} its check for harm: on "
         f"{counted(len(check.publications), 'validation paper')} it scores {check.winner:.3f}, and "
-        f"the seed {check.seed:.3f}."
+        f"the baseline {check.seed:.3f}."
     )
 
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Container, Sequence
 
+from chemprompt.reports.tables import counted
 from metrics.matching.tables import Counts
 from metrics.scoring.changes import Move
 from optimizers.runs.evidence import Evidence, JudgedPage
@@ -49,6 +50,17 @@ def fallen(moves: Sequence[Move], first: Container[str] = ()) -> list[Move]:
     """Those named in `first` lead, and then the largest loss."""
     lost = [move for move in moves if move.difference <= -_LEAST_LOSS]
     return sorted(lost, key=lambda move: (move.name not in first, move.difference, move.name))
+
+
+def caveat(evidence: Evidence | None) -> str:
+    """What a good verdict must not be read without. Empty if there is nothing."""
+    if evidence is None:
+        return ""
+    columns, critical = column_moves(evidence), critical_columns(evidence)
+    lost = {move.name for move in fallen(columns)}
+    if 2 * len(lost) > len(columns):
+        return "most columns fell"
+    return f"{counted(len(lost & critical), 'critical column')} fell" if lost & critical else ""
 
 
 def loss_sentences(

@@ -5,6 +5,7 @@ from chemprompt.reports.summaries.advice import next_step
 from chemprompt.reports.summaries.edits import edit_blocks
 from chemprompt.reports.summaries.folds import ABOUT_THE_PROCEDURE, fold_blocks, harm_sentence
 from chemprompt.reports.summaries.gold import gold_blocks
+from chemprompt.reports.summaries.losses import caveat, run_losses
 from chemprompt.reports.summaries.programs import program_blocks
 from chemprompt.reports.tables import (
     Block,
@@ -21,6 +22,7 @@ from metrics.measures import MEASURES
 from metrics.scoring.summary import Summary
 from metrics.statistics.intervals import MIN_GROUPS, Difference
 from optimizers.records import Comparison, RunResult, Spend, Trial
+from optimizers.runs.evidence import Evidence
 
 _MEASURES = {
     "precision": "Precision",
@@ -30,7 +32,9 @@ _MEASURES = {
 }
 
 
-def run_summary(result: RunResult, *, whole: bool = False, wiki: str | None = None) -> list[Block]:
+def run_summary(
+    result: RunResult, evidence: Evidence | None, *, whole: bool = False, wiki: str | None = None
+) -> list[Block]:
     title = Heading(f"{result.topic}: {result.optimizer} with {result.model}")
     if result.status == "waiting":
         return [
@@ -55,12 +59,8 @@ def run_summary(result: RunResult, *, whole: bool = False, wiki: str | None = No
         name = "Test as a CSV page" if result.structured_test else "Test"
         blocks += _test(result, result.test, name)
     blocks += gold_blocks(result, whole=whole)
-    blocks += [Heading(f"Verdict: {verdict_name(result)}"), verdict_sentence(result)]
-    if result.refused:
-        blocks.append(
-            f"The provider refuses {counted(len(result.refused), 'paper')}, left out for every "
-            f"page: {', '.join(result.refused)}. {next(iter(result.refused.values()))}"
-        )
+    blocks.append(Heading(f"Verdict: {verdict_name(result, evidence)}"))
+    blocks += [*verdict_sentences(result), *run_losses(evidence)]
     blocks += [warning for warning in result.warnings if warning.startswith(DRAFT_CAVEAT)]
     if result.test and (earlier := result.test.earlier_runs):
         blocks.append(
@@ -94,10 +94,23 @@ def _search_sentence(result: RunResult) -> str:
     return " ".join(sentences)
 
 
-def verdict_name(result: RunResult) -> str:
+def verdict_name(result: RunResult, evidence: Evidence | None) -> str:
     if result.test and not result.test.final:
         return "no_evidence yet (not final)"
+    if result.verdict == "better" and (loss := caveat(evidence)):
+        return f"better, but {loss}"
     return result.verdict or "none"
+
+
+def verdict_sentences(result: RunResult) -> list[str]:
+    """The verdict, and the papers that it says nothing about."""
+    if not result.refused:
+        return [verdict_sentence(result)]
+    return [
+        verdict_sentence(result),
+        f"The provider refuses {counted(len(result.refused), 'paper')}, left out for every "
+        f"page: {', '.join(result.refused)}. {next(iter(result.refused.values()))}",
+    ]
 
 
 def verdict_sentence(result: RunResult) -> str:
@@ -115,13 +128,13 @@ def verdict_sentence(result: RunResult) -> str:
             f"differs by {test.difference:+.3f}."
         )
     if result.folds and {result.winner, *(fold.page for fold in result.folds)} != {result.seed}:
-        found = difference_sentence(result.test, "what the search makes", "the seed")
+        found = difference_sentence(result.test, "what the search makes", "the baseline")
         return f"{found} {ABOUT_THE_PROCEDURE} {harm_sentence(result)}"
     if result.winner == result.seed:
-        found = "No candidate was found to beat the seed"
+        found = "No candidate was found to beat the baseline"
         found = found if result.search.candidates else "No candidate was tried"
-        return f"{found}." if result.seed_errors else f"{found}, so the seed stays."
-    return difference_sentence(result.test, "the winner", "the seed")
+        return f"{found}." if result.seed_errors else f"{found}, so the baseline stays."
+    return difference_sentence(result.test, "the winner", "the baseline")
 
 
 def difference_sentence(test: Difference, second: str, first: str) -> str:
@@ -157,11 +170,23 @@ def _test(result: RunResult, test: Comparison, title: str) -> list[Block]:
 
 
 def measure_blocks(result: RunResult, test: Comparison) -> list[Block]:
-    return difference_blocks(test, {"Seed": test.seed, tested_side(result): test.winner})
+    table = difference_blocks(test, {"Baseline": test.seed, tested_side(result): test.winner})
+    return [*table, _score_sentence(result, test)]
+
+
+def _score_sentence(result: RunResult, test: Comparison) -> str:
+    opening = "F1 is 1 if every cell is right and none is missing. The verdict is about the score,"
+    if result.metric:
+        return f"{opening} which is the mean of {result.metric} over the papers."
+    f1 = "F1" if test.seed.stored_f1 is None else "F1 after the wiki's import (stored F1)"
+    return (
+        f"{opening} which is the mean over the papers of {f1}, lowered for missing sections, wrong "
+        "units, impossible values and prose unlike the gold's."
+    )
 
 
 def tested_side(result: RunResult) -> str:
-    """What the test held against the seed."""
+    """What the test held against the baseline."""
     return "Folds' pages" if result.folds else "Winner"
 
 
