@@ -167,8 +167,7 @@ def _report_suite(
 
     if settings.to:
         raise InputError("A suite's report stays in its folder.", fix="Leave out to=.")
-    write_suite_report(folder)
-    manifest, page = folder.read(), folder.path / "report.html"
+    manifest, page = write_suite_report(folder), folder.path / "report.html"
     tracked = track(folder.path, pack_suite, settings, observer)
     pages = [str(page)] if page.exists() else []  # keep_local=false may remove it.
     result = WrittenReport(

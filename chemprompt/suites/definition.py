@@ -38,7 +38,10 @@ def _name(text: str) -> str:
 
 
 def _settings(values: dict[str, Any]) -> dict[str, Any]:
-    values = {key.strip().replace("-", "_").lower(): value for key, value in values.items()}
+    keys = [key.strip().replace("-", "_").lower() for key in values]
+    if twice := [key for key in keys if keys.count(key) > 1]:
+        raise ValueError(f"{twice[0]} is given twice")
+    values = dict(zip(keys, values.values(), strict=True))
     for key in values.keys() & _OF_THE_SUITE.keys():
         raise ValueError(f"{key} is not a setting of an arm. {_OF_THE_SUITE[key].rstrip('.')}")
     return values
@@ -111,6 +114,21 @@ class Suite(_Strict):
         arms = [arm.model_copy(update={"seeds": None}) for arm in self.arms]
         return self.model_copy(update={"seeds": seeds, "arms": arms})
 
+    def with_arms_for_models(self, given: str | None) -> "Suite":
+        """An arm whose `model` lists several becomes an arm for each. `given` overrides theirs."""
+        arms: list[Arm] = []
+        for arm in self.arms:
+            models = list(dict.fromkeys(listed(given or self.values_of(arm).get("model")) or ()))
+            if len(models) < 2:
+                arms.append(arm)
+                continue
+            for model in models:
+                name = _as_name(model.rstrip("/").rpartition("/")[2]) or "model"
+                name = _unused(name if len(self.arms) == 1 else f"{arm.name}-{name}"[:70], arms)
+                settings = arm.settings | {"model": model}
+                arms.append(arm.model_copy(update={"name": name, "settings": settings}))
+        return self.model_copy(update={"arms": arms})
+
     def values_of(self, arm: Arm) -> dict[str, Any]:
         """An arm's `null` takes back a shared setting."""
         return {k: v for k, v in (self.settings | arm.settings).items() if v is not None}
@@ -159,7 +177,7 @@ def load_suite(source: str) -> Suite:
         if isinstance(version, int) and version > SUITE_VERSION:
             raise InputError(f"{path}: written for a newer chemprompt.", fix="Upgrade to run it.")
         content = {key: value for key, value in content.items() if value is not None}
-        content = {"name": re.sub(r"[^\w.+-]", "_", path.stem).lstrip(".+-")[:80]} | content
+        content = {"name": _as_name(path.stem)} | content
     suite = validated(Suite, content, path, fix="docs/experiments.md describes a suite's file.")
     arms = [
         arm.model_copy(update={"settings": _located(arm.settings, path.parent)})
@@ -177,10 +195,22 @@ def suite_of_optimizers(names: Sequence[str]) -> Suite:
         id(n) if isinstance(n, Extension) and n.is_object else n: n for n in names
     }.values():
         name = each.short_name if isinstance(each, Extension) else each
-        if any(arm.name.casefold() == name.casefold() for arm in arms):
-            name = f"{name}-{len(arms) + 1}"
-        arms.append(Arm(name=name, settings={"optimizer": each}))
+        arms.append(Arm(name=_unused(name, arms), settings={"optimizer": each}))
     return Suite(version=SUITE_VERSION, name="-".join(arm.name for arm in arms)[:80], arms=arms)
+
+
+def suite_of_models() -> Suite:
+    """The one arm that `model=a,b,c` makes an arm for each model of."""
+    return Suite(version=SUITE_VERSION, name="models", arms=[Arm(name="models")])
+
+
+def _as_name(text: str) -> str:
+    return re.sub(r"[^\w.+-]", "_", text).lstrip(".+-")[:80]
+
+
+def _unused(name: str, arms: Sequence[Arm]) -> str:
+    taken = any(arm.name.casefold() == name.casefold() for arm in arms)
+    return f"{name}-{len(arms) + 1}" if taken else name
 
 
 def _located(values: dict[str, Any], folder: Path) -> dict[str, Any]:

@@ -26,7 +26,7 @@ def on_fold(plan: Plan, fold: int, folds: int) -> Plan:
     splits = fold_splits(plan.splits, fold, folds, plan.settings.split_seed)
     if quoted := [p.id for p in splits.test if plan.seed.quotes(p.paper)]:
         raise InputError(
-            f"An example of the seed page comes from {quoted[0]}, which fold {fold} holds out.",
+            f"An example of the baseline comes from {quoted[0]}, which fold {fold} holds out.",
             fix="Cross-validate from a page without worked examples.",
         )
     parts = {field.name: getattr(plan, field.name) for field in fields(plan)}

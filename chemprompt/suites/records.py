@@ -107,6 +107,13 @@ class ArmResult(Cost):
     fingerprints: dict[str, str] = {}
 
 
+class ArmPair(Contrast):
+    """The F1 of the arm `second` minus that of `first`, among all pairs of a suite's arms."""
+
+    first: str
+    second: str
+
+
 class SuiteManifest(Record):
     """A suite's record: what was asked for, with which code, and every result so far."""
 
@@ -127,6 +134,7 @@ class SuiteManifest(Record):
     """Of all settings, data and metrics."""
     runs: list[SuiteRun] = []
     arms: list[ArmResult] = []
+    pairs: list[ArmPair] = []
     spent: Cost = Cost()
     """By every attempt in the folder, those that were stopped or killed too."""
     warnings: list[str] = []

@@ -17,6 +17,7 @@ from chemprompt.suites.definition import (
     listed,
     load_suite,
     shipped_suites,
+    suite_of_models,
     suite_of_optimizers,
 )
 from chemprompt.suites.folder import SuiteFolder
@@ -24,9 +25,14 @@ from chemprompt.suites.job import SuiteJob
 from optimizers.settings import CodeSettings, SearchSettings, UserPath, setting
 from optimizers.settings.extensions import CODE_KEYS, require_named
 from optimizers.workers.cluster import WorkerSettings, divided
+from programs.gateway.options import LOCAL
 
 Names = Annotated[list[str], BeforeValidator(listed)]
 _OF_THE_SUITE = {"optimizer", "seed", "out", "folds"}
+
+
+def _joined(value: Any) -> Any:
+    return ",".join(map(str, value)) if isinstance(value, list | tuple) else value
 
 
 class SuiteSettings(TrackerSettings, WorkerSettings, CodeSettings, SearchSettings):
@@ -38,6 +44,9 @@ class SuiteSettings(TrackerSettings, WorkerSettings, CodeSettings, SearchSetting
     topic: str | None = setting(None, "Needed unless the suite names one.")  # type: ignore[assignment]
     optimizer: Names | None = setting(  # type: ignore[assignment]
         None, "`a,b,c` is short for a suite with an arm for each of these strategies."
+    )
+    model: Annotated[str, BeforeValidator(_joined)] = setting(
+        LOCAL, "As for `run`. `a,b,c` makes an arm of every arm for each of these models."
     )
     select: Names | None = setting(None, "Run only these arms: `a,b`.")
     seeds: Seeds | None = setting(None, "Run every arm with these seeds: `0,1,2`.")
@@ -109,9 +118,12 @@ def read_request(settings: SuiteSettings) -> SuiteRequest:
     given = settings.model_fields_set & SearchSettings.model_fields.keys()
     overrides = _absolute({key: getattr(settings, key) for key in sorted(given - _OF_THE_SUITE)})
     optimizers = settings.optimizer or []
+    models = overrides.pop("model") if len(listed(overrides.get("model", ""))) > 1 else None
     stored = SuiteFolder(settings.resume).read() if settings.resume else None
     if stored:
         overrides = stored.overrides | overrides
+        if models:
+            overrides.pop("model", None)
         if masked := masked_keys(overrides):
             raise InputError(
                 f"{masked[0]}= held a secret, which was not stored.", fix="Give it again."
@@ -120,11 +132,15 @@ def read_request(settings: SuiteSettings) -> SuiteRequest:
         suite = load_suite(settings.suite)
     elif stored and len(optimizers) < 2:
         suite = stored.suite
+        if {suite.values_of(arm).get("model") for arm in suite.arms} == set(listed(models or "")):
+            models = None  # It has their arms already.
     elif optimizers:
         suite, optimizers = suite_of_optimizers(optimizers), []
+    elif models:
+        suite = suite_of_models()
     else:
         raise InputError(
-            "Either suite= or optimizer=a,b,c is required.",
+            "One of suite=, optimizer=a,b,c and model=a,b,c is required.",
             fix=f"The shipped suites are: {', '.join(shipped_suites())}.",
         )
     if len(optimizers) > 1:
@@ -134,6 +150,8 @@ def read_request(settings: SuiteSettings) -> SuiteRequest:
         )
     if optimizers:
         overrides["optimizer"] = optimizers[0]
+    if "model" not in overrides:
+        suite = suite.with_arms_for_models(models)
     if settings.select:
         suite = suite.selected(settings.select)
     if settings.seeds or "seed" in given:

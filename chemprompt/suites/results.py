@@ -3,13 +3,22 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from statistics import fmean
 from typing import Any
 
 from chembase.errors import InputError
 from chembase.files import fingerprint
 from chemprompt.suites.folder import SuiteFolder, suites_in
-from chemprompt.suites.records import ArmResult, Cost, ReplyOrigin, SuiteManifest, SuiteRun, total
+from chemprompt.suites.records import (
+    ArmPair,
+    ArmResult,
+    Cost,
+    ReplyOrigin,
+    SuiteManifest,
+    SuiteRun,
+    total,
+)
 from metrics.grounding.context import ContextFigures
 from metrics.matching.tables import Counts
 from metrics.statistics.intervals import MIN_GROUPS, Observation, f1_interval
@@ -97,6 +106,18 @@ class Results:
                 values |= self._repetition(runs, manifest)
             results.append(ArmResult(**values, planned_runs=len(slots)))
         return results
+
+    def pairs(self, manifest: SuiteManifest) -> list[ArmPair]:
+        """Corrected for all pairs, so that it does no harm to pick the best arm afterwards."""
+        names = [arm.name for arm in manifest.suite.arms]
+        tested = [run for run in manifest.runs if run.status == "finished" and run.path]
+        observed = {name: self._observed([r for r in tested if r.arm == name]) for name in names}
+        pairs = list(combinations(names, 2))
+        return [
+            ArmPair(**dict(gap), first=first, second=second)
+            for first, second in pairs
+            if (gap := contrast(observed[first], observed[second], len(pairs)))
+        ]
 
     def spent(self, manifest: SuiteManifest) -> Cost:
         listed = {self._folder.run(run).path for run in manifest.runs}

@@ -25,7 +25,7 @@ from programs.gateway.options import is_local
 from programs.gateway.packets.backend import waiting_for
 
 _ERRORS = {error.exit_status: error for error in (CheckFailed, InputError, ProviderError)}
-_SCORING_RULES = ("tolerance", "matching")
+_SCORING_RULES = ("tolerance", "matching", "related")
 
 
 class SuiteRunner:
@@ -170,7 +170,11 @@ class SuiteRunner:
 
     def _save(self) -> None:
         results, manifest = self._results, self.manifest
-        self._update(arms=results.arms(manifest), spent=results.spent(manifest))
+        self._update(
+            arms=results.arms(manifest),
+            pairs=results.pairs(manifest),
+            spent=results.spent(manifest),
+        )
         self.folder.write(self.manifest)
 
 

@@ -5,7 +5,8 @@ from typing import Literal
 from chemprompt.reports.outcome import Outcome
 from chemprompt.reports.trackers.tracking import Tracked, track, warn_of_tracker
 from chemprompt.suites.forecast import ArmPlan, cost_sentence, forecast_arms, forecast_summary
-from chemprompt.suites.records import ArmResult, Cost, Status, SuiteRun
+from chemprompt.suites.records import ArmPair, ArmResult, Cost, Status, SuiteRun
+from chemprompt.suites.report.conclusion import best_arm, level_with_best
 from chemprompt.suites.report.summary import suite_summary, suite_warnings, write_suite_summary
 from chemprompt.suites.report.tracking import pack_suite
 from chemprompt.suites.request import SuiteSettings, read_request
@@ -23,6 +24,11 @@ class SuiteResult(Cost):
     status: Status | Literal["planned"]
     suite_dir: str | None = None
     arms: list[ArmResult]
+    best: str | None = None
+    """The arm with the highest F1."""
+    level_with_best: list[str] = []
+    """The arms that cannot be told from it."""
+    pairs: list[ArmPair] = []
     runs: list[SuiteRun] = []
     plan: list[ArmPlan] = []
     """Only with `dry_run`."""
@@ -56,6 +62,9 @@ def ablate(settings: SuiteSettings, observer: Observer) -> Outcome[SuiteResult]:
         status=manifest.status,
         suite_dir=str(folder.path),
         arms=manifest.arms,
+        best=best.name if (best := best_arm(manifest)) else None,
+        level_with_best=[arm.name for arm in level_with_best(manifest)],
+        pairs=manifest.pairs,
         runs=manifest.runs,
         tracked=tracked,
         warnings=suite_warnings(manifest),

@@ -33,6 +33,7 @@ def test_smoke_is_reproducible_without_a_network_and_its_folder_travels(cli, no_
     copy = Path(shutil.move(second["suite_dir"], "elsewhere"))
     assert cli("report", copy, "--json").json["arms"] == second["arms"]
     assert "examples" in (copy / "figures/quality.svg").read_text(encoding="utf-8")
+    assert {path.suffix for path in copy.glob("figures/quality.*")} == {".svg", ".pdf", ".png"}
     assert "figures/quality.svg" in (copy / "summary.md").read_text(encoding="utf-8")
     manifest = json.loads((copy / "suite.manifest.json").read_text(encoding="utf-8"))
     assert manifest["fingerprints"].keys() == {"settings", "data", "metrics"}

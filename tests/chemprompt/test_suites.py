@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import pymupdf
 import pytest
 import yaml
 
+from chemprompt.reports.tables import dollars
 from chemprompt.suites.records import CodeVersion
 from tests.model_server import Failure
 
@@ -59,9 +61,36 @@ def test_arms_are_paired_and_charged_for_replies_that_they_share(cli, suite, ser
     assert [(row["arm"], row["f1"]) for row in rows] == [
         ("plain", "0.8"), ("good", "1"), ("again", "0.8"),
     ]  # fmt: skip
-    assert "| good | 1 | 1.000 | 1.000 | 1.000 |" in (folder / "summary.md").read_text()
+    summary = (folder / "summary.md").read_text()
+    assert "| [good](good.latest.md) | 1 | 1.000 | 1.000 | 1.000 |" in summary
+    assert "better than plain (0.800), again (0.800)." in summary
+    assert f"Charged: {dollars(result['usd'])}. Paid: {dollars(result['paid_usd'])}." in summary
+    assert (result["best"], result["level_with_best"]) == ("good", [])
+    assert [(p["second"], p["first"], p["verdict"], p["comparisons"]) for p in result["pairs"]] == [
+        ("good", "plain", "better", 3),
+        ("again", "plain", "no_evidence", 3),
+        ("again", "good", "worse", 3),
+    ]
+    links = re.findall(r"\]\((.+?)\)", (folder / "again.latest.md").read_text())
+    assert [(folder / link).is_file() for link in links] == [True, True]
     assert "seed 4" in (folder / "again.latest.md").read_text()
     assert not any(Path(run["path"]).is_absolute() for run in manifest_of(result)["runs"])
+
+
+def test_a_list_of_models_makes_arms_and_names_the_cheapest_of_equals(cli, suite, study, server):
+    models = "openai/gpt-4o,openai/gpt-4o-mini"
+    result = ablate(cli, **study.settings(model=models, optimizer="baseline")).json
+    resumed = ablate(cli, resume=result["suite_dir"], model=models).json
+    crossed = ablate(cli, "--dry-run", suite=suite(), model=models).json
+
+    assert {request.body["model"] for request in server.requests} == {"gpt-4o", "gpt-4o-mini"}
+    assert [arm["name"] for arm in resumed["arms"]] == ["gpt-4o", "gpt-4o-mini"]
+    assert (result["best"], result["level_with_best"]) == ("gpt-4o", ["gpt-4o-mini"])
+    assert "gpt-4o-mini costs least" in Path(result["suite_dir"], "summary.md").read_text()
+    assert [(arm["name"], arm["model"]) for arm in crossed["plan"]][1:3] == [
+        ("plain-gpt-4o-mini", "openai/gpt-4o-mini"),
+        ("good-gpt-4o", "openai/gpt-4o"),
+    ]
 
 
 def test_an_arm_is_reproducible_only_if_a_like_run_measured_the_same(cli, suite, study):

@@ -11,6 +11,7 @@ from chemprompt.reports.drawing.style import (
     GREY,
     NO_INTERVAL,
     VERMILION,
+    legend_below,
     literal,
     new_figure,
     panel,
@@ -31,7 +32,7 @@ def convergence(history: SearchProgress) -> Figure:
         seed_and_winner(test, history.test_papers, [(s.f1, s.f1_interval) for s in sides])
     rows, pruned = history.complete, history.table[~history.table["complete"]]
     _iterations(search, history, f"Search, on {history.papers}")
-    search.set(ylim=(-0.02, 1.04), ylabel="Share, from 0 to 1")
+    search.set_ylabel("Share")
     for number, (name, label) in enumerate(MEASURES.items()):
         if rows[name].notna().any():
             width = {"linewidth": 2.2, "zorder": 4} if name == "f1" else {"linewidth": 1}
@@ -48,8 +49,7 @@ def convergence(history: SearchProgress) -> Figure:
     if history.best is not None:
         best = history.best["iteration"], history.best["f1"]
         search.scatter(*best, s=150, facecolors="none", edgecolors="black", label="Best", zorder=5)
-    if len(history.table):
-        figure.legend(frameon=False, fontsize=9, loc="outside lower center", ncols=5)
+    legend_below(figure)
     return figure
 
 
@@ -62,7 +62,7 @@ def tokens(history: SearchProgress) -> Figure:
     for number, (name, label) in enumerate(present.items()):
         axes.plot(rows["iteration"], rows[name], label=label, **vars(pen(number)))
     if present:
-        axes.legend(frameon=False, fontsize=9)
+        legend_below(figure)
         axes.set_ylim(0, 1.1 * axes.get_ylim()[1])
     elif len(rows):
         say(axes, "no tokens were recorded")

@@ -7,10 +7,14 @@ tinted panel of their own.
 import io
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+
+from chembase.files import write_atomically, write_text
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart. Its yellow is too faint.
 BLUE, VERMILION, GREY = "#0072B2", "#D55E00", "#777777"
@@ -21,6 +25,7 @@ TEST_TINT = "#FBF1E8"
 NO_INTERVAL = (0.0, 1.0)
 """What too few DOIs give."""
 _LONGEST_LABEL = 40
+_LETTERS_AN_INCH = 14
 
 
 @dataclass(frozen=True)
@@ -57,7 +62,7 @@ def seed_and_winner(
 ) -> None:
     """The test's panel. `f1s` is empty if there was no test."""
     panel(axes, f"Test, on {papers}", test=True)
-    axes.set_xticks((0, 1), ("seed", "winner"))
+    axes.set_xticks((0, 1), ("baseline", "winner"))
     axes.set_xlim(-0.5, 1.8)
     if not f1s:
         say(axes, "not tested")
@@ -69,6 +74,15 @@ def seed_and_winner(
             axes.vlines(place, *interval, color=VERMILION)
         axes.scatter(place, f1, marker="s", color=VERMILION, zorder=3)
         axes.annotate(f"{f1:.2f}", (place, f1), (7, 0), textcoords="offset points", va="center")
+
+
+def legend_below(figure: Figure) -> None:
+    """Outside the plots, in as many columns as its longest label allows."""
+    labels = [label for axes in figure.axes for label in axes.get_legend_handles_labels()[1]]
+    longest = max((len(line) for label in labels for line in label.split("\n")), default=0)
+    columns = max(1, int(_LETTERS_AN_INCH * figure.get_figwidth() / (longest + 9)))
+    if labels:
+        figure.legend(frameon=False, fontsize=9, loc="outside lower center", ncols=columns)
 
 
 def say(axes: Axes, text: str) -> None:
@@ -88,3 +102,18 @@ def svg(figure: Figure) -> str:
     with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "chemprompt"}):
         figure.savefig(text, format="svg", metadata={"Date": None, "Creator": None})
     return text.getvalue()
+
+
+def save_pictures(figure: Figure, stem: Path) -> None:
+    """As PNG for a slide, and as PDF for a paper."""
+    for kind in ("png", "pdf"):
+        write_atomically(Path(f"{stem}.{kind}"), partial(figure.savefig, format=kind, dpi=150))
+
+
+def save_figure(figure: Figure, stem: Path) -> str:
+    """In all three formats. Returns the SVG."""
+    drawing = svg(figure)
+    write_text(Path(f"{stem}.svg"), drawing)
+    figure.set_layout_engine("none")  # It is laid out now, and that is most of the work.
+    save_pictures(figure, stem)
+    return drawing

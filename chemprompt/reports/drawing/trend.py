@@ -1,13 +1,20 @@
 """trend.png and trend.pdf, drawn from a run's metrics.csv."""
 
 from collections.abc import Sequence
-from functools import partial
 
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from chembase.files import write_atomically
-from chemprompt.reports.drawing.style import BLUE, GREY, new_figure, panel, say, seed_and_winner
+from chemprompt.reports.drawing.style import (
+    BLUE,
+    GREY,
+    legend_below,
+    new_figure,
+    panel,
+    save_pictures,
+    say,
+    seed_and_winner,
+)
 from chemprompt.reports.summaries.folds import tested_on
 from optimizers.runs.folder import RunFolder
 
@@ -24,11 +31,10 @@ def draw_trend(folder: RunFolder) -> None:
     tested = [row for row in rows if row["split"] == "test"]
     f1s = [(float(row["f1"]), (float(row["f1_low"]), float(row["f1_high"]))) for row in tested]
     seed_and_winner(test, papers, f1s)
-    search.set(ylim=(-0.02, 1.04), ylabel="F1")
-    for kind in ("png", "pdf"):
-        write_atomically(
-            folder.path / f"trend.{kind}", partial(figure.savefig, format=kind, dpi=150)
-        )
+    search.set_ylabel("F1")
+    search.margins(y=0.12)
+    legend_below(figure)
+    save_pictures(figure, folder.path / "trend")
 
 
 def _draw_search(axes: Axes, rows: _Rows) -> None:
@@ -41,7 +47,9 @@ def _draw_search(axes: Axes, rows: _Rows) -> None:
     if best:
         calls, f1 = _numbers([*best, rows[-1]], "calls"), _numbers([*best, best[-1]], "f1")
         axes.step(calls, f1, where="post", color=BLUE, label="best score so far")
-        axes.annotate("seed", (calls[0], f1[0]), (0, -14), textcoords="offset points", ha="center")
+        axes.annotate(
+            "baseline", (calls[0], f1[0]), (0, -14), textcoords="offset points", ha="center"
+        )
     for statuses, label, marker, colour in (
         (("best", "complete"), "measured in full", "o", BLUE),
         (("pruned",), "dropped early, on fewer papers", "x", GREY),
@@ -51,7 +59,6 @@ def _draw_search(axes: Axes, rows: _Rows) -> None:
             axes.scatter(*points, marker=marker, color=colour, label=label, zorder=3)
     axes.set_xlim(left=0)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.legend(frameon=False, fontsize=9, loc="best")
 
 
 def _numbers(rows: _Rows, column: str) -> list[float]:

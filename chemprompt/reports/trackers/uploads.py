@@ -10,7 +10,7 @@ from chemprompt.reports.tables import csv_text
 from chemprompt.reports.trackers import Upload
 from optimizers.runs.folder import RunFolder
 
-_FIGURES = ("*.svg", "figures/*.svg", "trend.png", "trend.pdf", "metrics.tex")
+_FIGURES = ("*.svg", "figures/*.*", "trend.png", "trend.pdf", "metrics.tex")
 # Pages and edits quote worked examples, and the reports show passages.
 _WITH_TEXT = ("*.md", "report.html", "prompt.wiki", "result.json")
 _STEP_MEASURES = ("f1", "precision", "recall", "score", "calls")

@@ -1,5 +1,6 @@
 """A suite's figures: F1 by arm, and F1 against what it took."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
@@ -8,10 +9,18 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from chemprompt.reports.drawing.style import GREY, VERMILION, literal, new_figure, panel, pen
+from chemprompt.reports.drawing.style import (
+    GREY,
+    VERMILION,
+    legend_below,
+    literal,
+    new_figure,
+    panel,
+    pen,
+)
 from chemprompt.suites.folder import SuiteFolder
 from chemprompt.suites.records import ArmResult, SuiteManifest
-from chemprompt.suites.report.summary import held_out, suite_title
+from chemprompt.suites.report.summary import arm_label, held_out, suite_title
 from optimizers.runs.folder import RunFolder
 from programs.gateway.calls import EMBEDDING, Reply
 
@@ -29,7 +38,10 @@ class Effort:
 _CALLS = Effort("Search calls", lambda _: 1, lambda arm: arm.search_calls, "Search calls a run")
 _ALL_CALLS = replace(_CALLS, of_arm=lambda arm: arm.calls, in_the_test="Calls a run")
 _USD = Effort(
-    "Cost in US dollars", lambda r: r.usd or 0, lambda a: a.usd or 0, "Dollars a run, with its test"
+    "US dollars charged",
+    lambda r: r.usd or 0,
+    lambda a: a.usd or 0,
+    "Dollars charged for a run, with its test",
 )
 _TOKENS = Effort(
     "Cost in thousands of tokens",
@@ -53,22 +65,23 @@ def suite_figures(folder: SuiteFolder, manifest: SuiteManifest) -> dict[str, Fig
 
 
 def _quality(manifest: SuiteManifest, arms: Sequence[ArmResult]) -> Figure:
-    figure = new_figure(suite_title(manifest), 9, 2 + 0.36 * len(arms))
+    figure = new_figure(suite_title(manifest), 9, 2 + 0.42 * len(arms))
     if paired := any(arm.against_first for arm in arms):
         level, gaps = figure.subplots(1, 2, sharey=True, width_ratios=(3, 2))
     else:
         level = figure.subplots()
     panel(level, f"On the {held_out(manifest)}", test=True, grid="x")
     places = range(len(arms))
-    level.set_yticks(places, [literal(arm.name) for arm in arms])
-    level.set(xlim=(-0.02, 1.1), ylim=(len(arms) - 0.4, -0.6), xlabel="F1")
+    level.set_yticks(places, [_label(arm, manifest) for arm in arms])
+    level.margins(x=0.14)
+    level.set(ylim=(len(arms) - 0.4, -0.6), xlabel="F1")
     if starts := [(a.seed_f1, n) for n, a in enumerate(arms) if a.search_calls]:
-        style = {"marker": "s", "facecolors": "none", "edgecolors": GREY, "label": "Seed page"}
+        style = {"marker": "s", "facecolors": "none", "edgecolors": GREY, "label": "Baseline"}
         level.scatter(*zip(*starts, strict=True), **style)
     seeds = [(f, n) for n, a in enumerate(arms) if a.runs > 1 for f in a.f1_by_seed.values()]
     if any(len(arm.f1_by_seed) > 1 for arm in arms):
         x, y = zip(*seeds, strict=True)
-        level.scatter(x, y, s=90, marker="|", color="black", linewidths=1, label="Each seed")
+        level.scatter(x, y, s=90, marker="|", color="black", linewidths=1, label="Each random seed")
     label = "F1, with its 95% interval" if any(arm.interval for arm in arms) else "F1"
     for place, arm in enumerate(arms):
         f1 = arm.f1 or 0.0
@@ -85,8 +98,12 @@ def _quality(manifest: SuiteManifest, arms: Sequence[ArmResult]) -> Figure:
         for place, arm in enumerate(arms):
             if gap := arm.against_first:
                 _estimate(gaps, place, gap.difference, gap.interval)
-    figure.legend(frameon=False, fontsize=9, loc="outside lower center", ncols=3)
+    legend_below(figure)
     return figure
+
+
+def _label(arm: ArmResult, manifest: SuiteManifest) -> str:
+    return "\n".join(map(literal, arm_label(arm, manifest)))
 
 
 def _estimate(
@@ -113,12 +130,12 @@ def _against(
     for number, (arm, x) in enumerate(zip(arms, places, strict=True)):
         if arm.interval:
             test.vlines(x, *arm.interval, color=pen(number).color)
-        test.plot(x, arm.f1 or 0.0, label=literal(arm.name), markersize=7, **vars(pen(number)))
-    widest, highest = max(places) or 1, test.get_ylim()[1]
-    test.set(xlim=(-0.08 * widest, 1.1 * widest), ylim=(-0.02, min(1.04, highest + 0.08)))
+        test.plot(x, arm.f1 or 0.0, label=_label(arm, manifest), markersize=7, **vars(pen(number)))
+    test.margins(x=0.12)
+    test.set_xlim(left=0)
     test.set_xlabel(effort.in_the_test)
     figure.axes[0].set_ylabel("F1")
-    figure.legend(frameon=False, fontsize=9, loc="outside lower center", ncols=5)
+    legend_below(figure)
     return figure
 
 
@@ -156,12 +173,12 @@ def _curve(run: RunFolder, search_calls: int, effort: Effort) -> "pd.Series[floa
 
 
 def _dodged(places: Sequence[float]) -> list[float]:
-    """Arms of equal budget are moved slightly apart, or they would hide each other."""
-    step = 0.025 * (max(places) or 1)
-    shifted = []
-    for number, place in enumerate(places):
-        equal = [n for n, other in enumerate(places) if other == place]
-        shifted.append(place + step * (equal.index(number) - (len(equal) - 1) / 2))
+    """Arms of about equal budget are moved slightly apart, or they would hide each other."""
+    step = 0.015 * (max(places) or 1)
+    shifted, least = list(places), -math.inf
+    for number in sorted(range(len(places)), key=places.__getitem__):
+        shifted[number] = max(places[number], least)
+        least = shifted[number] + step
     return shifted
 
 
@@ -169,10 +186,10 @@ def _selection(manifest: SuiteManifest, arms: Sequence[ArmResult]) -> Figure:
     figure = new_figure(suite_title(manifest), 6.5)
     axes = figure.subplots()
     panel(axes, f"On the {held_out(manifest)}", test=True)
-    axes.set(xlim=(0, 1.04), ylim=(0, 1.04), xlabel="Share of tokens kept", ylabel="Recall of gold")
+    axes.set(xlabel="Share of tokens kept", ylabel="Recall of gold")
     for number, arm in enumerate(arms):
         if arm.context:
             point = arm.context.token_share, arm.context.recall
             axes.plot(*point, label=literal(arm.name), markersize=7, **vars(pen(number)))
-    axes.legend(frameon=False, fontsize=9, loc="lower right")
+    legend_below(figure)
     return figure

@@ -9,6 +9,7 @@ from chemprompt.reports.summaries.run import run_summary
 from chemprompt.reports.tables import (
     Block,
     Heading,
+    Link,
     Table,
     counted,
     csv_text,
@@ -19,6 +20,7 @@ from chemprompt.reports.tables import (
 )
 from chemprompt.suites.folder import SuiteFolder
 from chemprompt.suites.records import ArmResult, SuiteManifest, SuiteRun
+from chemprompt.suites.report.conclusion import conclusion, pair_blocks
 from metrics.checks.routing import Fate
 
 _FATES = get_args(Fate)
@@ -44,20 +46,26 @@ def suite_title(manifest: SuiteManifest) -> str:
     return f"{manifest.suite.name}: {', '.join(manifest.topics)}{used if models else ''}"
 
 
+def arm_label(arm: ArmResult, manifest: SuiteManifest) -> list[str]:
+    """The lines of an arm's name in a figure. It has the model, unless the title does."""
+    has_several = len({each.model for each in manifest.arms if each.model}) > 1
+    return [arm.name, arm.model] if has_several and arm.model else [arm.name]
+
+
 def suite_summary(manifest: SuiteManifest) -> list[Block]:
     suite, arms = manifest.suite, manifest.arms
     header = (
-        "Arm", "Runs", "Precision", "Recall", "F1", "95% interval", "Calls", "Cost", "Time",
+        "Arm", "Runs", "Precision", "Recall", "F1", "95% interval", "Calls", "Charged", "Time",
         "Reproducible", "Replies",
     )  # fmt: skip
     spent = manifest.spent
     in_packets = all(arm.replies == "packets" for arm in manifest.arms)
     origin = "answered in packets" if in_packets else f"{spent.new_calls} of them new"
     meaning = (
-        f"F1 is the winner's on the {held_out(manifest)}, over all of an arm's runs. Calls, cost "
-        "and time are for one run, and a stored reply is charged as if it had been bought. "
-        f"In all: {counted(spent.calls, 'call')}, {origin}, "
-        f"{dollars(spent.paid_usd)}."
+        f"F1 is the winner's on the {held_out(manifest)}, over all of an arm's runs. Calls, "
+        "charge and time are for one run. An arm is charged for a stored reply as if it had bought "
+        f"it, and only new replies are paid for. In all: {counted(spent.calls, 'call')}, {origin}. "
+        f"Charged: {dollars(spent.usd)}. Paid: {dollars(spent.paid_usd)}."
     )
     if suite.measure == "selection":
         meaning = (
@@ -72,7 +80,9 @@ def suite_summary(manifest: SuiteManifest) -> list[Block]:
         *_stored(arms),
         *_own_metrics(arms),
         *_differences(manifest),
+        *pair_blocks(manifest),
         *_programs(arms),
+        *conclusion(manifest),
     ]
     if manifest.status != "finished":
         done = sum(arm.runs for arm in arms)
@@ -99,7 +109,7 @@ def _arm_row(arm: ArmResult) -> tuple[str, ...]:
         return (arm.name, runs, *"–" * 9)
     repeated = "yes" if arm.reproducible else "no" if arm.compared_with else "not repeated"
     return (
-        arm.name,
+        Link(arm.name, f"{arm.name}.latest.md"),
         runs,
         *map(figure, (arm.precision, arm.recall, arm.f1)),
         span(arm.interval) if arm.interval else "–",
@@ -142,7 +152,14 @@ def _differences(manifest: SuiteManifest) -> list[Block]:
                 " ".join(map(figure, seeds)) or "–",
             )
         )
-    header = ("Arm", "Verdict", "Difference in F1", "Interval", "Seed page's F1", "F1 by seed")
+    header = (
+        "Arm",
+        "Verdict",
+        "Difference in F1",
+        "Interval",
+        "Baseline's F1",
+        "F1 by random seed",
+    )
     level = (
         f"The {len(others)} intervals hold together at 95% (Bonferroni)."
         if others[1:]
@@ -155,7 +172,7 @@ def _differences(manifest: SuiteManifest) -> list[Block]:
         Heading(f"Against {first.name}"),
         Table(header, rows, text_columns=2),
         f"Differences are paired by DOI. {level}{too_few} Intervals cover the choice of papers, "
-        "and not that of the seeds.",
+        "and not that of the random seeds.",
     ]
 
 
@@ -188,6 +205,10 @@ def run_line(run: SuiteRun) -> str:
     return f"{run.slot}: F1 {figure(run.f1)}, {spend}, {duration(run.seconds)}"
 
 
+def run_link(run: SuiteRun, text: str | None) -> str:
+    return Link(text, f"{run.path}/summary.md") if text and run.path else "–"
+
+
 def write_suite_summary(
     folder: SuiteFolder, manifest: SuiteManifest, figures: Sequence[str] = ()
 ) -> None:
@@ -207,13 +228,14 @@ def _arm_page(arm: ArmResult, folder: SuiteFolder, manifest: SuiteManifest) -> l
     blocks: list[Block] = [
         Heading(f"{arm.name}, in the suite {manifest.suite.name}"),
         Table(("Setting", "Value"), [(k, str(v)) for k, v in values.items()], text_columns=2),
-        Table(("Run", "Folder"), [(run_line(run), run.path or "–") for run in runs], 2),
+        Table(("Run", "Folder"), [(run_line(run), run_link(run, run.path)) for run in runs], 2),
     ]
     if arm.compared_with:
         relation = "equal" if arm.reproducible else "differ from"
         blocks.append(f"Its metrics {relation} those in {arm.compared_with}.")
     if finished := [run for run in runs if run.status == "finished" and run.path]:
-        summary = run_summary(folder.run(finished[-1]).read_result())
+        last = folder.run(finished[-1])
+        summary = run_summary(last.read_result(), last.read_evidence())
         # What to do next is advice for a run of its own.
         end = summary.index(Heading("Next")) if Heading("Next") in summary else None
         blocks += [Heading(f"The last run: {finished[-1].slot}"), *summary[:end]]

@@ -1,5 +1,5 @@
 version: 1
-description: The seed page against a short search, on the bundled demo.
+description: The baseline against a short search, on the bundled demo.
 settings: {topic: Demo_host_guest, model: local}
 arms:
   - {name: seed, settings: {optimizer: baseline}}
