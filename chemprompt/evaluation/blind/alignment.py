@@ -9,7 +9,7 @@ from goldsets.rows import as_gold
 from metrics.matching.cells import Rules, agree
 from metrics.matching.pairing import Cells, pair_rows
 from metrics.matching.tables import read_rows
-from metrics.scoring.scorer import Answer, PaperScore
+from metrics.scoring.scorer import PaperScore
 from topics.amounts import Amount, Scale, read_amount
 from topics.cells import Cell, Origin, read_cell
 from topics.profile import Column, Row
@@ -73,15 +73,15 @@ def _table(score: PaperScore, rules: Rules) -> list[_Row]:
         held = row | {name: change.held.text for name, change in changes.items()}
         judged = {n: text for n, text in held.items() if n in columns and columns[n].scored}
         others = {n: t for n, t in row.items() if n in changes or n not in judged}
-        if filled := _with_units(judged, answer, rules):
-            rows.append(_Row(filled, _with_units(others, answer, rules)))
+        if filled := _with_units(judged, answer.origin, rules):
+            rows.append(_Row(filled, _with_units(others, answer.origin, rules)))
     return rows
 
 
-def _with_units(row: Row, answer: Answer, rules: Rules) -> Row:
+def _with_units(row: Row, origin: Origin, rules: Rules) -> Row:
     """In the profile's order, so that the order of a reply's columns does not give it away."""
     columns = (column for column in rules.profile.columns if column.name in row)
-    cells = {c.name: with_unit(row[c.name], c, answer.origin) for c in columns}
+    cells = {c.name: with_unit(row[c.name], c, origin) for c in columns}
     return {name: text for name, text in cells.items() if text}
 
 
@@ -97,7 +97,8 @@ def _aligned(left: Sequence[_Row], right: Sequence[_Row], rules: Rules) -> list[
     for pair in pair_rows(ours, theirs, columns, replace(rules, matching="optimal")):
         one, other = left[pair.gold], right[pair.extracted]
         disputed = _disputed(ours[pair.gold], pair.cells, columns, rules)
-        cells = {name: cell.text for name, cell in pair.cells.items() if cell.value}
+        arranged = {name: cell.text for name, cell in pair.cells.items()}
+        cells = _with_units(arranged, "saved", rules)
         if _is_one_experiment(one.held, cells, disputed):
             shared[pair.gold] = AlignedRow(
                 sides=(one.held, cells), disputed=disputed, unjudged=other.unjudged | one.unjudged
