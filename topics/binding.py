@@ -50,7 +50,7 @@ def as_related(cell: Cell, source: Column, target: Column) -> Cell:
     is_inverse = (_role(source) == "kd") != (_role(target) == "kd")
     shape = _OPPOSITE.get(amount.shape, amount.shape) if is_inverse else amount.shape
     converted = Amount(shape, min(ends), max(ends))
-    shown = Amount(shape, *(float(f"{end:.4g}") for end in (converted.low, converted.high)))
+    shown = Amount(shape, float(f"{converted.low:.4g}"), float(f"{converted.high:.4g}"))
     unit = f" {target.unit}" if target.unit else ""
     return Cell(f"{shown}{unit} ({written})", converted, source.name)
 

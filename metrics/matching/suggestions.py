@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from rapidfuzz import fuzz
 
 from chembase.frozen import Frozen
-from metrics.matching.cells import ErrorClass
+from metrics.matching.cells import ErrorClass, Rules
 from metrics.matching.tables import CellVerdict
 from topics.names import Lexicon, Name, read_name
 
@@ -40,12 +40,19 @@ def _components(text: str) -> list[Name]:
     return [name for name in map(read_name, _BETWEEN_COMPONENTS.split(text)) if name.key]
 
 
-def suggest_aliases(cells: Sequence[CellVerdict], lexicon: Lexicon) -> list[AliasSuggestion]:
-    pairs = Counter((c.expected, c.got) for c in cells if c.verdict.error == ErrorClass.NAMING)
+def suggest_aliases(cells: Sequence[CellVerdict], rules: Rules) -> list[AliasSuggestion]:
+    # Two terms that the gold uses in one text column, as oxidase and peroxidase, are two things.
+    kinds = {column.name: column.kind for column in rules.profile.columns}
+    terms = {(c.column, c.expected.casefold()) for c in cells if kinds[c.column] == "text"}
+    pairs = Counter(
+        (c.expected, c.got)
+        for c in cells
+        if c.verdict.error == ErrorClass.NAMING and (c.column, c.got.casefold()) not in terms
+    )
     return [
         AliasSuggestion(gold=gold, extracted=got, cells=count)
         for (gold, got), count in pairs.most_common()
         if len(gold + got) < 2 * _LONGEST_NAME
         and fuzz.WRatio(gold, got, processor=str.casefold) >= _LEAST_SIMILARITY
-        and not differ_by_a_component(gold, got, lexicon)
+        and not differ_by_a_component(gold, got, rules.lexicon)
     ][:_MOST]

@@ -151,7 +151,7 @@ def build_report(
         publications=publications,
         groundedness=sum(located) / len(located) if located else None,
         noise=noise(scores),
-        alias_suggestions=suggest_aliases(cells, scorer.rules.lexicon),
+        alias_suggestions=suggest_aliases(cells, scorer.rules),
         columns=column_reports(cells, profile),
         headroom=headrooms([cell for score in scores for cell in score.as_stored.cells]),
         wiki_faults=_uncounted(scores),

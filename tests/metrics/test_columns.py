@@ -159,9 +159,16 @@ def test_a_name_with_a_further_component_is_no_alias(a, b, expected):
     assert differ_by_a_component(a, b, LEXICON) == expected
 
 
-def test_the_report_suggests_no_alias_that_drops_a_component():
+def test_the_report_suggests_no_alias_between_different_things():
     profile = Profile(topic="T", columns=(Column(name="a"), Column(name="b", kind="molecule")))
-    score = score_rows([{"a": "TMB + H2O2", "b": "FeTPP"}], [{"a": "TMB", "b": "FeTPPCl"}], profile)
+    gold = [
+        {"a": "TMB + H2O2", "b": "FeTPP"},
+        {"a": "oxidase", "b": "Au"},
+        {"a": "peroxidase", "b": "Pt"},
+    ]
+    score = score_rows(
+        gold, [{"a": "TMB", "b": "FeTPPCl"}, gold[1] | {"a": "peroxidase"}, gold[2]], profile
+    )
     report = build_report([score], Scorer(Rules(profile, LEXICON)))
     assert [each.gold for each in report.alias_suggestions] == ["FeTPP"]
 
