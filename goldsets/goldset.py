@@ -15,8 +15,9 @@ from chemwiki.schema.derive import Schema
 from chemwiki.source import read_pages
 from goldsets.bounds import Bounds
 from goldsets.gold import GoldFile, Publication, draft_caveat, read_gold_file
+from goldsets.headings import split_unit
 from goldsets.registry import name_groups, read_registry, with_aliases
-from goldsets.rows import align, row_places, rows_from_json, split_unit, unknown_column_warning
+from goldsets.rows import align, row_places, rows_from_json, unknown_column_warning
 from topics.layers import WIKI, Layer
 from topics.names import builtin_synonyms, read_aliases
 from topics.profile import Profile, Row, loose_name

@@ -3,39 +3,24 @@
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
 from chembase.errors import InputError, did_you_mean
 from chembase.limits import ROWS, check_table
+from goldsets.headings import UNSTATED, ColumnHeading, read_heading
 from goldsets.qualifiers import is_qualified, with_unit_inserted
-from topics.amounts import Amount, Scale, read_amount
+from goldsets.sheets.decimals import WRITE_POINTS, AmbiguousNumber, Convention, has_ambiguous_number
+from topics.amounts import Amount, Scale, Shape, read_amount
 from topics.cells import Origin, read_cell
+from topics.numbers import NUMBER, number_from
 from topics.profile import BOOKKEEPING, Column, Profile, Row
 from topics.typography import plain
 from topics.units import parse_unit, unit_or_opaque
 
-_HEADER_WITH_UNIT = re.compile(r"(.+?)\s*(?:\[(.*)\]|\((.*)\))|(.+?)(?:\s*/\s*|\s+in\s+|,\s*)(.+)")
-_GROUPED_OR_DECIMAL = {
-    mark: re.compile(rf"(?<![\d.,])[1-9]\d{{0,2}}{re.escape(mark)}\d{{3}}(?![\d.,])")
-    for mark in ".,"
-}
-_HAS_MARK = {
-    ".": re.compile(r"(?<![\d.,])\d*(?:,\d{3})*\.\d+(?![\d.,])"),
-    ",": re.compile(r"(?<![\d.,])\d*(?:\.\d{3})*,\d+(?![\d.,])"),
-}
-_SUMMARY = re.compile(
-    r"(?:(?:grand |sub)?totals?|sum(?:me)?|gesamt|average|mean|mittelwert):?", re.I
-)
-
-
-@dataclass(frozen=True)
-class ColumnHeading:
-    """The column that a saved table's header means, and the unit that it names."""
-
-    column: Column
-    unit: str | None
+BARE = Scale(None, None)
+_PLAIN_NUMBER = re.compile(r"[-+]?\d*\.?\d+")
 
 
 def rows_from_json(content: Any, path: Path) -> list[Row]:
@@ -70,41 +55,18 @@ def cell_text(value: Any) -> str:
     return "" if value is None else json.dumps(value, ensure_ascii=False)
 
 
-def split_unit(header: str) -> tuple[str, str | None]:
-    """`cat conc [mM]` as its name and its unit."""
-    match = _HEADER_WITH_UNIT.fullmatch(header.strip()) if len(header) < 200 else None
-    if not match:
-        return header.strip(), None
-    return match[1] or match[4], (match[2] or match[3] or match[5] or "").strip() or None
-
-
-def read_heading(header: str, profile: Profile) -> ColumnHeading | None:
-    if column := profile.find_column(header):
-        return ColumnHeading(column, None)
-    name, unit = split_unit(header)
-    column = profile.find_column(name)
-    return ColumnHeading(column, unit) if column else None
-
-
 def align(
-    rows: Sequence[Row],
-    profile: Profile,
-    places: Sequence[str],
-    *,
-    from_spreadsheet: bool = False,
-    to_write: bool = False,
+    rows: Sequence[Row], profile: Profile, places: Sequence[object]
 ) -> tuple[tuple[Row, ...], list[str]]:
     """The rows under the profile's column names, and the headers that are none of them.
 
-    A header's unit is written into its bare numbers. `from_spreadsheet` says that the file's
-    separator leaves room for decimal commas. `to_write` keeps the `~` and `±` of such a number,
-    which mean nothing to a score.
+    A header's unit is written into its bare numbers.
     """
     names = dict.fromkeys(name for row in rows for name in row)
     headings = {name: read_heading(name, profile) for name in names}
     known = {name: heading for name, heading in headings.items() if heading}
-    numbers = [t for row in rows for n, t in row.items() if n in known and known[n].column.numeric]
-    marks = _decimal_marks(numbers)
+    numbers = (t for row in rows for n, t in row.items() if n in known and known[n].column.numeric)
+    convention = Convention.of(((text, None) for text in numbers), expects_point=True)
     aligned = []
     for where, row in zip(places, rows, strict=True):
         cells: Row = {}
@@ -112,9 +74,12 @@ def align(
             if name not in known or not text:
                 continue
             column, place = known[name].column, f"{where}, {name}"
+            if known[name].power is not None:
+                raise InputError(f"{place}: the header has a factor.", fix="Multiply it out.")
             if column.numeric:
-                text = _settle_marks(text, marks, place, from_spreadsheet)
-                text = _with_unit(text, known[name], place, to_write)
+                if convention.has_decimal_commas and has_ambiguous_number(text):
+                    text = with_points(text, convention, column, place)
+                text = under_heading(text, known[name], place)
             if cells.setdefault(column.name, text) != text:
                 raise InputError(f"{place}: a second value for {column.name}.", fix="Keep one.")
         if cells:
@@ -139,56 +104,32 @@ def unknown_column_warning(place: str, name: str, profile: Profile) -> str:
     return f"{place}: {name} is no column of the topic and is not scored. {hint}".strip()
 
 
-def summary_warnings(rows: Sequence[Row], places: Sequence[str]) -> list[str]:
-    """Such a row is not dropped: the wiki would import it, and "Average" may be a real result."""
-    labels = (next(filter(None, row.values()), "") for row in rows)
-    return [
-        f"{place}: {label} counts as an experiment. Remove the row if it only sums up the others."
-        for place, label in zip(places, labels, strict=True)
-        if _SUMMARY.fullmatch(label)
-    ]
+def with_points(text: str, convention: Convention, column: Column, place: str) -> str:
+    try:
+        return convention.with_points(text, column)
+    except AmbiguousNumber as doubt:
+        raise InputError(f"{place}: {doubt}.", fix=f"{WRITE_POINTS}.") from None
 
 
-def _decimal_marks(numbers: Sequence[str]) -> set[str]:
-    """The marks that some cell can only be using as its decimal mark."""
-    return {
-        mark
-        for mark in ".,"
-        if any(
-            _HAS_MARK[mark].search(_GROUPED_OR_DECIMAL[mark].sub("", t[:100]))
-            for t in numbers
-            if mark in t
-        )
-    }
+def under_heading(text: str, heading: ColumnHeading, place: str, *, to_write: bool = False) -> str:
+    """The cell with its header's factor, sign and unit. The factor multiplies the number.
 
-
-def _settle_marks(text: str, marks: set[str], place: str, from_spreadsheet: bool) -> str:
-    """1,200 is twelve hundred, unless the rest of the file writes decimal commas."""
-    commas_only = marks == {","}
-    doubtful = "." * (commas_only or (from_spreadsheet and "," in marks))
-    doubtful += "," * (from_spreadsheet and len(marks) != 1)
-    found = (_GROUPED_OR_DECIMAL[mark].search(text) for mark in doubtful)
-    if unclear := next(filter(None, found), None):
-        whole, fraction = re.split("[.,]", unclear[0])
-        raise InputError(
-            f"{place}: {unclear[0]} could mean {whole}{fraction} or {whole} and {fraction} "
-            "thousandths, and the other numbers in the file do not settle it.",
-            fix="Save the numbers with a decimal point and without thousands separators.",
-        )
-    if commas_only:
-        return _GROUPED_OR_DECIMAL[","].sub(lambda number: number[0].replace(",", "."), text)
-    return text
-
-
-def _with_unit(text: str, heading: ColumnHeading, place: str, to_write: bool) -> str:
+    `to_write` keeps the `~` and `±` of such a number, which mean nothing to a score.
+    """
+    if (heading.power or heading.negated) and read_cell(text, heading.column).value:
+        text = _rescaled(text, heading, place)
     column, spelling = heading.column, heading.unit
     if not spelling or not column.unit:
         return text
     if unit_or_opaque(spelling, column.family) == unit_or_opaque(column.unit, column.family):
         return text
-    bare = read_amount(plain(text), Scale(None, None))
-    if not isinstance(bare, Amount) or bare.dimension is not None or "%" in text:
+    if (bare := bare_amount(text)) is None:
         return text
+    if spelling == UNSTATED:
+        raise InputError(
+            f"{place}: the number has no unit.",
+            fix="Give the unit in the sheet, or in place of the ? in the mapping.",
+        )
     if not parse_unit(spelling, column.family):
         raise InputError(
             f"{place}: the header's unit {spelling} is not known.",
@@ -201,3 +142,31 @@ def _with_unit(text: str, heading: ColumnHeading, place: str, to_write: bool) ->
     if read_amount(plain(text), Scale(spelling, spelling, column.family)) != bare:
         return text
     return (is_qualified(text) and with_unit_inserted(text, spelling, column)) or short
+
+
+def bare_amount(text: str) -> Amount | None:
+    """The amount of a cell that names no unit."""
+    amount = read_amount(plain(text), BARE)
+    return amount if amount and amount.dimension is None and "%" not in text else None
+
+
+def _rescaled(text: str, heading: ColumnHeading, place: str) -> str:
+    clean, power, sign = plain(text), heading.power or 0, -1 if heading.negated else 1
+    if _PLAIN_NUMBER.fullmatch(clean):
+        return f"{float(Decimal(clean).scaleb(power) * sign):.15g}"
+    if not any(map(str.isdigit, clean)):
+        return text
+    amount, number = bare_amount(text), NUMBER.search(clean)
+    written = number_from(number) if number else None
+    if not amount or not written or (power and written.exponent is not None):
+        raise InputError(
+            f"{place}: it is not clear how the header's factor or sign applies to {text}.",
+            fix="Write a bare number there.",
+        )
+    low, high = sorted(end * sign * 10.0**power for end in (amount.low, amount.high))
+    opposites: dict[Shape, Shape] = {"above": "below", "below": "above"} if sign < 0 else {}
+    scaled = str(Amount(opposites.get(amount.shape, amount.shape), low, high))
+    times = f" × 10^{power}" if power else ""
+    spellings = (f"{clean}{times}", f"({clean}){times}", f"-{clean}{times}")
+    worded = (each for each in spellings if str(bare_amount(each)) == scaled)
+    return next(worded, scaled) if is_qualified(text) else scaled

@@ -1,24 +1,19 @@
 """Extractions that were saved as files: JSON, CSV or a raw reply."""
 
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 from chembase.errors import InputError
 from chembase.files import read_json, read_text
 from chembase.limits import check_table
 from chemwiki.importing.reply import Extraction, read_reply
-from goldsets.rows import (
-    align,
-    read_heading,
-    row_places,
-    rows_from_json,
-    summary_warnings,
-    unknown_column_warning,
-)
-from goldsets.sheets.spreadsheet import Sheet, read_sheet
+from goldsets.headings import ColumnHeading, read_heading
+from goldsets.rows import align, row_places, rows_from_json, unknown_column_warning
+from goldsets.sheets.experiments import find_experiments, settle_numbers
+from goldsets.sheets.spreadsheet import Sheet, no_header, read_csv
 from topics.cells import Origin
 from topics.profile import Profile, Row
-from topics.units import parse_unit
 
 SUFFIXES = (".json", ".csv", ".tsv", ".txt")
 
@@ -56,17 +51,11 @@ def read_saved(path: Path, profile: Profile) -> SavedExtraction:
         return SavedExtraction(reply, "reply", unread)
     if suffix == ".json":
         rows = _json_rows(path)
-        sheet = Sheet(rows, row_places(path, len(rows)))
+        sheet, remarks = Sheet(rows, row_places(path, len(rows))), list[str]()
     else:
-        sheet = read_sheet(path, lambda name: bool(read_heading(name, profile)), [*profile.by_name])
-        sheet = with_units_row(sheet, profile)
-        check_table(sheet.rows, path)
-    decimal_commas = sheet.separator != ","
-    aligned, unknown = align(sheet.rows, profile, sheet.places, from_spreadsheet=decimal_commas)
-    warnings = (
-        *(unknown_column_warning(str(path), name, profile) for name in unknown),
-        *summary_warnings(sheet.rows, sheet.places),
-    )
+        sheet, remarks = _csv_rows(path, profile)
+    aligned, unknown = align(sheet.rows, profile, sheet.places)
+    warnings = (*(unknown_column_warning(str(path), name, profile) for name in unknown), *remarks)
     extraction = Extraction(aligned)
     if not aligned:
         extraction = replace(extraction, problems=("The saved table has no rows.",))
@@ -81,18 +70,25 @@ def _json_rows(path: Path) -> list[Row]:
     return rows_from_json(content, path)
 
 
-def with_units_row(sheet: Sheet, profile: Profile) -> Sheet:
-    """A first row of nothing but units belongs to the header."""
-    units = {name: text.strip("[]()") for name, text in (sheet.rows or [{}])[0].items()}
-    units = {name: text for name, text in units.items() if text.strip("-–—")}
-    columns = [profile.find_column(name) for name in units]
-    if not units or not all(
-        column and column.numeric and parse_unit(text, column.family)
-        for column, text in zip(columns, units.values(), strict=True)
-    ):
-        return sheet
-    rows = [
-        {f"{name} [{units[name]}]" if name in units else name: text for name, text in row.items()}
-        for row in sheet.rows[1:]
-    ]
-    return replace(sheet, rows=rows, places=sheet.places[1:])
+def _csv_rows(path: Path, profile: Profile) -> tuple[Sheet, list[str]]:
+    """Those of all its tables, and warnings."""
+
+    @cache
+    def heading_of(header: str) -> ColumnHeading | None:
+        return read_heading(header, profile)
+
+    def name_of(header: str) -> str | None:
+        return heading.column.name if (heading := heading_of(header)) else None
+
+    grid = read_csv(path, name_of)
+    if grid.lines and not any(name_of(cell) for line in grid.lines for cell in line.cells):
+        raise no_header(path, [*profile.by_name])
+    found = find_experiments([grid] if grid.lines else [], name_of, heading_of)
+    settle_numbers(found, heading_of, None, expects_point=grid.separator == ",")
+    if found.faults.lines:
+        raise found.faults.refusal()
+    rows = [row for table in found.tables for row in table.rows]
+    check_table(rows, path)
+    places = [str(place) for table in found.tables for place in table.places]
+    left_out = [f"{what} is not scored: {why}." for what, why in found.left_out]
+    return Sheet(rows, places), [*left_out, *found.warnings]

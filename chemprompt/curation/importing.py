@@ -1,7 +1,10 @@
 """Makes gold files from the wiki's pages or a spreadsheet, as `gold import` does."""
 
-from collections.abc import Iterator
+import shutil
+import tempfile
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing
+from dataclasses import fields
 from pathlib import Path
 
 from chembase.errors import InputError
@@ -11,12 +14,14 @@ from chemprompt.curation.checks import INCHIKEY
 from chemprompt.reports.tables import counted
 from chemwiki.live.api import is_url
 from chemwiki.schema.derive import Schema
+from goldsets.editing.documents import gold_paths
 from goldsets.editing.journal import Journal, Pending
-from goldsets.gold import bare_doi
 from goldsets.goldset import load_gold_set
 from goldsets.importing.files import GoldFiles, ImportedFile, Overwrite
 from goldsets.importing.headers import read_mapping
-from goldsets.importing.targets import Incoming, Notes, Skipped, Targets
+from goldsets.importing.papers import find_doi
+from goldsets.importing.targets import Incoming, Notes, Skipped, Target, Targets
+from goldsets.sheets.decimals import DecimalMark
 from optimizers.settings import Settings, UserPath, WikiSource, setting
 from topics.profile import Profile
 
@@ -37,6 +42,13 @@ class ImportSettings(Settings):
     )
     doi: str | None = setting(None, "The DOI, for a spreadsheet of one paper that gives none.")
     mapping: UserPath | None = setting(None, "A JSON or YAML file of headers with their columns.")
+    use_guesses: bool = setting(False, "Follow the guesses for headers that are no column.")
+    sheet: str | None = setting(None, "Read only this sheet of a workbook.")
+    decimal: DecimalMark | None = setting(
+        None, "The spreadsheet's decimal mark, where its numbers do not tell what 1.200 means."
+    )
+    fill_down: bool = setting(False, "A row that names no paper belongs to the one above it.")
+    skip_bad: bool = setting(False, "Import a spreadsheet without the lines that are refused.")
     update: bool = setting(False, "Replace gold files whose source has changed, unless corrected.")
     force: bool = setting(False, "Replace corrected gold files too.")
     dry_run: bool = setting(False, "Say what would be imported, and write nothing.")
@@ -72,6 +84,7 @@ def import_gold(settings: ImportSettings) -> tuple[GoldImport, InputError | None
     notes, imported = Notes(), []
     files: dict[str, GoldFiles] = {}
     changes: dict[str, Pending] = {}
+    new_columns: dict[str, tuple[Target, dict[str, bytes]]] = {}
     with ExitStack() as stack:
         for incoming in _incoming(settings, notes, stack):
             target = incoming.target
@@ -80,6 +93,8 @@ def import_gold(settings: ImportSettings) -> tuple[GoldImport, InputError | None
             outcome, content = files[target.topic].take(incoming)
             imported.append(outcome)
             notes.warnings += _doubts(incoming, outcome)
+            if content and target.takes_any_column:
+                new_columns.setdefault(target.topic, (target, {}))[1][outcome.id] = content
             if content and not settings.dry_run:
                 if target.topic not in changes:
                     recording = Journal(target.folder).recording("import")
@@ -88,6 +103,8 @@ def import_gold(settings: ImportSettings) -> tuple[GoldImport, InputError | None
                 pending.write(Path(outcome.path), content)
                 written = counted(len(pending.change.files), "gold file")
                 pending.change.summary = f"{written} from {incoming.source_name}"
+        for target, contents in new_columns.values():
+            _require_opens(target, contents)
     result = GoldImport(dry_run=settings.dry_run, publications=imported, **vars(notes))
     sources = redacted(settings.url) if settings.url else " and ".join(map(str, settings.paths))
     failure = (
@@ -95,7 +112,9 @@ def import_gold(settings: ImportSettings) -> tuple[GoldImport, InputError | None
         if imported
         else InputError(
             f"{sources}: no publication with rows was found.",
-            fix="docs/gold.md describes what is read.",
+            fix="Check the guesses for its headers, and add --use-guesses or mapping=<file>."
+            if any(notes.unknown_headers.values())
+            else "docs/gold.md and docs/spreadsheets.md describe what is read.",
         )
     )
     return result, failure
@@ -104,7 +123,7 @@ def import_gold(settings: ImportSettings) -> tuple[GoldImport, InputError | None
 def _incoming(settings: ImportSettings, notes: Notes, stack: ExitStack) -> Iterator[Incoming]:
     from goldsets.importing.page_store import PageStore
     from goldsets.importing.prompts import ImportPrompts
-    from goldsets.importing.sheets import SUFFIXES, SheetSource
+    from goldsets.importing.sheets import SUFFIXES, Choices, SheetSource
     from goldsets.importing.wiki_pages import WikiPages
 
     def profile(topic: str) -> Profile:
@@ -130,7 +149,9 @@ def _incoming(settings: ImportSettings, notes: Notes, stack: ExitStack) -> Itera
     if targets.only and targets.only.profile is None:
         notes.warnings.append(targets.new_topic_warning(targets.only))
     for path in sheets:
-        source = SheetSource(path, mapping, bare_doi(settings.doi or ""), pages.publication)
+        choices = Choices(**{f.name: getattr(settings, f.name) for f in fields(Choices)})
+        doi = find_doi(settings.doi or "") or settings.doi or ""
+        source = SheetSource(path, mapping, doi, pages.publication, choices)
         yield from source.incoming(targets.only or source.likeliest(targets), notes)
     for publication in () if sheets else pages.publications(targets, notes):
         for incoming in pages.incoming(publication, targets, mapping, notes):
@@ -138,6 +159,24 @@ def _incoming(settings: ImportSettings, notes: Notes, stack: ExitStack) -> Itera
                 prompts.check_units(publication, incoming.target.profile)
             yield incoming
     notes.warnings += prompts.warnings
+
+
+def _require_opens(target: Target, contents: Mapping[str, bytes]) -> None:
+    """Where gold files give a topic its columns, only the whole set tells whether it opens."""
+    with tempfile.TemporaryDirectory() as data:
+        trial = Path(data, target.topic)
+        (trial / "gold").mkdir(parents=True)
+        for path in (*target.folder.glob("profile.json"), *gold_paths(target.folder).values()):
+            shutil.copyfile(path, trial / path.relative_to(target.folder))
+        for name, content in contents.items():
+            (trial / "gold" / f"{name}.json").write_bytes(content)
+        try:
+            load_gold_set(target.topic, Path(data), drafts=True, names=False)
+        except InputError as error:
+            cause = error.cause.replace(str(trial), str(target.folder))
+            raise InputError(
+                f"Nothing was imported, as the gold would not open. {cause}", fix=error.fix
+            ) from None
 
 
 def _doubts(incoming: Incoming, file: ImportedFile) -> Iterator[str]:

@@ -11,7 +11,8 @@ from chembase.errors import InputError, did_you_mean
 from chembase.files import fingerprint, read_json, read_text
 from goldsets.gold import Publication, bare_doi
 from goldsets.goldset import GoldSet
-from goldsets.rows import align, cell_text, read_heading, row_places, rows_from_json
+from goldsets.headings import read_heading
+from goldsets.rows import align, cell_text, row_places, rows_from_json
 from topics.profile import Column, Profile, Row
 
 _LONGEST_STEM = 100

@@ -1,35 +1,43 @@
 """Publications and their rows, from CSV files and workbooks."""
 
-import re
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from chembase.errors import InputError
+from chembase.errors import InputError, did_you_mean
 from chemwiki.page_contents import PublicationContents
 from goldsets.gold import bare_doi
-from goldsets.importing.headers import Headers, is_unit_of
-from goldsets.importing.targets import Incoming, Notes, Target, Targets
+from goldsets.importing.headers import Headers
+from goldsets.importing.papers import WRITE_A_DOI, Papers, find_doi, guess_role
+from goldsets.importing.sheet_rows import gold_rows, name_of, read_experiments, role_of
+from goldsets.importing.targets import Draft, Incoming, Notes, Target, Targets
 from goldsets.importing.wiki_pages import prose
-from goldsets.rows import summary_warnings
-from goldsets.saved import with_units_row
 from goldsets.sheets import workbook
-from goldsets.sheets.spreadsheet import Sheet, read_sheet
+from goldsets.sheets.decimals import DecimalMark
+from goldsets.sheets.experiments import Experiments, Rows, read_grids
+from goldsets.sheets.faults import Faults, Place
+from goldsets.sheets.grid import Grid, is_number, lines_named
+from goldsets.sheets.spreadsheet import LINES_ABOVE_HEADER
 from topics.profile import Row, loose_name
 
 SUFFIXES = (".csv", ".tsv", ".txt", *workbook.SUFFIXES)
-_ROLES = {
-    "doi": "doi",
-    "basepagename": "title",
-    "publication": "title",
-    "paper": "title",
-    "title": "title",
-}
-_DOI = re.compile(r"10\.\d+/\S+")
-_EXCEL_ERROR = re.compile(
-    r"#(?:[A-Z]+|DIV/0)[!?]|#NV|#{3,}"
-    r"|\d\d?(?:-|\. )(?:Jan|Feb|Mar|Mrz|Apr|Ma[yi]|Ju[nl]|Aug|Sep|O[ck]t|Nov|De[cz])"
-)
+_EXTRACTED_HEADERS = {"paper", "row", "problems"}
+_EXTRACTED = Draft("a model wrote this table. `gold confirm labels=` makes it gold", True)
+
+_Paper = tuple[str, str]
+"""A DOI, or else a title."""
+
+
+@dataclass(frozen=True)
+class Choices:
+    """The user's answers to what a spreadsheet leaves open, as `gold import` names them."""
+
+    sheet: str | None = None
+    decimal: DecimalMark | None = None
+    use_guesses: bool = False
+    fill_down: bool = False
+    skip_bad: bool = False
 
 
 @dataclass(frozen=True)
@@ -41,98 +49,186 @@ class SheetSource:
     doi: str = ""
     """Of the rows that name no publication."""
     page_of: Callable[[str], PublicationContents | None] = lambda title: None
+    choices: Choices | None = None
+    """None under a command that offers none."""
 
     def incoming(self, target: Target, notes: Notes) -> Iterator[Incoming]:
-        headers, found = Headers(target, self.mapping), dict[tuple[str, str], list[Row]]()
-        if self.doi and not _DOI.fullmatch(bare_doi(self.doi)):
-            raise InputError(f"doi={self.doi} is no DOI.", fix="Write it as 10.1000/example.")
-        titles: dict[str, str] = {}  # By DOI. A sheet may give both in a paper's first row alone.
-        spellings: dict[str, str] = {}  # A DOI's case means nothing.
-        for place, sheet in self._sheets(lambda header: self._is_known(header, headers)).items():
-            if sheet is None:
-                notes.skip(place, "it is hidden, or has no header with a column of the topic")
-                continue
-            sheet = with_units_row(sheet, target.profile) if target.profile else sheet
-            rows, places = sheet.rows, sheet.places
-            names = dict.fromkeys(header for row in rows for header in row)
-            roles = {h: _ROLES.get(loose_name(headers.parameter(h))) for h in names}
-            if any(row.get("") for row in rows):
-                notes.skip(place, "a column has values but no header")
-            data = [{h: text for h, text in row.items() if not roles[h]} for row in rows]
-            read = headers.rows(data, place, places, notes, decimal_commas=sheet.separator != ",")
-            notes.warnings += summary_warnings(data, places)
-            for where, row, cells in zip(places, rows, read, strict=True):
-                if cells:
-                    _refuse_lost_values(cells, where)
-                    _refuse_second_header(cells, headers, where)
-                    doi, title = self._owner(row, roles, where)
-                    doi = doi or next((d for d, t in titles.items() if t == title), "")
-                    doi = spellings.setdefault(doi.casefold(), doi)
-                    titles |= {doi: title} if doi and title else {}
-                    found.setdefault((doi, "" if doi else title), []).append(cells)
-                else:
-                    notes.skip(where, "no value in any column of the topic")
-        for (doi, title), rows in found.items():
-            title = title or titles.get(doi, "")
-            if doi and self.doi and len(found) == 1 and doi.casefold() != self.doi.casefold():
+        if self.doi and not find_doi(self.doi):
+            raise InputError(f"doi={self.doi} is no DOI.", fix=WRITE_A_DOI)
+        choices, headers = self.choices or Choices(), Headers(target, self.mapping)
+        grids = self._grids([headers])
+        found, guesses = self._read(grids, headers)
+        if choices.use_guesses and (followed := {h: c for h, c in guesses.items() if c}):
+            notes.warnings += [f"{h} is read as {column}." for h, column in followed.items()]
+            mapping = {loose_name(header): column for header, column in followed.items()}
+            headers = Headers(target, mapping | {**self.mapping})
+            found, guesses = self._read(grids, headers)
+        notes.unknown_headers |= guesses
+        notes.warnings += found.warnings
+        for what, why in found.left_out:
+            notes.skip(what, why)
+        if unsorted := self._unsorted_by(found, guesses, headers):
+            notes.skip(self.path, f"{unsorted} seems to name the papers, which would become one")
+            return
+        sorter = _Sorter(self, headers, notes, found.faults)
+        for table in found.tables:
+            sorter.add(table)
+        self._refuse_or_skip(found.faults, notes)
+        is_extracted = any("model-labelled" in grid.creator for grid in grids) or any(
+            table.rows and table.rows[0].keys() >= _EXTRACTED_HEADERS for table in found.tables
+        )
+        for (doi, title), rows in sorter.rows.items():
+            title, is_alone = title or sorter.papers.titles.get(doi, ""), len(sorter.rows) == 1
+            if doi and self.doi and is_alone and doi.casefold() != self.doi.casefold():
                 raise InputError(f"{self.path}: its rows are those of {doi}, not of {self.doi}.")
             page = self.page_of(title) if title else None
-            doi = doi or (bare_doi(page.doi) if page else self.doi if len(found) == 1 else "")
-            yield Incoming(target, title, doi, rows, self.path, prose(page, target) if page else {})
-
-    def _owner(self, row: Row, roles: Mapping[str, str | None], where: str) -> tuple[str, str]:
-        """The DOI and the title of the row's publication. One of them is enough."""
-        given = {roles[header]: text for header, text in row.items() if roles[header] and text}
-        doi, title = bare_doi(given.get("doi", "")), given.get("title", "")
-        if doi and not _DOI.fullmatch(doi):
-            raise InputError(f"{where}: {doi} is no DOI.", fix="Write it as 10.1000/example.")
-        if _DOI.fullmatch(bare_doi(title)):
-            doi, title = doi or bare_doi(title), ""
-        if doi or title:
-            return doi, title
-        if any(roles.values()) and not self.doi:
-            raise InputError(
-                f"{where} names no publication.", fix="Repeat the DOI in each row, or give doi=."
-            )
-        return (self.doi, "") if self.doi else ("", self.path.stem)
-
-    def _is_known(self, header: str, headers: Headers) -> bool:
-        if headers.target.profile is None:
-            return any(map(str.isalpha, header))
-        return bool(headers.heading(header)) or loose_name(headers.parameter(header)) in _ROLES
-
-    def _sheets(self, is_column: Callable[[str], bool]) -> dict[Path, Sheet | None]:
-        if self.path.suffix.lower() not in workbook.SUFFIXES:
-            return {self.path: read_sheet(self.path, is_column, ["doi", "<column>", "<column>"])}
-        sheets = workbook.read_workbook(self.path, is_column)
-        return {Path(f"{self.path}, sheet {name}"): sheet for name, sheet in sheets.items()}
+            doi = doi or (bare_doi(page.doi) if page else self.doi if is_alone else "")
+            sections = prose(page, target) if page else {}
+            draft = _EXTRACTED if is_extracted else None
+            yield Incoming(target, title, doi, rows, self.path, sections, draft)
 
     def likeliest(self, targets: Targets) -> Target:
         readers = [Headers(target, self.mapping) for target in targets.known() if target.profile]
-        sheets = self._sheets(lambda header: any(self._is_known(header, r) for r in readers))
-        names = {h for sheet in sheets.values() if sheet for row in sheet.rows for h in row}
-        counts = [sum(bool(reader.heading(name)) for name in names) for reader in readers]
+        lines = [line for grid in self._grids(readers) for line in grid.lines[:LINES_ABOVE_HEADER]]
+        names = {text for line in lines for text in line.cells if text and not is_number(text)}
+        counts = [len({h.column.name for n in names if (h := r.heading(n))}) for r in readers]
         if max(counts) < 2 or counts.count(max(counts)) > 1:
             raise InputError(f"{self.path}: its header does not tell the topic.", fix="Add topic=.")
         return readers[counts.index(max(counts))].target
 
+    def _grids(self, readers: Sequence[Headers]) -> list[Grid]:
+        grids = read_grids(
+            self.path,
+            lambda header: next(filter(None, (name_of(header, r) for r in readers)), None),
+        )
+        if not self.choices or not (sheet := self.choices.sheet):
+            return grids
+        if chosen := [grid for grid in grids if loose_name(grid.name) == loose_name(sheet)]:
+            return chosen
+        names = [grid.name for grid in grids if grid.name]
+        raise InputError(
+            f"{self.path} has no filled sheet {sheet}.",
+            fix=f"{did_you_mean(sheet, names)}Its sheets: {', '.join(names) or 'none'}.",
+        )
 
-def _refuse_second_header(cells: Row, headers: Headers, where: str) -> None:
-    columns = headers.target.profile.by_name if headers.target.profile else {}
-    for name, text in cells.items():
-        if (column := columns.get(name)) and column.numeric:
-            named = headers.heading(text)
-            if is_unit_of(text.strip("[]()"), column) or (named and named.column == column):
-                raise InputError(
-                    f"{where}, {name}: {text} is a header or a unit, not a value.",
-                    fix="Give each sheet one header line, with units as in ka [mM-1].",
-                )
+    def _read(
+        self, grids: Sequence[Grid], headers: Headers
+    ) -> tuple[Experiments, dict[str, str | None]]:
+        """With guesses for the headers that are no column."""
+        way_on = ", or add decimal=comma or decimal=point" if self.choices else ""
+        found = read_experiments(grids, headers, self.choices and self.choices.decimal, way_on)
+        guesses: dict[str, str | None] = {}
+        for table in found.foreign:
+            likely = {h: c for h, c in headers.guesses(_data(table, headers).rows).items() if c}
+            guesses |= likely if len(likely) > 1 else {}
+        for table in found.tables:
+            data = _data(table, headers).rows
+            guesses |= headers.guesses(data)
+            roles = {role_of(header, headers) for row in table.rows[:1] for header in row}
+            others = dict.fromkeys(h for row in data for h in row if h and not headers.heading(h))
+            for header in () if "doi" in roles else others:
+                cells = [text for row in data if (text := row.get(header))]
+                role = cells and not headers.is_mapped(header) and guess_role(header, cells)
+                if role and ("title" if role == "paper" else role) not in roles:
+                    guesses[header] = role
+                    roles.add("title" if role == "paper" else role)
+        return found, guesses
 
+    def _unsorted_by(
+        self, found: Experiments, guesses: Mapping[str, str | None], headers: Headers
+    ) -> str | None:
+        """A header that is not read, and without which the rows would go to the wrong paper."""
+        for table in found.tables:
+            if any(role_of(header, headers) for row in table.rows[:1] for header in row):
+                continue
+            for header, guess in guesses.items():
+                cells = {text for row in table.rows if (text := row.get(header))}
+                if guess == "doi":
+                    if {(find_doi(c) or c).casefold() for c in cells} - {self.doi.casefold()}:
+                        return header
+                elif guess == "paper" and len(cells) > 1 and not self.doi:
+                    return header
+        return None
 
-def _refuse_lost_values(cells: Row, where: str) -> None:
-    for name, text in cells.items():
-        if text.startswith(workbook.DATE) or _EXCEL_ERROR.fullmatch(text):
-            raise InputError(
-                f"{where}, {name}: Excel has turned the value into {text}.",
-                fix="Format the column as text, and type the value again.",
+    def _refuse_or_skip(self, faults: Faults, notes: Notes) -> None:
+        if faults.questions or (faults.lines and not (self.choices and self.choices.skip_bad)):
+            raise faults.refusal("--skip-bad imports the other lines." if self.choices else "")
+        for place, causes in faults.lines.items():
+            notes.skip(place, "; ".join(cause.lstrip(" ,:") for cause in causes))
+        if faults.lines:
+            notes.warnings.append(
+                "A model that finds a skipped row is marked wrong for it. Mend those lines, and "
+                "import again with --update."
             )
+
+
+@dataclass
+class _Sorter:
+    """Sorts the rows of a file's tables into papers."""
+
+    source: SheetSource
+    headers: Headers
+    notes: Notes
+    faults: Faults
+    papers: Papers = field(default_factory=Papers)
+    rows: dict[_Paper, list[Row]] = field(default_factory=dict)
+    _earlier: dict[tuple[_Paper, frozenset[tuple[str, str]]], str] = field(default_factory=dict)
+    """The sheet on which each row stood first."""
+
+    def add(self, table: Rows) -> None:
+        read = gold_rows(_data(table, self.headers), self.headers, self.notes, self.faults)
+        left_out: dict[str, list[int]] = defaultdict(list)
+        paper, widest = None, max(map(len, read), default=0)
+        for place, line, row in zip(table.places, table.rows, read, strict=True):
+            try:
+                paper = self._paper(line, place, table, above=paper)
+            except InputError as error:
+                paper = None
+                if row or place in self.faults.lines:
+                    self.faults.add_error(place, error)
+            if place in self.faults.lines:
+                continue
+            if not row or not paper:
+                left_out["no value in any column of the topic"].append(place.line)
+            elif (
+                widest > 2
+                and sum(map(bool, line.values())) == 1
+                and not any(map(is_number, line.values()))
+            ):
+                left_out["a name alone is a heading, and no experiment"].append(place.line)
+            else:
+                first = self._earlier.setdefault((paper, frozenset(row.items())), table.sheet)
+                if first == table.sheet:
+                    self.rows.setdefault(paper, []).append(row)
+                else:
+                    why = (
+                        f"the same as on {first.rpartition(', ')[2]}. sheet= reads one sheet alone"
+                    )
+                    left_out[why].append(place.line)
+        for why, numbers in left_out.items():
+            self.notes.skip(f"{table.sheet}: {lines_named(numbers)}", why)
+
+    def _paper(self, line: Row, place: Place, table: Rows, above: _Paper | None) -> _Paper:
+        roles = {h: role for h in line if (role := role_of(h, self.headers))}
+        given = {role: line[header] for header, role in roles.items() if line[header]}
+        if named := self.papers.named(given.get("doi", ""), given.get("title", ""), place):
+            return named
+        choices, doi = self.source.choices, self.source.doi
+        if roles and above and choices and choices.fill_down:
+            return above
+        if roles and not doi:
+            ways = ", add --fill-down if it is the one above, or give doi=" if choices else ""
+            raise InputError(
+                f"{place}: no publication is named.", fix=f"Give each row its DOI{ways}."
+            )
+        titles = (note.text for note in reversed(table.notes) if note.number < place.line)
+        doi = doi or next(filter(None, map(find_doi, titles)), "")
+        return self.papers.named(doi, "", place) or ("", self.source.path.stem)
+
+
+def _data(table: Rows, headers: Headers) -> Rows:
+    """Without the columns that name the paper."""
+    names = {header for row in table.rows for header in row}
+    roles = {header for header in names if role_of(header, headers)}
+    rows = [{h: text for h, text in row.items() if h not in roles} for row in table.rows]
+    return Rows(table.sheet, rows, table.places, table.notes)

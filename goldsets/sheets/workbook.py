@@ -1,22 +1,21 @@
-"""Excel workbooks, read as the same sheets that a CSV file gives."""
+"""Excel workbooks, read as the cells that their author sees."""
 
 import datetime
 import re
 import warnings
 import zipfile
 import zlib
-from collections.abc import Callable
+from itertools import groupby, product
 from pathlib import Path
 from typing import Any
 
 from chembase.errors import InputError
 from chembase.limits import WORKBOOK_CELLS
-from goldsets.sheets.spreadsheet import Line, Sheet, sheet_of
+from goldsets.sheets.grid import DATE, NO_RESULT, Grid, Line, Merged, StoredNumber
+from goldsets.sheets.number_formats import as_shown
 from goldsets.sheets.workbook_parts import without_empty_cells
 
 SUFFIXES = (".xlsx", ".xlsm")
-DATE = "the date "
-"""Starts a cell that Excel holds as a date, as it does after 1-2 was typed."""
 # RuntimeError: a part is encrypted.
 _DAMAGE = (
     zipfile.BadZipFile,
@@ -28,24 +27,21 @@ _DAMAGE = (
     TypeError,
     SyntaxError,
 )
+_OVER_A_COLUMN = re.compile(
+    r"=(?:SUBTOTAL\(\d+,|(?:SUM|AVERAGE|MEDIAN|MIN|MAX|COUNTA?|STDEV[.\w]*)\()"
+    r"(?:\$?([A-Z]+)\$?\d+:\$?\1\$?\d+|\w*\[[^@\]]+\])\)"
+)
 
 
-def read_workbook(path: Path, is_column: Callable[[str], bool]) -> dict[str, Sheet | None]:
-    """Each sheet that holds anything, by its name. None if it is hidden or has no known header."""
-    return {
-        name: sheet_of(records, is_column, Path(f"{path}, sheet {name}")) if shown else None
-        for name, (shown, records) in _records(path).items()
-        if records
-    }
-
-
-def _records(path: Path) -> dict[str, tuple[bool, list[Line]]]:
+def read_workbook(path: Path) -> list[Grid]:
+    """Each sheet that holds anything."""
     import openpyxl
 
     try:
         content = without_empty_cells(path)
-        with warnings.catch_warnings(action="ignore"):  # About styles, which are not read.
-            values, formulas = (openpyxl.load_workbook(content, data_only=v) for v in (True, False))
+        with warnings.catch_warnings(action="ignore"):  # About parts that are not read.
+            values = openpyxl.load_workbook(content, data_only=True, rich_text=True)
+            formulas = openpyxl.load_workbook(content)
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror or error}).") from None
     except _DAMAGE:
@@ -53,40 +49,77 @@ def _records(path: Path) -> dict[str, tuple[bool, list[Line]]]:
             f"{path}: not an Excel workbook, or a damaged or encrypted one.",
             fix="Save it as .xlsx, without a password.",
         ) from None
-    found, spanned = {}, 0
+    grids, spanned = [], 0
     for sheet in values.worksheets:
-        cells = {
-            place: _text(cell, formulas[sheet.title].cell(*place), f"{path}, sheet {sheet.title}")
-            for place, cell in sorted(sheet._cells.items())  # iter_rows would make the empty ones.
-        }
-        for area in sheet.merged_cells.ranges:  # A value that spans rows holds for each of them.
-            for row in range(area.min_row + 1, area.max_row + 1):
-                cells[row, area.min_col] = cells.get((area.min_row, area.min_col), "")
-        filled = [place for place, text in cells.items() if text]
-        columns = sorted({column for _, column in filled})
-        rows = sorted({row for row, _ in filled})
-        spanned += len(rows) * len(columns)
-        WORKBOOK_CELLS.check(spanned, path)
-        records = [(row, [cells.get((row, column), "") for column in columns]) for row in rows]
-        found[sheet.title] = sheet.sheet_state == "visible", records
-    return found
+        grid = _grid(sheet, formulas[sheet.title], path, spanned)
+        spanned += sum(len(line.cells) for line in grid.lines)
+        grids += [grid] if grid.lines else []
+    return grids
 
 
-def _text(cell: Any, source: Any, place: str) -> str:
-    value, place = cell.value, f"{place}, cell {cell.coordinate}"
+def _grid(sheet: Any, formulas: Any, path: Path, spanned: int) -> Grid:
+    cells, sums, struck, comments = {}, set(), [], []
+    for place, cell in sorted(sheet._cells.items()):  # iter_rows would make the empty ones.
+        source = formulas.cell(*place)
+        text = _text(cell, source)
+        if text and cell.font.strike and not isinstance(cell.value, list):
+            struck.append(cell.row)
+        elif text:
+            cells[place] = text
+        if source.data_type == "f" and _OVER_A_COLUMN.match(str(source.value)):
+            sums.add(cell.row)
+        if cell.comment:
+            comments.append(f"{text}: {cell.comment.text}")
+    for area in sheet.merged_cells.ranges:
+        if text := cells.get((area.min_row, area.min_col), ""):
+            beside = text if isinstance(text, StoredNumber) else Merged(text)
+            down = range(area.min_row, area.max_row + 1)
+            for row, column in product(down, range(area.min_col, area.max_col + 1)):
+                cells[row, column] = text if column == area.min_col else beside
+    rows, used = sorted({row for row, _ in cells}), {column for _, column in cells}
+    WORKBOOK_CELLS.check(spanned + len(rows) * len(used), path)
+    # One empty column stays wherever there are some, since it may part two tables.
+    columns = sorted(used | {column + 1 for column in used})[:-1]
+    return Grid(
+        f"{path}, sheet {sheet.title}",
+        [Line(row, [cells.get((row, n), "") for n in columns], row in sums) for row in rows],
+        name=sheet.title,
+        is_hidden=sheet.sheet_state != "visible",
+        hidden_lines=[row for row in rows if sheet.row_dimensions[row].hidden],
+        struck_lines=struck,
+        comments=comments,
+        creator=sheet.parent.properties.creator or "",
+    )
+
+
+def _text(cell: Any, source: Any) -> str:
+    value = cell.value
     if value is None and source.data_type == "f" and cell.data_type == "n":
-        raise InputError(
-            f"{place}: the formula has no stored result.", fix="Open the workbook and save it."
-        )
+        return NO_RESULT
+    if isinstance(value, list):
+        return _rich_text(value, bool(cell.font.strike))
     if isinstance(value, datetime.time | datetime.timedelta):
         return _typed_ratio(value)
     if isinstance(value, datetime.date):
         return f"{DATE}{value:%Y-%m-%d}"
     if isinstance(value, bool) or not isinstance(value, int | float):
         return "" if value is None else str(value).strip()
-    if "%" in re.sub(r'"[^"]*"|\\.', "", cell.number_format):
-        return f"{value * 100:.12g}%"
-    return f"{value:.15g}"
+    return as_shown(value, cell.number_format)
+
+
+def _rich_text(runs: list[Any], is_struck: bool) -> str:
+    """With a caret before what is raised, and without what is struck through."""
+    fonts = ((str(run), getattr(run, "font", None)) for run in runs)
+    kept = [
+        (text, bool(font and font.vertAlign == "superscript"))
+        for text, font in fonts
+        if not (font.strike if font else is_struck)
+    ]
+    parts = []
+    for is_raised, group in groupby(kept, key=lambda run: run[1]):
+        text = "".join(text for text, _ in group)
+        parts.append(re.sub(r"^\s*(?=[^\s°])", "^", text) if is_raised else text)
+    return "".join(parts).strip()
 
 
 def _typed_ratio(value: datetime.time | datetime.timedelta) -> str:

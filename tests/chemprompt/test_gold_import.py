@@ -227,7 +227,7 @@ def test_a_mapped_header_keeps_its_unit(cli, header):
     ("text", "settings", "words"),
     [
         ("host,guest,ka (10^3 M-1)\nCB7,A,4.8\n", {}, "factor"),
-        ("host,guest,ka\nCB7,A,5\nhost,guest,ka [mM-1]\nCB8,A,5\n", {}, "header or a unit"),
+        ("host,ka,kd\nCB7,5,1\nCB8,ka [mM-1],2\n", {}, "header or a unit"),
         ("host,guest,ka\nCB7,A,01. Feb\n", {}, "Excel"),
         ("host,guest,ka\nCB7,A,5\n", {"doi": "banana"}, "is no DOI"),
         ("doi,host,ka\n10.1/b,CB7,5\n", {}, "not of 10.1/a"),
@@ -281,5 +281,5 @@ def test_a_conversion_loses_nothing_that_a_cell_says(cli, cell, kept, is_warned_
 
 def test_a_sheets_rows_are_named_by_the_line_that_excel_shows(cli):
     name = workbook([["Results"], [], ["host", "ka"], ["CB7", 5], [], ["Sum", 5]])
-    warnings = cli("gold", "import", name, "--json", topic=HOST_GUEST).json["warnings"]
-    assert "sheet Sheet: line 6: Sum counts as an experiment" in warnings[0]
+    [skipped] = cli("gold", "import", name, "--json", topic=HOST_GUEST).json["skipped"]
+    assert "sheet Sheet: line 6 (Sum | 5)" in skipped["what"]

@@ -9,6 +9,8 @@ from chembase import limits
 from chembase.errors import InputError
 from chemwiki.importing.reply import read_reply
 from goldsets.pdf import page_image
+from goldsets.headings import ColumnHeading
+from goldsets.sheets.experiments import find_experiments
 from goldsets.sheets.workbook import read_workbook
 from programs.gateway.calls import Reply
 from programs.replies import read_answer
@@ -76,8 +78,8 @@ def test_a_page_is_not_pictured_without_end(tmp_path, lower):
 def test_formatted_empty_rows_count_for_nothing(tmp_path, lower):
     lower(limits.WORKBOOK_CELLS, 100)
     oversized.empty_rows(tmp_path / "a.xlsx", 2000)
-    [sheet] = read_workbook(tmp_path / "a.xlsx", "ka".__eq__).values()
-    assert sheet.rows == [{"host": "CB7", "ka": "1200"}]
+    [grid] = read_workbook(tmp_path / "a.xlsx")
+    assert [line.cells for line in grid.lines] == [["host", "ka"], ["CB7", "1200"]]
 
 
 def test_only_a_sheet_with_a_table_is_limited_in_width(tmp_path):
@@ -87,11 +89,14 @@ def test_only_a_sheet_with_a_table_is_limited_in_width(tmp_path):
     book.create_sheet("Spectrum").append(["nm", *range(200, 801)])
     book.save(tmp_path / "a.xlsx")
 
-    table, spectrum = read_workbook(tmp_path / "a.xlsx", "ka".__eq__).values()
+    def tables(name):
+        headings = {name: ColumnHeading(HOST_GUEST.by_name["ka"], None)}
+        grids = read_workbook(tmp_path / "a.xlsx")
+        return find_experiments(grids, {name: name}.get, headings.get).tables
 
-    assert (table.rows, spectrum) == ([{"ka": "1200"}], None)
+    assert [table.rows for table in tables("ka")] == [[{"ka": "1200"}]]
     with pytest.raises(InputError, match="sheet Spectrum: it has more than 500 columns"):
-        read_workbook(tmp_path / "a.xlsx", "nm".__eq__)
+        tables("nm")
 
 
 @pytest.mark.parametrize(

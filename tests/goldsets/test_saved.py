@@ -79,7 +79,9 @@ def test_two_files_for_one_paper():
         find_saved(Path())
 
 
-def test_a_total_is_kept_and_pointed_out_by_its_line(tmp_path):
+def test_a_total_is_left_out_and_pointed_out_by_its_line(tmp_path):
     (tmp_path / "a.csv").write_text("Results\n\ncatalyst,pH\nFe,7\n\nTotal,7\n")
     saved = read_saved(tmp_path / "a.csv", PHOTO)
-    assert len(saved.extraction.rows) == 2 and "line 6: Total counts" in saved.warnings[0]
+    assert (
+        len(saved.extraction.rows) == 1 and "line 6 (Total | 7) is not scored" in saved.warnings[0]
+    )

@@ -39,8 +39,9 @@ def _summary(result: GoldImport) -> list[Block]:
     if result.unknown_headers:
         blocks += [
             Heading("Headers that are no column"),
-            "Their cells were left out. Check these guesses, save them as a file, and import "
-            "again with mapping=<file> --update. null leaves a header out.",
+            "Their cells were left out. If these guesses are right, import again with "
+            "--use-guesses --update. Otherwise correct them, save them as a file, and pass "
+            "mapping=<file> --update. null leaves a header out, and [?] needs a unit.",
             Verbatim(json.dumps(result.unknown_headers, indent=1, ensure_ascii=False)),
         ]
     blocks += result.warnings[:_MOST_LISTED]

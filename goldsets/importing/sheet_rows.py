@@ -1,0 +1,110 @@
+"""A spreadsheet's rows in the gold's terms, with every fault noted by its line."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from chembase.errors import InputError
+from goldsets.headings import is_unit_of
+from goldsets.importing.headers import WIKI_HEADER, Headers
+from goldsets.importing.papers import ROLES
+from goldsets.importing.targets import Notes
+from goldsets.rows import bare_amount
+from goldsets.sheets.decimals import DecimalMark
+from goldsets.sheets.experiments import Experiments, Rows, find_experiments, settle_numbers
+from goldsets.sheets.faults import Faults, Place, lost_value
+from goldsets.sheets.grid import Grid, lines_named
+from topics.cells import read_cell
+from topics.names import Name
+from topics.profile import Row, loose_name
+
+_MOST_QUOTED = 3
+
+
+def role_of(header: str, headers: Headers) -> str | None:
+    """`doi` or `title`, for a header that names the paper."""
+    return ROLES.get(loose_name(headers.parameter(header)))
+
+
+def name_of(header: str, headers: Headers) -> str | None:
+    heading = headers.heading(header)
+    return heading.column.name if heading else role_of(header, headers)
+
+
+def read_experiments(
+    grids: Sequence[Grid], headers: Headers, decimal: DecimalMark | None = None, way_on: str = ""
+) -> Experiments:
+    """The tables under their own headers, with decimal points. `way_on` offers `decimal`."""
+    found = find_experiments(grids, lambda header: name_of(header, headers), headers.heading)
+    names = {header for table in found.tables for row in table.rows[:1] for header in row}
+    is_the_wikis = any(WIKI_HEADER.fullmatch(name[:300]) for name in names)
+    settle_numbers(
+        found,
+        headers.heading,
+        decimal,
+        expects_point=is_the_wikis or all(grid.separator == "," for grid in grids),
+        any_column=headers.target.takes_any_column,
+        way_on=way_on,
+    )
+    return found
+
+
+def gold_rows(table: Rows, headers: Headers, notes: Notes, faults: Faults) -> list[Row]:
+    """One for each of the table's rows. It is empty if that has a fault, or no cell of gold."""
+    for question in headers.questions(table.rows, table.sheet):
+        faults.ask(question)
+    if any(row.get("") for row in table.rows):
+        notes.skip(table.sheet, "a column has values but no header")
+    rows = []
+    for place, row in zip(table.places, table.rows, strict=True):
+        _check_cells(row, headers, place, faults)
+        try:
+            rows.append({} if place in faults.lines else headers.row(row, str(place), notes))
+        except InputError as error:
+            faults.add_error(place, error)
+            rows.append({})
+    notes.warnings += _doubts(table, headers)
+    return rows
+
+
+def _check_cells(row: Row, headers: Headers, place: Place, faults: Faults) -> None:
+    for header, text in row.items():
+        heading = headers.heading(header)
+        if not text or not (
+            heading or (headers.target.takes_any_column and headers.is_data(header))
+        ):
+            continue
+        column = heading.column if heading and heading.column.numeric else None
+        if lost := lost_value(text, is_numeric=bool(column)):
+            faults.add(place, f", {header}: {lost[0]}", lost[1])
+        elif column and not text[0].isdigit():
+            named = headers.heading(text)
+            if is_unit_of(text.strip("[]()"), column) or (named and named.column == column):
+                cause = f", {header}: {text} is a header or a unit, not a value"
+                faults.add(place, cause, "Give it a line of its own, above its rows.")
+
+
+def _doubts(table: Rows, headers: Headers) -> list[str]:
+    """About units that were assumed, and cells that hold no amount."""
+    assumed: dict[str, str] = {}
+    unread: dict[str, dict[int, str]] = defaultdict(dict)
+    for place, row in zip(table.places, table.rows, strict=True):
+        for header, text in row.items():
+            if not text or not (heading := headers.heading(header)) or not heading.column.numeric:
+                continue
+            column = heading.column
+            if isinstance(read_cell(text, column).value, Name):
+                unread[header][place.line] = text
+            elif not heading.unit and column.unit != column.reply_unit and header not in assumed:
+                assumed |= {header: f"{header} in {column.unit}"} if bare_amount(text) else {}
+    doubts = [
+        f"{table.sheet}: {lines_named([*cells])}, {header}: no amount can be read in "
+        f"{'; '.join([*dict.fromkeys(cells.values())][:_MOST_QUOTED])}. It matches only as written."
+        for header, cells in unread.items()
+    ]
+    if assumed:
+        listed = ", ".join(assumed.values())
+        doubts.append(
+            f"{table.sheet}: no unit is given, so these are read as the gold has them: {listed}. "
+            "If that is wrong, add the unit to the header."
+        )
+    return doubts

@@ -1,0 +1,206 @@
+"""The experiments in a spreadsheet: rows under headers that carry their units."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from chembase.errors import InputError
+from chembase.limits import COLUMNS
+from goldsets.sheets import workbook
+from goldsets.sheets.decimals import WRITE_POINTS, AmbiguousNumber, Convention, DecimalMark
+from goldsets.sheets.faults import Faults, Place
+from goldsets.sheets.grid import Grid, Line, Merged, is_number, lines_named
+from goldsets.sheets.header_lines import NameOf
+from goldsets.sheets.layout import Table, lay_out, names_run_down
+from goldsets.sheets.spreadsheet import QUOTE_IT, named_twice, read_csv
+from goldsets.sheets.unit_places import HeadingOf, headers_with_units, unit_columns, unit_of_row
+from topics.profile import Column, Row
+
+_DITTO = re.compile(r"""["“”„〃]|''|-"-|ditto|dito|same as above|as above""", re.I)
+_RATIO_AS_TIME = re.compile(r"0?(\d+):0?(\d+):00(?: AM)?|0(\d):0?(\d+)|(\d+):0(\d)")
+_NO_TABLE = "it has no header with columns of the topic"
+
+
+@dataclass(frozen=True)
+class Rows:
+    """One table's rows. Their keys differ where their units do."""
+
+    sheet: str
+    rows: list[Row]
+    places: list[Place]
+    notes: list[Line]
+    """Those of its sheet."""
+
+
+@dataclass
+class Experiments:
+    """What was found in a spreadsheet."""
+
+    tables: list[Rows] = field(default_factory=list)
+    foreign: list[Rows] = field(default_factory=list)
+    """Tables that were left out, since others name more of the topic's columns."""
+    left_out: list[tuple[str, str]] = field(default_factory=list)
+    """What, and why."""
+    warnings: list[str] = field(default_factory=list)
+    faults: Faults = field(default_factory=Faults)
+
+
+def read_grids(path: Path, name_of: NameOf) -> list[Grid]:
+    is_workbook = path.suffix.lower() in workbook.SUFFIXES
+    return workbook.read_workbook(path) if is_workbook else [read_csv(path, name_of)]
+
+
+def find_experiments(grids: Sequence[Grid], name_of: NameOf, heading_of: HeadingOf) -> Experiments:
+    """`name_of` also knows the headers that name a paper, which `heading_of` does not."""
+    found, tables = Experiments(), list[tuple[Table, list[Line]]]()
+    legends: list[str] = []
+    for grid in grids:
+        is_legend = names_run_down(grid, name_of)
+        if is_legend and not grids[1:]:
+            raise InputError(
+                f"{grid.place}: the headers run down a column.",
+                fix="Give each experiment a row. In Excel: Copy, Paste Special, Transpose.",
+            )
+        layout = None if grid.is_hidden or is_legend else lay_out(grid, name_of)
+        if not layout or not layout.tables:
+            found.left_out += [(grid.place, "it is hidden" if grid.is_hidden else _NO_TABLE)]
+            legends += [] if grid.is_hidden else [line.text for line in grid.lines[: COLUMNS.most]]
+            continue
+        tables += [(table, layout.notes) for table in layout.tables]
+        _tell(grid, layout.left_out, found)
+    columns = [_columns(table, heading_of) for table, _ in tables]
+    is_main = [_is_main(each, columns) for each in columns]
+    for (table, _), main in zip(tables, is_main, strict=True):
+        if not main:
+            found.left_out.append(
+                (f"{table.grid.place}: the table at line {table.start}", _NO_TABLE)
+            )
+            legends += [line.text for line in table.lines[: COLUMNS.most]]
+    for (table, notes), main in zip(tables, is_main, strict=True):
+        if main:
+            said = [*legends, *_notes_about(table, notes), *table.grid.comments]
+            headers = headers_with_units(table, said, heading_of, found.warnings)
+            found.tables.append(_rows(table, headers, notes, heading_of, found.faults))
+        elif len(table.headers) <= COLUMNS.most:
+            headers = [header.text for header in table.headers]
+            found.foreign.append(_rows(table, headers, notes, lambda _: None, Faults()))
+    return found
+
+
+def settle_numbers(
+    found: Experiments,
+    heading_of: HeadingOf,
+    decimal: DecimalMark | None,
+    *,
+    expects_point: bool,
+    any_column: bool = False,
+    way_on: str = "",
+) -> None:
+    """Rewrites the numbers with decimal points. `any_column` includes those of new columns."""
+    cells = [each for table in found.tables for each in _numbers(table, heading_of, any_column)]
+    convention = (
+        Convention.given(decimal)
+        if decimal
+        else Convention.of(((row[h], c) for _, row, h, c in cells), expects_point=expects_point)
+    )
+    fix = f"{WRITE_POINTS}{way_on}."
+    for place, row, header, column in cells:
+        try:
+            row[header] = convention.with_points(row[header], column)
+        except AmbiguousNumber as doubt:
+            found.faults.add(place, f", {header}: {doubt}", fix)
+        if column and column.kind == "ratio" and (time := _RATIO_AS_TIME.fullmatch(row[header])):
+            row[header] = ":".join(filter(None, time.groups()))
+
+
+def _numbers(
+    table: Rows, heading_of: HeadingOf, any_column: bool
+) -> Iterator[tuple[Place, Row, str, Column | None]]:
+    share: dict[str, list[bool]] = defaultdict(list)
+    for row in table.rows if any_column else ():
+        for header, text in row.items():
+            share[header] += [is_number(text)] if text else []
+    of_numbers = {header for header, each in share.items() if 2 * sum(each) > len(each)}
+    for place, row in zip(table.places, table.rows, strict=True):
+        for header, text in row.items():
+            heading = heading_of(header)
+            if text and (heading.column.numeric if heading else header in of_numbers):
+                yield place, row, header, heading.column if heading else None
+
+
+def _tell(grid: Grid, left_out: dict[int, str], found: Experiments) -> None:
+    texts = {line.number: line.text for line in grid.lines if line.number in left_out}
+    for number, text in texts.items():
+        shown = text if len(text) <= 50 else f"{text[:47]}..."
+        found.left_out.append((f"{Place(grid.place, number)} ({shown})", left_out[number]))
+    if grid.struck_lines:
+        what = f"{grid.place}: cells in {lines_named(grid.struck_lines)}"
+        found.left_out.append((what, "they are struck through"))
+    if grid.hidden_lines:
+        found.warnings.append(
+            f"{grid.place}: hidden rows are read too ({lines_named(grid.hidden_lines)}). "
+            "Delete those that are no experiments."
+        )
+
+
+def _columns(table: Table, heading_of: HeadingOf) -> list[Column]:
+    headings = (heading_of(header.text) for header in table.headers[: COLUMNS.most])
+    return [heading.column for heading in headings if heading]
+
+
+def _is_main(columns: Sequence[Column], of_all: Sequence[Sequence[Column]]) -> bool:
+    """Beside a table of experiments, a list of compounds or a titration's points is not one."""
+    most = max(of_all, key=len)
+    if len(columns) < min(len(most), 2):
+        return False
+    return any(c.critical for c in columns) or not any(c.critical for c in most)
+
+
+def _notes_about(table: Table, notes: Sequence[Line]) -> list[str]:
+    """The nearest last, as it has the last word."""
+    ordered = sorted(
+        notes, key=lambda line: (line.number < table.start, -abs(line.number - table.start))
+    )
+    return [line.text for line in ordered[-COLUMNS.most :]]
+
+
+def _rows(
+    table: Table, headers: list[str], notes: list[Line], heading_of: HeadingOf, faults: Faults
+) -> Rows:
+    place = table.grid.place
+    COLUMNS.check(sum(map(bool, headers)), place)
+    units = unit_columns(table, heading_of)
+    seen = Counter[str]()
+    for position, header in enumerate(headers):
+        seen[header] += 1
+        if header and seen[header] > 1:
+            if heading_of(header):
+                raise named_twice(place, header)
+            headers[position] = f"{header} #{seen[header]}"
+    found, before = Rows(place, [], [], notes), [""] * len(headers)
+    for line in table.lines:
+        where = Place(place, line.number)
+        if any(line.cells[len(headers) :]):
+            cause = f" has {len(line.cells)} cells under a header of {len(headers)}"
+            faults.add(where, cause, QUOTE_IT)
+            continue
+        cells = [_own(line.at(n), above, n in table.numeric) for n, above in enumerate(before)]
+        row: Row = {}
+        for position, (header, text) in enumerate(zip(headers, cells, strict=True)):
+            if position in units and text:
+                header, text = unit_of_row(header, text, cells[units[position]], heading_of)
+            if position not in units.values() and (text or header):
+                row[header] = text
+        found.rows.append(row)
+        found.places.append(where)
+        before = cells
+    return found
+
+
+def _own(text: str, above: str, is_numeric: bool) -> str:
+    """A number that is merged over columns of numbers holds for each, as a name does not."""
+    if isinstance(text, Merged) and not (is_numeric and is_number(text)):
+        return ""
+    return above if above and _DITTO.fullmatch(text) else text
