@@ -93,9 +93,9 @@ def as_unit(text: str) -> str | None:
 
 
 def is_unit_of(text: str, column: Column) -> bool:
-    unit = unit_or_opaque(text, column.family) if column.unit else None
-    own = unit_or_opaque(column.unit or "", column.family)
-    return unit is not None and unit.dimension == own.dimension
+    dimension = unit_or_opaque(text, column.family).dimension
+    own = filter(None, (column.unit, *column.other_units))
+    return any(unit_or_opaque(unit, column.family).dimension == dimension for unit in own)
 
 
 @lru_cache(maxsize=4096)
@@ -147,10 +147,8 @@ def read_heading(header: str, profile: Profile) -> ColumnHeading | None:
     negated = plain(text).startswith("-")
     text = text[1:] if negated else text
     for name, unit in _readings(text, profile):
-        column = profile.find_column(name) or profile.find_column(
-            re.sub(r"(?i)[ _]values?$", "", name)
-        )
-        if not column:
+        name = re.sub(r"(?i)[ _]values?$", "", name) if not profile.find_column(name) else name
+        if not (column := profile.find_column(name) or profile.find_column(name.replace(" ", ""))):
             continue
         if _UNCERTAINTY.fullmatch(unit or ""):
             return None

@@ -95,6 +95,10 @@ def likeness(header: str, column: Column) -> float:
     return max(len({*words} & {*each}) / len({*each}) for each in (name, described) if each)
 
 
+def resembles_a_column(header: str, profile: Profile) -> bool:
+    return any(likeness(header, column) >= _LEAST_OVERLAP for column in profile.columns)
+
+
 def _best(header: str, cells: Sequence[str], profile: Profile) -> tuple[float, Column] | None:
     scored = [(likeness(header, c), c) for c in profile.columns if _holds(c, header, cells)]
     first, second, *_ = [*sorted(scored, key=lambda each: -each[0]), None, None]
@@ -105,12 +109,11 @@ def _best(header: str, cells: Sequence[str], profile: Profile) -> tuple[float, C
 
 def _holds(column: Column, header: str, cells: Sequence[str]) -> bool:
     """Whether the cells are of the column's kind."""
-    numbers = sum(map(is_number, cells))
-    if not column.numeric:
-        return not as_unit(split_unit(header)[1] or "") and not plain(header).startswith("-")
-    if column.kind == "ratio" and not {*_words(column.name)[:-1]} <= {*_words(header)}:
-        return all(cell == cell[::-1] for cell in cells)  # Only 1:1 needs no order.
-    return numbers > 0
+    if column.kind == "ratio" and not {*_words(column.name)} <= {*_words(header)}:
+        return all(cell == "1:1" for cell in cells)  # Any other depends on the order.
+    if column.numeric:
+        return any(map(is_number, cells))
+    return not as_unit(split_unit(header)[1] or "") and not plain(header).startswith("-")
 
 
 @lru_cache(maxsize=4096)

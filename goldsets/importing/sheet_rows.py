@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
 
 from chembase.errors import InputError
 from goldsets.headings import is_unit_of
+from goldsets.importing.guesses import resembles_a_column
 from goldsets.importing.headers import WIKI_HEADER, Headers
 from goldsets.importing.papers import ROLES
 from goldsets.importing.targets import Notes
@@ -13,9 +15,10 @@ from goldsets.sheets.decimals import DecimalMark
 from goldsets.sheets.experiments import Experiments, Rows, find_experiments, settle_numbers
 from goldsets.sheets.faults import Faults, Place, lost_value
 from goldsets.sheets.grid import Grid, lines_named
+from topics.amounts import Amount
 from topics.cells import read_cell
 from topics.names import Name
-from topics.profile import Row, loose_name
+from topics.profile import Column, Row, loose_name
 
 _MOST_QUOTED = 3
 
@@ -34,7 +37,13 @@ def read_experiments(
     grids: Sequence[Grid], headers: Headers, decimal: DecimalMark | None = None, way_on: str = ""
 ) -> Experiments:
     """The tables under their own headers, with decimal points. `way_on` offers `decimal`."""
-    found = find_experiments(grids, lambda header: name_of(header, headers), headers.heading)
+    profile = headers.target.profile
+    found = find_experiments(
+        grids,
+        cache(lambda header: name_of(header, headers)),
+        headers.heading,
+        lambda header: bool(profile and resembles_a_column(header, profile)),
+    )
     names = {header for table in found.tables for row in table.rows[:1] for header in row}
     is_the_wikis = any(WIKI_HEADER.fullmatch(name[:300]) for name in names)
     settle_numbers(
@@ -79,32 +88,36 @@ def _check_cells(row: Row, headers: Headers, place: Place, faults: Faults) -> No
         elif column and not text[0].isdigit():
             named = headers.heading(text)
             if is_unit_of(text.strip("[]()"), column) or (named and named.column == column):
-                cause = f", {header}: {text} is a header or a unit, not a value"
-                faults.add(place, cause, "Give it a line of its own, above its rows.")
+                cause = f"{place}, {header}: {text} is a header or a unit, not a value."
+                faults.ask(InputError(cause, fix="Give it a line of its own, above its rows."))
 
 
 def _doubts(table: Rows, headers: Headers) -> list[str]:
     """About units that were assumed, and cells that hold no amount."""
-    assumed: dict[str, str] = {}
+    bare: dict[str, Column] = {}
+    doubted: set[str] = set()  # The wiki, or another cell, has a different unit.
     unread: dict[str, dict[int, str]] = defaultdict(dict)
     for place, row in zip(table.places, table.rows, strict=True):
         for header, text in row.items():
             if not text or not (heading := headers.heading(header)) or not heading.column.numeric:
                 continue
             column = heading.column
-            if isinstance(read_cell(text, column).value, Name):
+            value = read_cell(text, column).value
+            if isinstance(value, Name):
                 unread[header][place.line] = text
-            elif not heading.unit and column.unit != column.reply_unit and header not in assumed:
-                assumed |= {header: f"{header} in {column.unit}"} if bare_amount(text) else {}
+            elif isinstance(value, Amount) and column.unit and not heading.unit:
+                written = bare_amount(text)
+                bare |= {header: column} if written else {}
+                is_other = not written and value.shape != "room" and column.unit not in text
+                doubted |= {header} if is_other or column.unit != column.reply_unit else set()
     doubts = [
         f"{table.sheet}: {lines_named([*cells])}, {header}: no amount can be read in "
         f"{'; '.join([*dict.fromkeys(cells.values())][:_MOST_QUOTED])}. It matches only as written."
         for header, cells in unread.items()
     ]
-    if assumed:
-        listed = ", ".join(assumed.values())
+    if listed := ", ".join(f"{h} in {column.unit}" for h, column in bare.items() if h in doubted):
         doubts.append(
-            f"{table.sheet}: no unit is given, so these are read as the gold has them: {listed}. "
+            f"{table.sheet}: numbers without a unit are read as the gold has them: {listed}. "
             "If that is wrong, add the unit to the header."
         )
     return doubts

@@ -129,6 +129,7 @@ class SheetSource:
             for header in () if "doi" in roles else others:
                 cells = [text for row in data if (text := row.get(header))]
                 role = cells and not headers.is_mapped(header) and guess_role(header, cells)
+                role = None if role == "paper" and self.doi else role
                 if role and ("title" if role == "paper" else role) not in roles:
                     guesses[header] = role
                     roles.add("title" if role == "paper" else role)
@@ -146,7 +147,7 @@ class SheetSource:
                 if guess == "doi":
                     if {(find_doi(c) or c).casefold() for c in cells} - {self.doi.casefold()}:
                         return header
-                elif guess == "paper" and len(cells) > 1 and not self.doi:
+                elif guess == "paper" and len(cells) > 1:
                     return header
         return None
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence, Set
 from goldsets.sheets.grid import Line, Merged, is_number
 
 _AFTER_LABEL = r"(?: ?(?:±|\+/-|\(|:|of\b|over\b|all\b|values?\b|n ?=).*|\.)?"
-SUMMARY = re.compile(
+_SUMMARY = re.compile(
     r"(?:(?:grand |sub-?|overall )?(?:totals?|average|mean)|sum(?:me)?|Σ|avg|median|gesamt\w*"
     r"|mittelwert|durchschnitt|st(?:andar)?d?\.? ?dev(?:iation)?|standardabweichung|ergebnis)"
     + _AFTER_LABEL,
@@ -14,12 +14,13 @@ SUMMARY = re.compile(
 )
 # These could be a compound or a method, so they count only where nothing else is named.
 _STATISTIC = re.compile(
-    rf"(?:(?i:min(?:imum)?|max(?:imum)?|count|range|anzahl|std)|S\.?D|SEM?|n){_AFTER_LABEL}"
+    rf"(?:(?i:min(?:imum)?|max(?:imum)?|count|range|anzahl)|S\.?D|SEM?|n|[Ø⌀]){_AFTER_LABEL}"
+    r"|(?i:.*\b(?:total|mean|average|median|sum|std|error|deviation)\b.*)"
 )
 _MARK = r"(?:\^?[(\[]?[a-h][)\]]|\^\w|[a-hᵃ-ᵍ¹²³]|\[\d\d?\])"
 _LONE_MARK = re.compile(rf"{_MARK}|[*†‡§#]+")
 _OPENS_NOTE = re.compile(
-    rf"{_MARK} ?[A-Z]\w*,? \w|{_MARK} \w+ \w+ \w|[*†‡§]+ ?\w|# |"
+    rf"{_MARK} ?[A-Z][a-z]+,? \w|{_MARK} \w+ \w+ \w|[*†‡§]+ ?\w|# |"
     r"(?i:(?:foot)?notes?|sources?|legende?|abbreviations?|(?:reaction )?conditions|remarks?"
     r"|anmerkung(?:en)?|quelle|key)(?::|$)|(?i:table|tabelle) S?\d"
 )
@@ -36,13 +37,13 @@ def asides(body: Sequence[Line], numeric: Set[int], width: int) -> dict[int, str
     last = measured[-1] if measured else None
     # Where every row has a number, what has none and stands apart below the table is no row.
     all_measured, has_gaps, is_below = True, False, False
-    labelled = [_label_position(line) for line in body]
+    labels = [_label_position(line) for line in body]
+    is_all_means = len(body) > 1 and len(set(labels)) == 1  # A column may say so of every row.
     for index, line in enumerate(body):
         after_gap = index > 0 and line.number > body[index - 1].number + 1
         is_past = last is not None and line.number > last
         is_below = is_below or (is_past and after_gap and all_measured and not has_gaps)
-        # A column may say of every row that its value is a mean.
-        is_label = labelled[index] is not None and (not body[1:] or len(set(labelled)) > 1)
+        is_label = not is_all_means and _labels_summary(line, labels[index], body[index - 1])
         if is_label or (index and _is_unlabelled_summary(line, body[0], numeric)):
             found[line.number] = SUMS_UP
         elif is_below or _is_note(line, numeric, width, after_gap and not has_gaps):
@@ -63,9 +64,16 @@ def _label_position(line: Line) -> int | None:
     for position, text in line.filled.items():
         if is_number(text):
             break
-        if SUMMARY.fullmatch(text):
+        if _SUMMARY.fullmatch(text):
             return position
     return None
+
+
+def _labels_summary(line: Line, label: int | None, above: Line) -> bool:
+    """Whatever stands before the label must be what the row above has, as a paper's DOI is."""
+    if label is None:
+        return False
+    return all(text == above.at(n) for n, text in line.filled.items() if n < label)
 
 
 def _is_unlabelled_summary(line: Line, first: Line, numeric: Set[int]) -> bool:

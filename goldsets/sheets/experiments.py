@@ -13,13 +13,15 @@ from goldsets.sheets.decimals import WRITE_POINTS, AmbiguousNumber, Convention, 
 from goldsets.sheets.faults import Faults, Place
 from goldsets.sheets.grid import Grid, Line, Merged, is_number, lines_named
 from goldsets.sheets.header_lines import NameOf
-from goldsets.sheets.layout import Table, lay_out, names_run_down
+from goldsets.sheets.layout import IsLikely, Table, lay_out, names_run_down
 from goldsets.sheets.spreadsheet import QUOTE_IT, named_twice, read_csv
 from goldsets.sheets.unit_places import HeadingOf, headers_with_units, unit_columns, unit_of_row
 from topics.profile import Column, Row
 
 _DITTO = re.compile(r"""["“”„〃]|''|-"-|ditto|dito|same as above|as above""", re.I)
 _RATIO_AS_TIME = re.compile(r"0?(\d+):0?(\d+):00(?: AM)?|0(\d):0?(\d+)|(\d+):0(\d)")
+_ACCOUNTANTS_MINUS = re.compile(r"\( ?[\d.]+ ?\)|[\d.]+[-−]")
+_NEVER_NEGATIVE = ("concentration", "association", "time", "wavelength", "frequency", "percent")
 _NO_TABLE = "it has no header with columns of the topic"
 
 
@@ -52,7 +54,12 @@ def read_grids(path: Path, name_of: NameOf) -> list[Grid]:
     return workbook.read_workbook(path) if is_workbook else [read_csv(path, name_of)]
 
 
-def find_experiments(grids: Sequence[Grid], name_of: NameOf, heading_of: HeadingOf) -> Experiments:
+def find_experiments(
+    grids: Sequence[Grid],
+    name_of: NameOf,
+    heading_of: HeadingOf,
+    is_likely: IsLikely = lambda header: False,
+) -> Experiments:
     """`name_of` also knows the headers that name a paper, which `heading_of` does not."""
     found, tables = Experiments(), list[tuple[Table, list[Line]]]()
     legends: list[str] = []
@@ -63,7 +70,7 @@ def find_experiments(grids: Sequence[Grid], name_of: NameOf, heading_of: Heading
                 f"{grid.place}: the headers run down a column.",
                 fix="Give each experiment a row. In Excel: Copy, Paste Special, Transpose.",
             )
-        layout = None if grid.is_hidden or is_legend else lay_out(grid, name_of)
+        layout = None if grid.is_hidden or is_legend else lay_out(grid, name_of, is_likely)
         if not layout or not layout.tables:
             found.left_out += [(grid.place, "it is hidden" if grid.is_hidden else _NO_TABLE)]
             legends += [] if grid.is_hidden else [line.text for line in grid.lines[: COLUMNS.most]]
@@ -111,8 +118,13 @@ def settle_numbers(
             row[header] = convention.with_points(row[header], column)
         except AmbiguousNumber as doubt:
             found.faults.add(place, f", {header}: {doubt}", fix)
-        if column and column.kind == "ratio" and (time := _RATIO_AS_TIME.fullmatch(row[header])):
-            row[header] = ":".join(filter(None, time.groups()))
+        if _ACCOUNTANTS_MINUS.fullmatch(row[header]) and _may_be_negative(column):
+            cause = f", {header}: {row[header]} may be a negative number"
+            found.faults.add(place, cause, "Write it with a minus before it, or without its marks.")
+
+
+def _may_be_negative(column: Column | None) -> bool:
+    return column is None or column.family not in _NEVER_NEGATIVE
 
 
 def _numbers(
@@ -126,8 +138,9 @@ def _numbers(
     for place, row in zip(table.places, table.rows, strict=True):
         for header, text in row.items():
             heading = heading_of(header)
-            if text and (heading.column.numeric if heading else header in of_numbers):
-                yield place, row, header, heading.column if heading else None
+            column = heading.column if heading else None
+            if text and (column.numeric if column else header in of_numbers):
+                yield place, row, header, column
 
 
 def _tell(grid: Grid, left_out: dict[int, str], found: Experiments) -> None:
@@ -160,9 +173,8 @@ def _is_main(columns: Sequence[Column], of_all: Sequence[Sequence[Column]]) -> b
 
 def _notes_about(table: Table, notes: Sequence[Line]) -> list[str]:
     """The nearest last, as it has the last word."""
-    ordered = sorted(
-        notes, key=lambda line: (line.number < table.start, -abs(line.number - table.start))
-    )
+    end = table.lines[-1].number if table.lines else table.start
+    ordered = sorted(notes, key=lambda line: -max(table.start - line.number, line.number - end))
     return [line.text for line in ordered[-COLUMNS.most :]]
 
 
@@ -179,6 +191,8 @@ def _rows(
             if heading_of(header):
                 raise named_twice(place, header)
             headers[position] = f"{header} #{seen[header]}"
+    headings = enumerate(map(heading_of, headers))
+    ratios = {n for n, heading in headings if heading and heading.column.kind == "ratio"}
     found, before = Rows(place, [], [], notes), [""] * len(headers)
     for line in table.lines:
         where = Place(place, line.number)
@@ -191,6 +205,8 @@ def _rows(
         for position, (header, text) in enumerate(zip(headers, cells, strict=True)):
             if position in units and text:
                 header, text = unit_of_row(header, text, cells[units[position]], heading_of)
+            if position in ratios and (time := _RATIO_AS_TIME.fullmatch(text)):
+                text = ":".join(filter(None, time.groups()))
             if position not in units.values() and (text or header):
                 row[header] = text
         found.rows.append(row)

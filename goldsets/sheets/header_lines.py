@@ -46,12 +46,16 @@ def continues_header(line: Line, header: Line, numeric: Set[int]) -> bool:
         return True
     own = {n: text for n, text in own.items() if not _FILLER.fullmatch(text)}
     if not own or any(map(is_number, own.values())):
-        return False
+        return not own
     if any(n in numeric and _describes(text) for n, text in own.items()):
         return True
     is_part = any(n not in header.filled for n in own)
     is_bracketed = all(map(_BRACKETED.fullmatch, own.values()))
-    return (is_part or is_bracketed) and all(n in numeric or n not in header.filled for n in own)
+    # A row would name its compound.
+    is_nameless = bool(header.filled.keys() - numeric) and all(map(str.isalpha, own.values()))
+    return (is_part or is_bracketed or is_nameless) and all(
+        n in numeric or n not in header.filled for n in own
+    )
 
 
 def labels_header(line: Line, header: Line) -> bool:
@@ -80,7 +84,16 @@ def headers_of(
                 shared = shared or unit
             elif unit:
                 units.append(unit)
-        beside = None if labels else _unit_to_the_left(above, position, numeric)
+        words, beside = _words_and_unit(
+            "" if labels else _label_to_the_left(above, position, numeric)
+        )
+        if (
+            words
+            and name
+            and not name_of(name)
+            and name_of(joined := _joined(words, name, name_of))
+        ):
+            name = joined
         text = _with_units(name, units) if name else ""
         headers.append(Header(text, shared or beside, is_beside_label=bool(beside)))
     return headers
@@ -158,11 +171,11 @@ def _with_units(name: str, units: Sequence[str]) -> str:
     return f"{words} [{link.join(stated)}]"
 
 
-def _unit_to_the_left(above: Sequence[Line], position: int, numeric: Set[int]) -> str | None:
+def _label_to_the_left(above: Sequence[Line], position: int, numeric: Set[int]) -> str:
     for line in reversed(above):
         start = max((n for n in line.filled if n < position), default=None)
         if start is None or isinstance(line.at(start + 1), Merged):
             continue
         if all(n in numeric for n in range(start, position + 1)):
-            return _words_and_unit(line.at(start))[1]
-    return None
+            return line.at(start)
+    return ""

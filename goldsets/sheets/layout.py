@@ -1,7 +1,7 @@
 """Finds the tables in a grid: their headers, their rows, and the notes around them."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby, pairwise
 
@@ -18,6 +18,9 @@ from goldsets.sheets.header_lines import (
     labels_header,
 )
 from goldsets.sheets.spreadsheet import LINES_ABOVE_HEADER
+
+IsLikely = Callable[[str], bool]
+"""Whether a text that names no column is likely to be a header for one."""
 
 _MORE_HEADER_LINES = 2
 _LINES_SAMPLED = 200
@@ -47,9 +50,9 @@ class Layout:
     """Why, for each line that somebody might have taken for a row."""
 
 
-def lay_out(grid: Grid, name_of: NameOf) -> Layout:
+def lay_out(grid: Grid, name_of: NameOf, is_likely: IsLikely) -> Layout:
     lines, layout = grid.lines, Layout()
-    starts = _header_indices(lines, name_of)
+    starts = _header_indices(lines, name_of, is_likely)
     tops = [_top(lines, start, earlier) for earlier, start in pairwise([-1, *starts])]
     layout.notes += lines[: tops[0]] if tops else lines
     for line in layout.notes if tops else ():
@@ -64,7 +67,7 @@ def lay_out(grid: Grid, name_of: NameOf) -> Layout:
         ):
             depth += 1
             numeric = _numeric_columns(body[depth:])
-        layout.notes += [line for line in above if not _has_units(line)]
+        layout.notes += [line for line in above if not _has_units(line, numeric)]
         for below, rows in _runs(body[:depth], body[depth:], numeric):
             left_out = asides(rows, numeric, len(header.filled))
             layout.left_out |= left_out
@@ -82,7 +85,7 @@ def names_run_down(grid: Grid, name_of: NameOf) -> bool:
     return len(down) > 1 and all(_named(line, name_of) < 2 for line in lines)
 
 
-def _header_indices(lines: Sequence[Line], name_of: NameOf) -> list[int]:
+def _header_indices(lines: Sequence[Line], name_of: NameOf, is_likely: IsLikely) -> list[int]:
     first = _first_header(lines[:LINES_ABOVE_HEADER], name_of)
     if first is None:
         return []
@@ -93,9 +96,10 @@ def _header_indices(lines: Sequence[Line], name_of: NameOf) -> list[int]:
             named, after_gap = _named(line, name_of), _is_after_gap(lines, index)
             is_apart = after_gap and index > first
             is_header = named > 1 and (2 * named > len(line.filled) or is_apart)
-            if not is_header and is_apart:
-                body = lines[starts[-1] + 1 : index][:_LINES_SAMPLED]
+            if not is_header and (is_apart or (named and index > first + 1)):
+                body = lines[max(starts[-1] + 1, index - _LINES_SAMPLED) : index]
                 is_header = _heads_other_table(line, body, lines[index + 1 : index + 3], named)
+                is_header = is_header or sum(map(is_likely, {*line.filled.values()})) > 1
         if is_header and starts and starts[-1] == index - 1:  # One header of two lines.
             is_header = _named(line, name_of) > _named(lines[index - 1], name_of)
             starts = starts[:-1] if is_header else starts
@@ -199,8 +203,9 @@ def _numeric_columns(lines: Sequence[Line]) -> frozenset[int]:
     return frozenset(n for n, count in numbers.items() if 3 * count >= filled[n])
 
 
-def _has_units(line: Line) -> bool:
-    return any(as_unit(t) or as_unit(split_unit(t)[1] or "") for t in line.filled.values())
+def _has_units(line: Line, numeric: frozenset[int]) -> bool:
+    texts = (line.at(position) for position in numeric)
+    return any(as_unit(text) or as_unit(split_unit(text)[1] or "") for text in texts)
 
 
 def _is_value(text: str) -> bool:

@@ -19,8 +19,11 @@ from topics.typography import plain
 HeadingOf = Callable[[str], ColumnHeading | None]
 
 _UNIT_HEADER = re.compile(r"(?<![^\W_])(?:units?|uom|einheit(?:en)?)(?: of| for)?(?![^\W_])", re.I)
-_LEADS_TO_UNIT = re.compile(r"\bin (?:units of )?|[(\[]|[|:=/] ?", re.I)
+_LEADS_TO_UNIT = re.compile(
+    r"\b(?:in (?:units of )?|by )|[(\[]|[|:=/,] ?|(?<![\d)]) (?=[×x] ?10)|^", re.I
+)
 _ENDS_UNIT = re.compile(r"[\])|,;]|\.(?: |$)")
+_OF_ALL = re.compile(r"\b(?:values|units?)\b")
 _SMALL_WORDS = frozenset({"the", "for", "and", "its", "with", "that", "all", "are"})
 
 
@@ -134,6 +137,8 @@ def _stated(note: str, columns: Sequence[Column]) -> Iterator[tuple[str, str]]:
     for lead in _LEADS_TO_UNIT.finditer(text):
         words = _ENDS_UNIT.split(text[lead.end() :], maxsplit=1)[0].split()[:5]
         spellings = (" ".join(words[:length]) for length in range(len(words), 0, -1))
+        if lead[0].strip() in (",", "", "by"):  # Where any word may stand, "A" is no ampere.
+            spellings = (each for each in spellings if each[1:])
         unit = next(filter(None, map(as_unit, spellings)), None)
         if not unit or lead.start() < start:
             continue
@@ -143,7 +148,9 @@ def _stated(note: str, columns: Sequence[Column]) -> Iterator[tuple[str, str]]:
         if not named and split_factor(unit)[0]:
             shared = {c.name: len(_words(c.description) & _words(subject)) for c in suited}
             named = [c for c in suited if 0 < shared[c.name] == max(shared.values())]
-            named = named or (suited if re.search(r"\b(?:values|units?|all)\b", subject) else [])
+            is_symbol = len(suited) == 1 and len(subject.strip(" ,[]").rpartition(" ")[2]) < 3
+            named = named or (suited if is_symbol else [])
+        named = named or (suited if _OF_ALL.search(subject) else [])
         yield from ((column.name, unit) for column in named)
 
 

@@ -70,6 +70,7 @@ either_format = pytest.mark.parametrize("save", [as_csv, as_workbook])
         "{names}\nname,name,mmol L-1,C\n{row}",
         "{names}\nthe cage,its guest,how much (mM),bath (°C)\n{row}",
         "{names}\n{row}\n,,mM,°C",
+        "{names}\n,,-,-\n{row}\n* Concentrations in mM; T in °C",
         ",,Concentration (mM),Bath (°C)\n{names}\n{row}",
         '"Concentrations in mM, temperatures in °C"\n{names}\n{row}',
         "{names}\n{row}\n\nNote: host conc is given in mM. Temperature (°C) of the bath.",
@@ -197,6 +198,8 @@ def test_a_factor_is_asked_about_and_either_answer_is_followed(header):
         ("catalyst,TON CO (×10^3)\nFe,2", PHOTO, {}),
         ("host,K x 10^-4\nCB8,2", HOST_GUEST, {"K x 10^-4": "ka [M-1]"}),
         ("host,ka\nCB8,2\n\nValues of Ka are in 10^4 M-1.", HOST_GUEST, {}),
+        ("host,ka\nCB8,2\n\nKa has to be multiplied by 1000", HOST_GUEST, {}),
+        ("All values ×10^3\nhost,ka\nCB8,2", HOST_GUEST, {}),
         (",×10^4\nhost,ka (M-1)\nCB8,2", HOST_GUEST, {}),
     ],
 )
@@ -215,6 +218,8 @@ def test_no_factor_is_passed_over(text, profile, mapping):
         "* estimated",
         "Mean ± SD,,395",
         "CB6,Average,90",
+        "Geometric mean,,251",
+        "\nLigand,Receptor,Method\nG3,CB7,NMR",
         "Total (2 hosts),,790\nSD,,431",
         "\nAbbreviations\nCB8,cucurbit[8]uril\nG1,viologen",
         "\nG1,viologen",
@@ -255,6 +260,11 @@ def test_a_formula_over_a_column_needs_no_label():
 )
 def test_each_table_is_read_under_its_own_header(save, text):
     assert Import(save(text)).rows == BOUND
+
+
+def test_a_ratio_that_excel_saved_as_a_time_is_read_as_typed():
+    rows = Import(as_csv("host,guest_host_ratio\nCB8,01:02\nCB6,2:01:00")).rows
+    assert [row["guest_host_ratio"] for row in rows] == ["1:2", "2:1"]
 
 
 def test_other_sheets_add_only_their_experiments():
@@ -310,6 +320,7 @@ def test_all_bad_lines_are_named_at_once_and_the_rest_can_be_imported():
     [
         ('host,ka\nCB8,"7\nCB6,9\n', "line 2 opens a quote"),
         ('host,guest,ka\nCB8,"G1,7\nCB6,"G2,9\n', "line 2 opens a quote"),
+        ("host,deltaG\nCB8,(21.5)", "may be a negative number"),
         ("host,CB8,CB6\nguest,G1,G2\nka,7,9", "run down a column"),
         (",mM\nhost,kd [µM]\nCB8,7", "mM is not known"),
     ],
