@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Sequence
 from decimal import Decimal
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -144,6 +145,7 @@ def under_heading(text: str, heading: ColumnHeading, place: str, *, to_write: bo
     return (is_qualified(text) and with_unit_inserted(text, spelling, column)) or short
 
 
+@lru_cache(maxsize=4096)
 def bare_amount(text: str) -> Amount | None:
     """The amount of a cell that names no unit."""
     amount = read_amount(plain(text), BARE)

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from pathlib import Path
 
 from chembase.errors import InputError, did_you_mean
@@ -252,7 +253,7 @@ def _with_unit_kept(text: str, heading: ColumnHeading, place: str, notes: Notes)
     if not (unit and column.unit and _NUMBERS.fullmatch(text)):
         return text
     is_own = unit_or_opaque(unit, column.family) == unit_or_opaque(column.unit, column.family)
-    if is_own or read_amount(plain(text), BARE):
+    if is_own or bare_amount(text) or read_amount(plain(text), BARE):
         return text
     notes.warnings.append(
         f"{place}, {column.name}: {text} is not one amount, so it was not converted to "
@@ -261,6 +262,7 @@ def _with_unit_kept(text: str, heading: ColumnHeading, place: str, notes: Notes)
     return f"{text} {unit}"
 
 
+@lru_cache(maxsize=4096)
 def _converted(text: str, column: Column) -> str:
     """A plain number with a unit or an exponent becomes a bare one. Anything richer stays."""
     if _RAISED.fullmatch(plain(text)) and not is_qualified(text):

@@ -414,3 +414,14 @@ def test_a_table_that_a_model_wrote_stays_a_draft(cli):
     Path("t.csv").write_text("paper,row,host,ka [M-1],problems\na,1,CB8,7,\n")
     [file] = cli("gold", "import", "t.csv", "--json").json["publications"]
     assert "a model wrote" in file["draft"]
+
+
+def test_the_manuals_example(cli):
+    page = (Path(__file__).parents[2] / "docs/spreadsheets.md").read_text(encoding="utf-8")
+    Path("binding.csv").write_text(page.split("```")[1].removeprefix("csv\n"), encoding="utf-8")
+    first, second = (line.split()[1:] for line in page.split("```")[3].splitlines()[1:])
+    assert cli(*first).status == 2 and cli(*second).status == 0
+    file = json.loads(Path("datasets/Host_Guest_interaction/gold/10.5555_a.json").read_text())
+    assert file["experiments"] == [
+        {"host": "CB[7]", "guest": "choline", "kd": "2.5e-6", "temperature": "298.15"}
+    ]
