@@ -8,8 +8,8 @@ import pytest
 from chembase import limits
 from chembase.errors import InputError
 from chemwiki.importing.reply import read_reply
-from goldsets.pdf import page_image
 from goldsets.headings import ColumnHeading
+from goldsets.pdf import page_image
 from goldsets.sheets.experiments import find_experiments
 from goldsets.sheets.workbook import read_workbook
 from programs.gateway.calls import Reply
