@@ -116,7 +116,8 @@ class SheetSource:
     ) -> tuple[Experiments, dict[str, str | None]]:
         """With guesses for the headers that are no column."""
         way_on = ", or add decimal=comma or decimal=point" if self.choices else ""
-        found = read_experiments(grids, headers, self.choices and self.choices.decimal, way_on)
+        decimal = self.choices.decimal if self.choices else None
+        found = read_experiments(grids, headers, decimal, way_on)
         guesses: dict[str, str | None] = {}
         for table in found.foreign:
             likely = {h: c for h, c in headers.guesses(_data(table, headers).rows).items() if c}

@@ -24,6 +24,7 @@ _OPENS_NOTE = re.compile(
     r"(?i:(?:foot)?notes?|sources?|legende?|abbreviations?|(?:reaction )?conditions|remarks?"
     r"|anmerkung(?:en)?|quelle|key)(?::|$)|(?i:table|tabelle) S?\d"
 )
+_WORDY_AMOUNT = re.compile(r"(?:[a-z]+ ){0,2}[-−<>~]?\d\S*(?: \S+){0,5}")  # higher than 1.1 V
 _WORDS_OF_A_SENTENCE = 4
 
 SUMS_UP = "it sums up other rows"
@@ -98,6 +99,8 @@ def _is_note(line: Line, numeric: Set[int], width: int, stands_apart: bool) -> b
     if is_number(first) and numeric & line.filled.keys() and not _is_sentence(first):
         return False
     is_merged = any(isinstance(cell, Merged) for cell in line.cells)
+    if not is_merged and 0 not in line.filled and _WORDY_AMOUNT.fullmatch(first):
+        return False
     return is_merged or first.endswith(":") or _is_sentence(first) or (stands_apart and width > 2)
 
 

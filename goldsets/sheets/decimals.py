@@ -12,7 +12,7 @@ DecimalMark = Literal["point", "comma"]
 WRITE_POINTS = "Save the numbers with a decimal point and without thousands separators"
 
 # Neither the locants of 1,2-dichloroethane nor the marks in 5^1,2 and 5 [1,2].
-_MARKED = re.compile(r"(?<![\d.,^\[])\d+(?:[.,]\d+)+(?![.,]?\d|['′]*-[^\W\d]{2})")
+_MARKED = re.compile(r"(?<![\w.,^\[])\d+(?:[.,]\d+)+(?![.,]?\d|['′]*-[^\W\d]{2})")
 _EITHER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 _EXPONENT = re.compile(r" ?(?:[eE][-+−]?\d|[x×·*] ?10)")

@@ -69,7 +69,7 @@ def headers_with_units(
 
 def unit_columns(table: Table, heading_of: HeadingOf) -> dict[int, int]:
     """For a column of numbers, the position of the column that gives each row's unit."""
-    texts, found = [header.text for header in table.headers], {}
+    texts, found = [header.text for header in table.headers], dict[int, int]()
     for position, text in enumerate(texts):
         cells = [cell for line in table.lines if (cell := line.filled.get(position))]
         units = [unit for cell in cells if (unit := as_unit(cell))]
@@ -117,7 +117,7 @@ def _served(
         return sharing
     by_position = dict(numbers)
     for step in (-1, 1):  # The run of columns that it suits, past a column of errors.
-        run, at = [], position + step
+        run, at = list[int](), position + step
         while at in by_position and (fits(by_position[at]) or not heading_of(by_position[at])):
             run, at = [*run, at], at + step
         if suited := [n for n in run if fits(by_position[n])]:
