@@ -89,6 +89,8 @@ def import_gold(settings: ImportSettings) -> tuple[GoldImport, InputError | None
         for incoming in _incoming(settings, notes, stack):
             target = incoming.target
             if target.topic not in files:
+                if not settings.dry_run:
+                    stack.enter_context(Journal(target.folder).locked())
                 files[target.topic] = GoldFiles(target, overwrite)
             outcome, content = files[target.topic].take(incoming)
             imported.append(outcome)

@@ -33,6 +33,11 @@ def name_of(header: str, headers: Headers) -> str | None:
     return heading.column.name if heading else role_of(header, headers)
 
 
+def is_extracted(grid: Grid) -> bool:
+    """Whether it is a sheet of a workbook in which we saved a model's rows."""
+    return "model-labelled" in grid.creator
+
+
 def read_experiments(
     grids: Sequence[Grid], headers: Headers, decimal: DecimalMark | None = None, way_on: str = ""
 ) -> Experiments:
@@ -50,7 +55,7 @@ def read_experiments(
         found,
         headers.heading,
         decimal,
-        expects_point=is_the_wikis or all(grid.separator == "," for grid in grids),
+        expects_point=is_the_wikis or all(g.separator == "," or is_extracted(g) for g in grids),
         any_column=headers.target.takes_any_column,
         way_on=way_on,
     )

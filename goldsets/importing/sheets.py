@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from chembase.errors import InputError, did_you_mean
@@ -10,7 +10,13 @@ from chemwiki.page_contents import PublicationContents
 from goldsets.gold import bare_doi
 from goldsets.importing.headers import Headers
 from goldsets.importing.papers import WRITE_A_DOI, Papers, find_doi, guess_role
-from goldsets.importing.sheet_rows import gold_rows, name_of, read_experiments, role_of
+from goldsets.importing.sheet_rows import (
+    gold_rows,
+    is_extracted,
+    name_of,
+    read_experiments,
+    role_of,
+)
 from goldsets.importing.targets import Draft, Incoming, Notes, Target, Targets
 from goldsets.importing.wiki_pages import prose
 from goldsets.sheets import workbook
@@ -74,7 +80,7 @@ class SheetSource:
         for table in found.tables:
             sorter.add(table)
         self._refuse_or_skip(found.faults, notes)
-        is_extracted = any("model-labelled" in grid.creator for grid in grids) or any(
+        is_by_model = any(map(is_extracted, grids)) or any(
             table.rows and table.rows[0].keys() >= _EXTRACTED_HEADERS for table in found.tables
         )
         for (doi, title), rows in sorter.rows.items():
@@ -84,7 +90,7 @@ class SheetSource:
             page = self.page_of(title) if title else None
             doi = doi or (bare_doi(page.doi) if page else self.doi if is_alone else "")
             sections = prose(page, target) if page else {}
-            draft = _EXTRACTED if is_extracted else None
+            draft = _EXTRACTED if is_by_model else None
             yield Incoming(target, title, doi, rows, self.path, sections, draft)
 
     def likeliest(self, targets: Targets) -> Target:
@@ -101,6 +107,8 @@ class SheetSource:
             self.path,
             lambda header: next(filter(None, (name_of(header, r) for r in readers)), None),
         )
+        # The comments in our own workbooks quote the paper, in its units.
+        grids = [replace(grid, comments=[]) if is_extracted(grid) else grid for grid in grids]
         if not self.choices or not (sheet := self.choices.sheet):
             return grids
         if chosen := [grid for grid in grids if loose_name(grid.name) == loose_name(sheet)]:

@@ -1,17 +1,17 @@
 """Reads the workbook that `extract`, `gold draft` or `gold candidates` wrote, once corrected."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from chembase.errors import InputError
 from chemprompt.extraction.workbook import CHECKED, heading
 from goldsets.gold import bare_doi
 from goldsets.importing.headers import Headers
-from goldsets.importing.sheets import _refuse_lost_values as refuse_lost_values
+from goldsets.importing.sheet_rows import gold_rows, name_of, read_experiments
 from goldsets.importing.targets import Notes, Target
-from goldsets.sheets import workbook
-from goldsets.sheets.spreadsheet import Sheet, read_sheet
+from goldsets.sheets.experiments import Rows, read_grids
+from goldsets.sheets.faults import Faults
 from topics.profile import Row, loose_name
 
 _OWN = ("paper", "row", CHECKED, "doi", "version")
@@ -50,14 +50,22 @@ class PaperLines:
 def read_papers(path: Path, target: Target, notes: Notes) -> list[PaperLines] | None:
     """None for a table of another kind: one without the columns `paper` and `row` or `checked`."""
     headers, papers = Headers(target, {}), dict[str, PaperLines]()
-    sheets = dict(_sheets(path, headers))
-    if not any(map(_is_ours, sheets.values())):
+    grids = [
+        replace(grid, comments=[])  # They quote the paper, in its own units.
+        for grid in read_grids(path, lambda header: name_of(header, headers))
+        if not grid.name.startswith(_OTHER_SHEETS)
+    ]
+    found = read_experiments(grids, headers)
+    if not any(map(_is_ours, found.tables)):
         return None
-    for place, sheet in sheets.items():
+    for what, why in found.left_out:
+        if what.startswith(tuple(f"{table.sheet}:" for table in found.tables)):
+            notes.skip(what, why)
+    for sheet in (table for table in found.tables if table.rows):
         if not _is_ours(sheet):
-            notes.skip(place, "it has no column `paper` beside `row` or `checked`")
+            notes.skip(sheet.sheet, "it has no column `paper` beside `row` or `checked`")
             continue
-        for where, own, cells in _lines(sheet, place, headers, notes):
+        for where, own, cells in _lines(sheet, headers, notes, found.faults):
             if not (name := own.get("paper")):
                 raise InputError(f"{where} names no paper.", fix="Fill in its column `paper`.")
             if (tick := _TICKS.get(own.get(CHECKED, "").casefold())) is None:
@@ -73,41 +81,29 @@ def read_papers(path: Path, target: Target, notes: Notes) -> list[PaperLines] | 
     return list(papers.values())
 
 
-def _sheets(path: Path, headers: Headers) -> Iterator[tuple[str, Sheet]]:
-    def is_column(header: str) -> bool:
-        return loose_name(header) in _OWN or bool(headers.heading(header))
-
-    if path.suffix.lower() not in workbook.SUFFIXES:
-        yield str(path), read_sheet(path, is_column, ["paper", CHECKED, "<column>", "<column>"])
-        return
-    for name, sheet in workbook.read_workbook(path, is_column).items():
-        if sheet and sheet.rows and not name.startswith(_OTHER_SHEETS):
-            yield f"{path}, sheet {name}", sheet
-
-
-def _is_ours(sheet: Sheet) -> bool:
+def _is_ours(sheet: Rows) -> bool:
     names = {loose_name(header) for row in sheet.rows for header in row}
     return "paper" in names and not names.isdisjoint(("row", CHECKED))
 
 
 def _lines(
-    sheet: Sheet, place: str, headers: Headers, notes: Notes
+    sheet: Rows, headers: Headers, notes: Notes, faults: Faults
 ) -> Iterator[tuple[str, Row, Row]]:
     """Each line's place, its cells about the row, and the row."""
     names = dict.fromkeys(header for row in sheet.rows for header in row)
     ours = {h for h in names if loose_name(h) in _OWN}
     unread = ours | {h for h in names if loose_name(h) in _REMARKS and not headers.heading(h)}
     data = [{h: text for h, text in row.items() if h not in unread} for row in sheet.rows]
-    if any(row.get("") for row in data):
-        notes.skip(place, "a column has values but no header")
     for header in names.keys() - unread:
-        _require_unit(header, headers, place)
-    rows = headers.rows(data, place, sheet.places, notes, decimal_commas=sheet.separator != ",")
+        _require_unit(header, headers, sheet.sheet)
+    notes.unknown_headers |= headers.guesses(data)
+    rows = gold_rows(replace(sheet, rows=data), headers, notes, faults)
+    if faults.lines or faults.questions:
+        raise faults.refusal()
     for where, line, row in zip(sheet.places, sheet.rows, rows, strict=True):
-        refuse_lost_values(row, where)
         own = {loose_name(h): text for h, text in line.items() if h in ours}
         if row or own.get("paper"):
-            yield where, own, row
+            yield str(where), own, row
 
 
 def _require_unit(header: str, headers: Headers, place: str) -> None:
