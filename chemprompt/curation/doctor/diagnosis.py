@@ -30,7 +30,7 @@ from goldsets.goldset import WITHOUT_A_PAPER
 from goldsets.splits import SHARES, split
 from metrics.checks.wording import free_wording
 from metrics.statistics.intervals import MIN_GROUPS
-from programs.gateway.backends import name_in_results, open_backend
+from programs.gateway.backends import model_warnings, name_in_results, open_backend
 from programs.gateway.budget import Budget
 from programs.gateway.calls import Call, Message
 from programs.gateway.gateway import Gateway, Policy
@@ -94,10 +94,12 @@ def _embedded(name: str) -> Iterator[Checkup]:
 
 
 def _hosted(options: ModelOptions) -> Iterator[Checkup]:
+    for warning in model_warnings(options):  # First, since they hold without a key too.
+        yield doubtful(
+            "model", warning, "docs/providers.md tells how to choose and set up a model."
+        )
     with closing(open_backend(options)) as backend:
         yield fine("keys", f"No key is missing for {backend.name}. --probe tries it with one call.")
-        for warning in getattr(backend, "warnings", ()):
-            yield doubtful("model", warning, "See docs/providers.md.")
         how = f"{backend.name} is sent {'PDFs' if backend.delivery.pdf else 'text'}"
         if backend.quote(Call((Message("user", ("?",)),))):
             yield fine("model", f"{how}, and its price is known.")

@@ -35,8 +35,9 @@ def diagnose(settings: DoctorSettings) -> Health:
 
 def _findings(settings: DoctorSettings) -> Iterator[Checkup]:
     """One that fails does not keep the others from running."""
-    options = settings.model_options(settings.model)
-    yield from diagnosis.check_model(options, settings.store, probe=settings.probe)
+    names = (settings.model, settings.critic_model, settings.cheap_model)
+    for options in map(settings.model_options, dict.fromkeys(filter(None, names))):
+        yield from diagnosis.check_model(options, settings.store, probe=settings.probe)
     if settings.wiki:
         wiki = list(diagnosis.check_wiki(settings.wiki, settings.topic))
     else:
