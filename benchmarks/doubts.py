@@ -27,7 +27,9 @@ def measure(folder: Path, saved: Path) -> Counter[str]:
         if not rows or not (index := workspace.index(paper)):
             continue
         score = Scorer(workspace.rules)(paper, Answer(Extraction(tuple(rows))))
-        wrong = {(r.extracted_row, c.column) for r in score.rows for c in r.cells if c.verdict.error}
+        wrong = {
+            (r.extracted_row, c.column) for r in score.rows for c in r.cells if c.verdict.error
+        }
         checked = check_against(rows, index, workspace.rules)
         tally.update({"papers": 1, "papers marked": bool(unfound_results(checked))})
         for number, row in enumerate(checked):

@@ -56,7 +56,9 @@ def main(papers: int = 500) -> None:
         (scan := threading.Thread(target=queue.scan)).start()
         decide(queue, "draft", "Confirm a draft during the scan")
         scan.join()
-        print(f"Scanned, with {len(queue.items())} items: {time.process_time() - started:.0f} CPU s")
+        print(
+            f"Scanned, with {len(queue.items())} items: {time.process_time() - started:.0f} CPU s"
+        )
         decide(queue, "draft", "Confirm a draft")
         decide(queue, "finding", "Accept a finding")
 

@@ -76,7 +76,7 @@ def _marked(
     sheet: list[list[Cell | Noted]] = [[*header[:3], TICK, *header[3:]]]
     for line, (paper, number, row) in zip(lines, _rows(papers), strict=True):
         cells = [
-            noted(value.value, value, column, value.problems) if value else None
+            noted(value.value, value, column, _doubts(row, column.name)) if value else None
             for column in profile.columns
             for value in [row.values.get(column.name)]
         ]
@@ -84,6 +84,11 @@ def _marked(
         place = Noted(number, "; ".join(row.doubts))
         sheet.append([name, paper.doi, place, None, *cells, *line[end:]])
     return sheet
+
+
+def _doubts(row: ExtractedRow, name: str) -> list[str]:
+    critic = [row.review.reason] if row.review and name in row.review.columns else []
+    return [*row.values[name].problems, *critic]
 
 
 def _values(papers: Sequence[ExtractedPaper], profile: Profile) -> Sheet:

@@ -70,7 +70,6 @@ class CellAddress(BaseModel):
 class Correction(CellAddress):
     """A new value for a cell of the gold, with its evidence."""
 
-    row_number: Annotated[int, BeforeValidator(_no_truth_value)] = Field(0, exclude=True)
     value: CellText
     gold: CellText = Field(None, alias="_gold")
     """What the cell held when the correction was written."""

@@ -80,7 +80,9 @@ def test_a_models_claim_needs_a_quote_that_bears_it_out(topic, server, hosted, c
     assert "Molecule" not in server.requests[0].text
     assert result["dropped"] == ({dropped: 1} if dropped else {})
     entry = {"doi": "10.1000/a", "row": 0, "field": "ka", "value": "1200", "_gold": "87"}
-    expected = [] if dropped else [entry | {"_confidence": 0.9, "_evidence": ALANINE}]
+    expected = (
+        [] if dropped else [entry | {"row_number": 1, "_confidence": 0.9, "_evidence": ALANINE}]
+    )
     assert topic.read("gold_corrections.template.json") == expected
     assert (ALANINE in (topic.folder / "gold_review.md").read_text()) == (not dropped)
 

@@ -57,12 +57,21 @@ def test_only_ticked_papers_become_gold_and_untouched_cells_stay_as_written(topi
     before = topic.snapshot()
     assert topic.gold("confirm", **drafts.save({})).status == 2 and topic.snapshot() == before
     added = {(8, "paper"): "a", (8, "guest"): "urea", (8, "conc [µM]"): 250}
-    done = topic.gold("confirm", "--json", **drafts.save({(3, "ka [M-1]"): 87} | added, (2, 3, 4, 8)))
+    done = topic.gold(
+        "confirm", "--json", **drafts.save({(3, "ka [M-1]"): 87} | added, (2, 3, 4, 8))
+    )
     assert done.status == 1 and "1 of its 2 rows" in done.json["left"]["b"]
-    assert topic.rows("a") == [ALANINE, GLYCINE | {"ka": "87"}, {"guest": "urea", "conc": "0.00025"}]
+    assert topic.rows("a") == [
+        ALANINE,
+        GLYCINE | {"ka": "87"},
+        {"guest": "urea", "conc": "0.00025"},
+    ]
     assert [topic.read(f"gold/{name}.json")["confirmed"] for name in "abc"] == [True, False, False]
     again = topic.gold("confirm", "--json", **drafts.save({(8, "conc [µM]"): "0.3 mM"}, [5])).json
-    assert [(paper["id"], paper["cells_changed"]) for paper in again["papers"]] == [("a", 1), ("b", 0)]
+    assert [(paper["id"], paper["cells_changed"]) for paper in again["papers"]] == [
+        ("a", 1),
+        ("b", 0),
+    ]
 
 
 def test_a_workbook_does_not_replace_what_changed_meanwhile(topic, drafts):
@@ -70,7 +79,9 @@ def test_a_workbook_does_not_replace_what_changed_meanwhile(topic, drafts):
     assert topic.gold("apply", reviewer="Bob").status == 0
     keys = drafts.save({}, (2, 3))
     refused = topic.gold("confirm", **keys)
-    assert refused.status == 1 and "apply by Bob" in refused.err and topic.rows("a")[1]["ka"] == "87"
+    assert (
+        refused.status == 1 and "apply by Bob" in refused.err and topic.rows("a")[1]["ka"] == "87"
+    )
     assert topic.gold("confirm", paper="a", **keys).status == 0 and topic.rows("a")[1] == GLYCINE
 
 
@@ -94,7 +105,12 @@ def test_an_extraction_comes_back_with_its_provenance(topic, cli, server):
     Path("papers/new.txt").write_text(PAPER)
     reply = "host,guest,conc,ka,assay\nCB7,alanine,500,4321,direct\nCB7,glycine,20,8765,direct"
     server.respond = lambda request: f"```csv\n{reply}\n```"
-    keys = {"topic": topic.name, "data": topic.data, "model": "openai/gpt-4o", "api_base": server.url}
+    keys = {
+        "topic": topic.name,
+        "data": topic.data,
+        "model": "openai/gpt-4o",
+        "api_base": server.url,
+    }
     (paper,) = cli("extract", "papers", "--json", **keys).json["papers"]
     assert paper["needs_review"]  # Both constants are invented, though all else is there.
     assert not paper["rows"][0]["values"]["assay"]["problems"]
@@ -104,7 +120,10 @@ def test_an_extraction_comes_back_with_its_provenance(topic, cli, server):
     assert "extraction.edited-1.xlsx" in cli("extract", "papers", **keys).err
     topic.gold("confirm", labels="extracted/Binding/extraction.edited-1.xlsx", reviewer="Ada")
     file = topic.read("gold/new.json")
-    assert [(row["conc"], row["ka"]) for row in file["experiments"]] == [("0.0005", "1200"), ("2e-5", "87")]
+    assert [(row["conc"], row["ka"]) for row in file["experiments"]] == [
+        ("0.0005", "1200"),
+        ("2e-5", "87"),
+    ]
     assert "gpt-4o" in file["drafted_by"] and file["origin"].startswith("model-drafted")
     assert (topic.folder / file["text"]).read_text() == PAPER
 

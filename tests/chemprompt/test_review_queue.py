@@ -10,12 +10,14 @@ import pytest
 from chembase.errors import InputError
 from chemprompt.curation.editing import applying
 from chemprompt.curation.workspace import Workspace
+from chemprompt.evaluation.blind import Decision
 from chemprompt.review.queue import Clash, Queue, QueueSettings
-from chemprompt.review.queue.findings import of_search
+from chemprompt.review.queue.sources import of_search
 from goldsets.editing.corrections import Correction
 from metrics.doubts.withheld import WithheldValue
 from metrics.scoring.scorer import Answer, Extraction, Scorer
 from optimizers.runs.observer import Observer
+from tests.blind import start_blind
 from tests.curator import WIKI_UNITS, Topic
 
 PAPER = (
@@ -99,6 +101,7 @@ def test_a_finding_is_one_question_and_follows_its_rows(topic):
     topic.gold("audit", "--no-ask")
     queue = opened(topic)
     (item,) = queue.items()
+    assert "audit's confidence" in item.reasons[0]
     assert (item.title, item.gold, item.value) == ("a, rows 1, 2, conc", "500000", "500")
     rejected = queue.reject(item.id, "Ada")
     assert not opened(topic).items()
@@ -184,6 +187,24 @@ def test_an_upload_is_checked_drafted_and_never_gold_by_itself(topic, server):
     assert not queue.items() and not opened(topic).can_draft
     queue.confirm(item.paper, [{"guest": "urea"}], queue.table(item.paper).version, "Ada")
     assert "drafted_by" not in topic.read(f"gold/{item.paper}.json")
+
+
+def test_decisions_of_a_blind_comparison_fill_later_drafts(topic):
+    (topic.folder / "texts/new.txt").write_text(PAPER)
+    queue = opened(topic)
+    a, b = [ALANINE | {"ka": "87"}], [ALANINE | {"conc": "0.05"}]
+    papers = [queue.publication("new")]
+    blind = start_blind(Path("runs"), queue.workspace.gold, papers, {"new": a}, {"new": b})
+    assert not queue.table("new").rows
+    question = next(each for each in blind.questions() if each.column == "ka")
+    choice = "first" if question.options[0].startswith("1200") else "second"
+    blind.decide(question.id, Decision(choice=choice), "Ada")
+    table = queue.table("new")
+    assert table.rows[0]["ka"] == "1200" and "Ada decided 1 cell" in table.notes[1]
+    assert [(d.column, d.kind) for d in queue.doubts("new", table.rows)] == [("conc", "ambiguous")]
+    assert topic.gold("draft", paper="new").status == 0  # No model is needed.
+    file = topic.read("gold/new.json")
+    assert (file["experiments"], file["confirmed"]) == ([ALANINE], False)
 
 
 def test_two_corrections_at_once_are_both_kept(topic, monkeypatch):

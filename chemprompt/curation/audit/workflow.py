@@ -22,6 +22,8 @@ from optimizers.runs.observer import Observer
 from optimizers.settings import ModelSettings, setting
 
 REVIEW = "gold_review.md"
+RESULT = "gold_review.json"
+"""The whole result, from which the review screen takes its findings."""
 _NO_TEXT = "its paper is missing or has no text, so no quote can be found"
 
 
@@ -49,6 +51,7 @@ class GoldAudit(Spend):
     """Claims that are not shown, and cells that the model passed over, by reason."""
     unread: dict[str, str]
     """Publications that the model did not read, with the reason."""
+    test_papers: list[str] = []
     review: str
     template: str
 
@@ -93,20 +96,21 @@ def audit_gold(
         cells=sum(len(each.cells) for each in audits),
         findings=findings,
         unsure=unsure,
+        test_papers=sorted(p.id for p in split(gold.publications, settings.split_seed).test),
         dropped=+sum((each.dropped for each in audits), dropped),
         unread=dict(sorted(unread.items())),
         review=str(folder / REVIEW),
         template=str(folder / TEMPLATE),
     )
     entries = [_correction(doubt, workspace).model_dump() for doubt in findings]
-    tested = {p.id for p in split(gold.publications, settings.split_seed).test}
     files = {
-        folder / REVIEW: markdown(_review(result, tested, workspace.keys)),
+        folder / REVIEW: markdown(_review(result, workspace.keys)),
         folder / TEMPLATE: json.dumps(entries, indent=1, ensure_ascii=False) + "\n",
     }
     kept = _keep_earlier(files)
     for path, text in files.items():
         write_text(path, text)
+    write_text(folder / RESULT, result.model_dump_json(indent=1) + "\n")
     return result, kept, failure
 
 
@@ -163,13 +167,13 @@ def audit_summary(result: GoldAudit) -> list[Block]:
 
 def how_to_confirm(keys: str) -> str:
     return (
-        f"Check each finding against the paper. Copy the entries that you confirm from {TEMPLATE} "
-        f"into {CORRECTIONS} in the topic's folder, then run: chemprompt gold apply "
-        f"{keys}"
+        f"Decide each finding beside its paper with `chemprompt review`. Or copy the entries that "
+        f"you confirm from {TEMPLATE} into {CORRECTIONS} in the topic's folder, then run: "
+        f"chemprompt gold apply {keys}"
     )
 
 
-def _review(result: GoldAudit, tested: set[str], keys: str) -> list[Block]:
+def _review(result: GoldAudit, keys: str) -> list[Block]:
     blocks = [Heading(f"Review of {result.topic}"), *audit_summary(result)]
     if result.findings:
         blocks.append(f"These are suggestions by a program. {how_to_confirm(keys)}")
@@ -177,7 +181,7 @@ def _review(result: GoldAudit, tested: set[str], keys: str) -> list[Block]:
     for name, group in groupby(every, key=attrgetter("publication")):
         doubts = list(group)
         blocks.append(Heading(name))
-        if name in tested and any(doubt.sources != ["paper"] for doubt in doubts):
+        if name in result.test_papers and any(doubt.sources != ["paper"] for doubt in doubts):
             blocks.append("This is a test paper. Siding with a model here raises its test score.")
         for d in doubts:
             blocks += [

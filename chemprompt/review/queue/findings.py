@@ -1,26 +1,15 @@
 """Items about cells: findings of `check` and `audit`, and values that a search left out."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
-from chembase.errors import InputError
 from chembase.files import fingerprint
-from chemprompt.curation.checks import GoldFinding
-from chemprompt.curation.workspace import Workspace
-from chemprompt.review.queue.items import Action, Choice, Decision, Item, Kind, Priority
+from chemprompt.review.queue.items import Action, Choice, Decision, Item, Kind
 from chemprompt.review.queue.live_gold import LiveGold
-from goldsets.editing.corrections import Correction, read_corrections
-from goldsets.editing.documents import find_publication
-from goldsets.gold import Publication
-from goldsets.rows import as_gold
-from metrics.doubts.withheld import WithheldValue
-from metrics.scoring.scorer import Answer, Scorer
 from topics.cells import read_cell
 from topics.profile import Row
 
-_UNRATED = 0.5
 _MOST_ROWS_NAMED = 6
 
 
@@ -137,95 +126,3 @@ def joined(findings: Iterable[Finding]) -> list[Finding]:
         replace(same[0], rows=tuple(sorted({row for each in same for row in each.rows})))
         for same in by_id.values()
     ]
-
-
-def of_check(found: GoldFinding, rows: Sequence[Row], workspace: Workspace) -> Finding:
-    is_cell = found.row is not None and found.column in workspace.profile.by_name
-    column, number = found.column if is_cell else None, found.row or 0
-    priority = Priority.SUGGESTION + _UNRATED if found.suggestion else Priority.WARNING
-    if column and workspace.profile.by_name[column].critical:
-        priority += 0.25
-    return Finding(
-        paper=found.publication,
-        message=found.message,
-        priority=Priority.ERROR if found.severity == "error" else priority,
-        column=column,
-        gold=rows[number].get(column, "") if column else "",
-        value=found.suggestion if column else None,
-        rows=() if found.row is None else (number,),
-        seen=rows,
-        page=found.page,
-        quote=found.quote,
-        is_absence=found.kind == "not found",
-    )
-
-
-def of_audit(path: Path, gold: LiveGold) -> list[Finding]:
-    """The entries of the template that `gold audit` wrote, as far as their cells are unchanged."""
-    found = (_of_correction(each, gold) for each in read_corrections(path))
-    return joined(filter(None, found))
-
-
-def _of_correction(entry: Correction, gold: LiveGold) -> Finding | None:
-    try:
-        paper = find_publication(entry.id or entry.doi or "", gold.workspace.gold).id
-    except InputError:
-        return None
-    column, rows = gold.profile.find_column(entry.field), gold.rows(paper)
-    if not (column and 0 <= entry.row < len(rows)):
-        return None
-    if (now := rows[entry.row].get(column.name, "")) != (entry.gold or ""):
-        return None
-    confidence = entry.confidence if isinstance(entry.confidence, int | float) else _UNRATED
-    reading = f"reads {gold.shown(entry.value, column.name)}" if entry.value else "doubts it"
-    return Finding(
-        paper=paper,
-        message=f"The audit {reading} (confidence {confidence:.2f}).",
-        priority=(Priority.SUGGESTION if entry.value else Priority.WARNING) + min(confidence, 0.99),
-        column=column.name,
-        gold=now,
-        value=entry.value or None,
-        rows=(entry.row,),
-        seen=rows,
-        quote=entry.evidence if isinstance(entry.evidence, str) else None,
-    )
-
-
-def of_search(
-    values: Iterable[WithheldValue],
-    paper: Publication,
-    answers: Sequence[Answer],
-    workspace: Workspace,
-) -> Iterator[Finding]:
-    """A stored reply that has the value tells which of the gold's rows lack it."""
-    rows, scorer = workspace.rows(paper), Scorer(workspace.rules)
-    scores = [scorer(replace(paper, rows=tuple(rows)), answer) for answer in answers]
-    for each in values:
-        if not (column := workspace.profile.by_name.get(each.column)):
-            continue
-        lacking = [
-            [
-                row.gold_row
-                for row in score.rows
-                for cell in row.cells
-                if (cell.column, cell.got, cell.expected) == (each.column, each.value, "")
-            ]
-            for score in scores
-        ]
-        if scores and not any(lacking):
-            continue  # The gold has got it since.
-        numbers = tuple(n for n in max(lacking, key=len, default=[]) if n is not None)
-        advice = "" if numbers else " No row of the gold fits it: add one if it is missing."
-        yield Finding(
-            paper=paper.id,
-            message="The paper prints it, the gold lacks it, and a search gained by leaving it "
-            f"out. That may be your convention, or a gap in the gold.{advice}",
-            priority=Priority.WITHHELD + each.cells / (each.cells + 2),
-            kind="withheld",
-            column=each.column,
-            value=as_gold(each.value, column, "reply"),
-            rows=numbers,
-            seen=rows,
-            page=each.page,
-            quote=each.passage,
-        )

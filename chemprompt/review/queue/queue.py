@@ -1,12 +1,14 @@
 """The queue itself, which several threads may use."""
 
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Protocol
 
 from chembase.errors import CheckFailed, InputError
+from chemprompt.curation.audit.workflow import RESULT
 from chemprompt.curation.editing.undoing import take_back
 from chemprompt.curation.labelling.doubts import Doubt, TableCheck
 from chemprompt.curation.labelling.drafting import DraftKeys, draft_papers
@@ -14,14 +16,13 @@ from chemprompt.curation.labelling.unlabelled import publication_of
 from chemprompt.curation.reviews import paper_item, reviewer_name
 from chemprompt.curation.sampling import SAMPLE, SampleSettings, draw_check
 from chemprompt.curation.workspace import Workspace
-from chemprompt.review.queue.findings import of_audit
 from chemprompt.review.queue.items import Action, Choice, Decision, Item, PaperTable, Priority
 from chemprompt.review.queue.live_gold import LiveGold, Stamp, stamp
 from chemprompt.review.queue.papers import Unconfirmed, store_paper
 from chemprompt.review.queue.scanning import Scan
+from chemprompt.review.queue.sources import of_audit
 from chemprompt.review.queue.spot_checks import spot_cells
 from chemprompt.review.queue.tables import Tables
-from goldsets.editing.corrections import TEMPLATE
 from goldsets.gold import Publication
 from optimizers.runs.observer import Observer
 from topics.profile import Row
@@ -40,8 +41,10 @@ class Entry(Protocol):
     def decide(self, item: Item, choice: Choice, gold: LiveGold) -> Decision: ...
 
 
+_RIGHT_OF_WAY = 0.2
+"""The seconds for which a scan pauses after a call, since threads share one interpreter."""
 _FILES: dict[str, Callable[[Path, LiveGold], Sequence[Entry]]] = {
-    TEMPLATE: of_audit,
+    RESULT: of_audit,
     SAMPLE: spot_cells,
 }
 
@@ -62,6 +65,7 @@ class Queue:
         self._gold, self._scan = LiveGold(self.workspace), Scan(settings, observer)
         self._tables = Tables(self._gold, settings.runs)
         self._lock, self._scanning = threading.RLock(), threading.Lock()
+        self._last_use = 0.0
         self._files: dict[str, tuple[Stamp, Sequence[Entry]]] = {}
         self._listed: dict[str, tuple[Item, Entry | None]] | None = None
 
@@ -160,8 +164,9 @@ class Queue:
         with self._scanning:
             with self._current() as gold:
                 steps = self._scan.steps(self._own_workspace(), set(gold.new_files))
-            self.scanned = 0, len(steps)
+            self.scanned, self._last_use = (0, len(steps)), 0.0
             for done, step in enumerate(steps, 1):
+                time.sleep(max(self._last_use + _RIGHT_OF_WAY - time.monotonic(), 0))
                 if stop():
                     return
                 try:
@@ -183,6 +188,7 @@ class Queue:
     @contextmanager
     def _current(self) -> Iterator[LiveGold]:
         with self._lock:
+            self._last_use = time.monotonic()
             if any([self._gold.refresh(), *map(self._read_file, _FILES)]):
                 self._listed = None
             yield self._gold

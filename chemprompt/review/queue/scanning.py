@@ -15,8 +15,9 @@ from chemprompt.curation.replies import ReplyKeys, StoredReplies, gather, run_fo
 from chemprompt.curation.shown import shown_rows
 from chemprompt.curation.workspace import Workspace
 from chemprompt.review.queue.aliases import Alias
-from chemprompt.review.queue.findings import Finding, joined, of_check, of_search
+from chemprompt.review.queue.findings import Finding, joined
 from chemprompt.review.queue.papers import Unconfirmed
+from chemprompt.review.queue.sources import of_check, of_search
 from goldsets.gold import Publication
 from metrics.doubts.withheld import WithheldValue
 from optimizers.runs.observer import Observer
