@@ -16,6 +16,7 @@ from chemprompt.curation.shown import shown_rows
 from chemprompt.curation.workspace import Workspace
 from chemprompt.review.queue.aliases import Alias
 from chemprompt.review.queue.findings import Finding, joined
+from chemprompt.review.queue.live_gold import Stamp, stamp
 from chemprompt.review.queue.papers import Unconfirmed
 from chemprompt.review.queue.sources import of_check, of_search
 from goldsets.gold import Publication
@@ -38,15 +39,16 @@ class Scan:
         self.copies: set[str] = set()
         """New papers that are another one over again."""
         self._replies: StoredReplies | None = None
-        self._done: dict[str, Publication] = {}
+        self._done: dict[str, tuple[Publication, Stamp]] = {}
+        self._has_read_runs = False
         self._assessed: dict[str, Assessment] = {}
         self._warnings: dict[str, str | None] = {}
 
     def steps(self, workspace: Workspace, new: set[str]) -> list[Callable[[], None]]:
         """For what has changed since the last scan. Drafts come first, as they wait for it."""
-        papers = [p for p in workspace.gold.publications if self._done.get(p.id) != p]
+        papers = [p for p in workspace.gold.publications if self._done.get(p.id) != _state(p)]
         steps = [partial(self._draft, p, workspace) for p in papers if not p.confirmed]
-        if self._replies is None:
+        if not self._has_read_runs:
             steps += [partial(self._aliases, workspace), partial(self._withheld, workspace)]
         steps += [partial(self._check, p, workspace) for p in papers if p.confirmed]
         return [*steps, partial(self._copies, workspace, new)] if new else [*steps]
@@ -59,11 +61,12 @@ class Scan:
         return self._replies
 
     def _draft(self, paper: Publication, workspace: Workspace) -> None:
+        self.findings = self.findings | {paper.id: []}  # It may have been gold before.
         document = workspace.document(paper)
         rows = shown_rows(paper.rows, workspace.profile)
         self._warnings[paper.id] = TableCheck.of(paper, rows, document, workspace).warning
         self._assessed[paper.id] = assess(paper, "draft", self._stored(workspace), workspace)
-        self._done[paper.id] = paper
+        self._done[paper.id] = _state(paper)
         waiting = [name for name in workspace.gold.drafts if name in self._assessed]
         # Ranking weighs each draft against all others, so it is repeated ever more seldom.
         if len(waiting).bit_count() == 1 or len(waiting) == len(workspace.gold.drafts):
@@ -82,7 +85,7 @@ class Scan:
         if workspace.rows(paper) == rows:  # Or it was corrected meanwhile, and rows may have moved.
             own = joined(of_check(each, rows, workspace) for each in found)
             self.findings = self.findings | {paper.id: own}
-            self._done[paper.id] = paper
+            self._done[paper.id] = _state(paper)
 
     def _aliases(self, workspace: Workspace) -> None:
         replies, gold = self._stored(workspace), workspace.gold
@@ -91,6 +94,7 @@ class Scan:
             self.aliases = list(map(Alias, proposals))
 
     def _withheld(self, workspace: Workspace) -> None:
+        self._has_read_runs = True
         values = defaultdict[str, list[WithheldValue]](list)
         for folder in run_folders(self._keys.runs, workspace.profile.topic):
             with suppress(InputError):  # A run that has not ended has no result.
@@ -108,3 +112,7 @@ class Scan:
 
     def _copies(self, workspace: Workspace, new: set[str]) -> None:
         self.copies = new - {paper.id for paper in unlabelled_papers(workspace)}
+
+
+def _state(paper: Publication) -> tuple[Publication, Stamp]:
+    return paper, stamp(paper.paper.path)
