@@ -152,10 +152,11 @@ def measure(name: str, gold: GoldSet, first: Answers, second: Answers) -> Counte
         blind, full = played.verdicts(papers)
     cells = sum(score.counts.gold for score in a)
     same = sum(x == y for x, y in drawn)
+    unbacked = sum(x not in (y, "no_evidence") for x, y in drawn)
     opposite = sum({x, y} == {"better", "worse"} for x, y in drawn)
     print(
         f"| {name} | {len(papers)} | {played.decisions} | {cells} | {played.decisions / cells:.2f} "
-        f"| {blind} | {full} | {same / SAMPLES:.0%} of {size} | {opposite / SAMPLES:.0%} "
+        f"| {blind} | {full} | {same / SAMPLES:.0%} of {size} | {unbacked / SAMPLES:.0%} "
         f"| {null['better'] / NULL_TRIALS:.1%} |",
         flush=True,
     )
@@ -165,7 +166,7 @@ def measure(name: str, gold: GoldSet, first: Answers, second: Answers) -> Counte
 def main(data: Path, runs: Sequence[Path]) -> None:
     print(
         "| a, b | Papers | Decisions | Gold cells | Share | Blind | Full | Samples that agree "
-        "| Opposite | `better` if equal |\n|---|--:|--:|--:|--:|---|---|--:|--:|--:|"
+        "| Only blind decides | `better` if equal |\n|---|--:|--:|--:|--:|---|---|--:|--:|--:|"
     )
     total: Counter[str] = Counter()
     for topic, *names in PAIRS:

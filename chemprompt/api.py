@@ -222,7 +222,7 @@ def status(topic: str, **settings: Any) -> GoldStatus:
 def doctor(topic: str | None = None, **settings: Any) -> Health:
     """Check keys, model, papers, profile, wiki and reviews. Errors are returned, not raised.
 
-    >>> ready = chemprompt.doctor("My_topic", model="openai/gpt-5").ok
+    >>> ready = chemprompt.doctor("My_topic", model="openai/gpt-6.1-sol").ok
     """
     result: Health = call_command("doctor", settings | {"topic": topic}, may_say_no=True)
     return result

@@ -7,7 +7,9 @@ from pathlib import Path
 import pytest
 
 import chemprompt
+from benchmarks.blind_comparison import play
 from chembase.errors import CheckFailed, InputError, ProviderError
+from chemprompt.evaluation.answers import saved_answers
 from chemprompt.evaluation.blind import (
     BlindComparison,
     Decision,
@@ -308,3 +310,16 @@ def test_a_folder_of_a_newer_version_is_refused(start):
 
     with pytest.raises(InputError, match="newer chemprompt"):
         chemprompt.export(evidence=comparison.path, wiki="wiki")
+
+
+def test_the_frontier_pages_need_a_fifth_of_the_decisions_of_full_labelling(shared, tmp_path):
+    gold = load_gold_set("Alloys_LitX", shared / "datasets")
+    scorer, replies = Scorer(Rules(gold.profile)), gold.folder / "replies"
+    b = saved_answers(replies / "frontier_guideline", gold.publications, gold)
+    a = saved_answers(replies / "frontier_seed", [paper for paper, _ in b.found], gold)
+
+    played = play(a.scored(scorer), b.scored(scorer), scorer, tmp_path)
+
+    blind, full = played.verdicts(played.comparison.papers)
+    assert blind == full
+    assert 0 < played.decisions <= sum(score.counts.gold for score in a.scored(scorer)) / 5

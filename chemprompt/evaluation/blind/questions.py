@@ -51,8 +51,8 @@ class Dispute(Frozen):
 
     def right_sides(self, choice: Choice) -> set[int]:
         """Those whose cell this choice finds right."""
-        sides = {"first": {self.first}, "second": {1 - self.first}, "both": {0, 1}}
-        return set(sides.get(choice, ()))
+        shown = {"first": self.first, "second": 1 - self.first}
+        return {side for place, side in shown.items() if choice in (place, "both")}
 
 
 class ComparedPaper(Frozen):

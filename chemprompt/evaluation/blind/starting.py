@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
-from itertools import islice
+from itertools import cycle, islice
 from pathlib import Path
 
 from chembase.errors import InputError
@@ -36,6 +36,7 @@ _DECIDE_THE_REPLIES = {
     "model", "api", "send", "vision", "drop_references", "structured", "temperature", "max_tokens",
     "reasoning_effort", "context", "context_share", "cheap_model",
 }  # fmt: skip
+_USUAL_ROWS = 10
 
 
 def compare_blind(
@@ -60,7 +61,8 @@ def compare_blind(
     tried = [c for c in earlier if digests[1] in c.record.pages and c.decisions()]
     papers = _drawn(unlabelled(), pages, tried, gold, settings)
     if settings.plan:
-        plan = planned(pages, papers, {"blind": [p.id for p in papers]}, gold, settings)
+        sized = _with_usual_rows(papers, gold)
+        plan = planned(pages, sized, {"blind": [p.id for p in papers]}, gold, settings)
         return Outcome(plan.result, [*plan.blocks, NOTHING_SPENT])
     # What is amiss with the gold files has no bearing here.
     asked = ask(pages, papers, replace(gold, warnings=()), settings, observer)
@@ -118,6 +120,13 @@ def _drawn(
             fix=f"Put more into {gold.folder / 'pdfs'}.",
         )
     return sorted(drawn, key=lambda publication: publication.id)
+
+
+def _with_usual_rows(papers: Sequence[Publication], gold: GoldSet) -> list[Publication]:
+    """A forecast takes the length of a reply from the paper's gold, so they borrow some."""
+    guess = (dict.fromkeys(gold.profile.by_name, "1.5"),) * _USUAL_ROWS
+    tables = cycle([publication.rows for publication in gold.publications] or [guess])
+    return [replace(paper, rows=next(tables)) for paper in papers]
 
 
 def _screen(comparison: BlindComparison, settings: CompareSettings) -> list[Block]:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from statistics import fmean
+from statistics import median
 
 from chembase.errors import InputError
 from chembase.files import fingerprint, write_text
@@ -198,14 +198,17 @@ def _measured(side: _Side) -> ComparedModel:
         stored_f1=summary.stored_f1,
         quality_interval=f1_interval(observations(score.as_stored for score in side.scores)),
         usd_per_paper=summary.usd_per_publication,
-        seconds_per_paper=fmean(times) if times else None,
+        seconds_per_paper=median(times) if times else None,
         unscored=dict(side.unscored),
         summary=summary,
     )
 
 
 def _seconds(entry: Entry) -> float | None:
-    return entry.seconds if entry.attempts == 1 else None
+    """An older run's replies do not know their time, but its ledger does."""
+    if entry.reply.seconds is None and entry.attempts == 1:
+        return entry.seconds
+    return entry.reply.seconds
 
 
 def _paired(

@@ -26,6 +26,7 @@ class ComparedModel(Record):
     usd_per_paper: float | None
     """What its replies cost when they were bought."""
     seconds_per_paper: float | None
+    """The median. None if it is not known, as for packets, batches and saved files."""
     verdict: ModelVerdict | None = None
     """None for the first."""
     difference: float | None = None
