@@ -135,7 +135,13 @@ class Search:
 
     @property
     def calls_left(self) -> int:
+        """The calls that the budget leaves: by count, and as far as the money should reach."""
         return self._evaluator.models.budget.calls_left
+
+    @property
+    def calls_allowed(self) -> int:
+        """The calls that would be left if money were no limit."""
+        return self._evaluator.models.budget.calls_allowed
 
     def measure(self, page: Page, publications: Sequence[Publication]) -> list[PaperScore]:
         """Scores a page on some papers. Asking again for the same page and paper is free."""
@@ -223,6 +229,10 @@ class Search:
     def skipped(self) -> frozenset[str]:
         """The ids of the pages that were not admitted."""
         return frozenset(self._history.skipped)
+
+    def read_by(self, pages: Sequence[Page], papers: Sequence[Publication]) -> list[Publication]:
+        """Those of the papers that all the pages have answered, so that measuring them is free."""
+        return [p for p in papers if all(self._history.answer_of(page, p.id) for page in pages)]
 
     @property
     def memory(self) -> str:

@@ -9,6 +9,7 @@ from programs.gateway.backends import open_backend
 from programs.gateway.budget import Budget
 from programs.gateway.engine import Model
 from programs.gateway.gateway import Entry, Gateway, Policy
+from programs.gateway.options import is_hosted
 from programs.gateway.packets.backend import VIA_PACKETS
 from programs.gateway.store import ReplyStore
 
@@ -48,6 +49,8 @@ class ModelPool:
         if name not in self._models:
             backend = open_backend(self._settings.model_options(name))
             self.gateway.require_price(backend)
+            if is_hosted(name) and name != self._settings.cheap_model:  # That one may fail.
+                self.gateway.watch(backend)
             self.warnings += getattr(backend, "warnings", ())
             self._models[name] = Model(self.gateway, backend)
         return self._models[name]

@@ -33,7 +33,7 @@ class CrossFitting:
         meter = Meter(evaluator.models.budget)
         metered = evaluator.with_model(meter.metered(evaluator.model))
         evaluate = partial(metered.evaluate, tolerated=(Rejected,))
-        evaluator.models.budget.held_calls = self._searches.test_calls
+        self._searches.keep_money_for_the_test()
         most_calls = plan.max_calls(searches=plan.strategy.searches)
         self._test.observer.began("Measuring the seed", most_calls)
         try:

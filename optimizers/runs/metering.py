@@ -46,6 +46,7 @@ class Meter:
             if key in self._unpaid:
                 self._use_a_call()
                 self._unpaid.remove(key)
+            self._budget.prepaid.discard(key)
             self._in_flight += 1
         try:
             yield

@@ -44,7 +44,7 @@ _HARM_CHECK_PAPERS = 12
 # These change where and how fast a run goes, and not what it finds.
 _NOT_FINGERPRINTED = {
     "data", "wiki", "prompt_file", "prompt_page", "out", "cache", "concurrency", "retries",
-    "timeout", "allow_outside", "wait", "answered_by",
+    "timeout", "allow_outside", "wait", "answered_by", "service_tier", "batch",
 }  # fmt: skip
 # The keys of the first release. A later one counts only when it is not at its default, so that an
 # upgrade keeps a run's fingerprint, and with it the account that `max_usd` is charged to.

@@ -1,9 +1,9 @@
 """A run's searches, each within its share of the budget: one, or with folds one more for each."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import TypeVar
 
 from chembase.errors import RepliesPending
@@ -13,6 +13,8 @@ from optimizers.evaluation.evaluator import Evaluator
 from optimizers.evaluation.paper_checks import require_readable
 from optimizers.history import History
 from optimizers.records import SearchOutcome, Trial
+from optimizers.runs.allowance import RunMoney, SearchAllowance, costs_of_the_dearest_reader
+from optimizers.runs.call_costs import CallCosts, Reads
 from optimizers.runs.final_test import TEST_SERIES
 from optimizers.runs.folder import RunFolder
 from optimizers.runs.metering import Meter
@@ -26,8 +28,8 @@ from programs.gateway.deferred import one_wave
 from programs.page import Page
 
 Result = TypeVar("Result")
-# What the budget keeps back for a call that it holds, in the price of a usual one.
-_PRICE_OF_A_HELD_CALL = 1.5
+# Under `max_usd`, up to so many of a search's first calls show what a call costs: one in 16.
+_MOST_PILOTS, _CALLS_A_PILOT = 3, 16
 
 
 def search_inputs(
@@ -164,24 +166,28 @@ class SearchRunner:
             return 0
         return plan.test_calls_a_page + (plan.harm_calls if plan.folds else plan.test_calls_a_page)
 
+    def keep_money_for_the_test(self) -> None:
+        """For the calls that come before the searches."""
+        if money := self._money(1):
+            money.budget.allowance = SearchAllowance(money, self.plan.splits.test, set(), 0)
+
     def run(self) -> None:
         states, budget = [*self.of_folds, self.last], self._evaluator.models.budget
-        held_for_each = self._affordable_share(len(states))
+        money = self._money(len(states))
         with one_wave() as attempt:
             searches = [
-                attempt(self._run, state, self.test_calls + (len(states) - n) * held_for_each)
+                attempt(self._run, state, money, len(states) - n)
                 for n, state in enumerate(states, 1)
             ]
         self._evaluator.models.gateway.restrict_to(TEST_SERIES)
-        budget.held_calls = 0
+        budget.allowance, budget.prepaid = None, set()
         self._allow(self._max_calls - budget.calls)
         self._warn_of_idle(states, searches[-1])
         if isinstance(self.plan.settings.optimizer, Extension):  # Ours sift what they propose.
             self._warn_of_gold_values(searches)
 
-    def _run(self, state: SearchState, held_calls: int) -> Search:
+    def _run(self, state: SearchState, money: RunMoney | None, searches_after: int) -> Search:
         budget, proposer = self._evaluator.models.budget, self._inputs.proposer
-        budget.held_calls = held_calls
         self._allow(self._share)
         meter, before = Meter(budget, self._made - self.free), budget.calls
         evaluator = self._evaluator.with_model(meter.metered(self._evaluator.model))
@@ -191,9 +197,14 @@ class SearchRunner:
             validation=state.splits.validation,
             proposer=proposer and meter.metered(proposer),
         )
-        search = Search(inputs, evaluator, state)
         if self.strategy.searches:
             self._observer.began(state.title, self._max_calls)
+        if money:
+            papers = [*inputs.train, *inputs.validation]
+            budget.allowance = SearchAllowance(money, papers, meter.answered, searches_after)
+            if not (money.before or inputs.options.deferred):
+                self._pilot(Search(inputs, evaluator, History(inputs.start)), meter)
+        search = Search(inputs, evaluator, state)
         try:
             try:
                 _unwrapped(partial(self._search, state, search))
@@ -212,7 +223,8 @@ class SearchRunner:
         try:
             state.stopped = _unwrapped(partial(self.strategy.run, search))
         except BudgetSpent as limit:
-            state.limit = self.plan.call_limit if str(limit) == "max_calls" else str(limit)
+            by_calls = str(limit) == "max_calls" and search.calls_left == search.calls_allowed
+            state.limit = self.plan.call_limit if by_calls else "max_usd"
             if self.plan.folds:
                 state.stopped = f"its share of {state.limit} leaves no room for another step"
             elif state.limit == "search_calls":
@@ -224,16 +236,36 @@ class SearchRunner:
         """Moves the limit so that just so many calls are left, whatever was used before."""
         budget = self._evaluator.models.budget
         assert budget.max_calls is not None
-        budget.max_calls += calls - budget.calls_left
+        budget.max_calls += calls - budget.calls_allowed
 
-    def _affordable_share(self, searches: int) -> int:
-        """The calls to hold for each later search, so that a tight `max_usd` is shared too."""
+    @cached_property
+    def _costs(self) -> CallCosts | None:
+        return costs_of_the_dearest_reader(self.plan)
+
+    def _money(self, searches: int) -> RunMoney | None:
+        """None if the searches need not mind `max_usd`, beyond keeping it."""
+        plan, evaluator, budget = self.plan, self._evaluator, self._evaluator.models.budget
+        if budget.max_usd is None or not self.strategy.searches:
+            return None
+        if (costs := self._costs) is None:
+            return None
+        papers = plan.splits.test
+        longest = max(papers, key=lambda paper: costs.sizes[paper.id])
+        call = evaluator.environment([longest], structured=False).call(plan.seed, longest.id)
+        test = Reads(papers, self.test_calls, 0 if plan.folds else len(papers))
+        quote = evaluator.model.backend.quote(call)
+        return RunMoney(budget, costs, budget.receipts.copy(), test, quote, searches)
+
+    def _pilot(self, search: Search, meter: Meter) -> None:
+        """Makes some of a search's first calls ahead, so that it can size itself to their price."""
         budget = self._evaluator.models.budget
-        spent = budget.usd + budget.stored_usd
-        if budget.max_usd is None or not spent:
-            return self._share
-        held = (budget.max_usd - spent) / (spent / budget.calls * _PRICE_OF_A_HELD_CALL)
-        return max(0, min(self._share, int((held - self.test_calls) / searches)))
+        papers = search.validation[: min(max(self._share // _CALLS_A_PILOT, 1), _MOST_PILOTS)]
+        with suppress(BudgetSpent):
+            _unwrapped(partial(search.measure, search.start, papers[:1]))
+            budget.prepaid = set(meter.answered)
+            if _CALLS_A_PILOT <= budget.calls_left < budget.calls_allowed:
+                _unwrapped(partial(search.measure, search.start, papers))
+        budget.prepaid = set(meter.answered)
 
     def _warn_of_gold_values(self, searches: list[Search]) -> None:
         for search in searches:

@@ -1,12 +1,13 @@
 """Runs jobs side by side, and gives up those that wait as soon as one fails."""
 
 from collections.abc import Callable, Iterable
-from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
 from typing import Any, TypeVar
 
 from programs.gateway.budget import BudgetSpent
 from programs.gateway.calls import cause_of
 from programs.gateway.deferred import one_wave
+from programs.gateway.turns import Queue, Turn, current_turn
 
 Result = TypeVar("Result")
 
@@ -15,10 +16,17 @@ def together(
     work: Callable[..., Result], jobs: Iterable[tuple[Any, ...]], threads: int
 ) -> list[Result]:
     """`work(*job)` for each job, in their order. The jobs are `one_wave`."""
-    pool = ThreadPoolExecutor(threads)
+    pool, queue = ThreadPoolExecutor(threads), Queue()
+    current_turn().end()  # These jobs have turns of their own.
+
+    def start(turn: Turn, job: tuple[Any, ...]) -> Future[Result]:
+        future = pool.submit(turn.taken()(attempt), work, *job)
+        future.add_done_callback(lambda _: turn.end())  # Also if it is cancelled.
+        return future
+
     with one_wave() as attempt:
         try:
-            futures = [pool.submit(attempt, work, *job) for job in jobs]
+            futures = [start(Turn(queue, number), job) for number, job in enumerate(jobs)]
             for future in wait(futures, return_when=FIRST_EXCEPTION).done:
                 future.result()
         except BaseException as error:

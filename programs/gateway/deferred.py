@@ -10,15 +10,22 @@ from chembase.errors import OpenRequest, RepliesPending
 from programs.gateway.calls import Call, Halt, Reply, cause_of
 
 
+@dataclass(frozen=True)
+class Delivered:
+    """A reply that has only now come, and been paid for."""
+
+    reply: Reply
+
+
 @runtime_checkable
 class DeferredBackend(Protocol):
     """A backend that takes a wave of requests, and has the replies when a later run asks again.
 
-    It keeps its replies itself, so the reply store is not used.
+    It keeps its replies itself: the gateway neither stores nor pays for them.
     """
 
-    def collect(self, call: Call) -> Reply | OpenRequest:
-        """The reply if it has come. This sends nothing."""
+    def collect(self, call: Call) -> Reply | Delivered | OpenRequest:
+        """The reply if it has come. This submits nothing."""
 
     def submit(self, calls: Sequence[Call]) -> None:
         """Sends the calls that were still open when the run ended."""

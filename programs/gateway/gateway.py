@@ -4,12 +4,13 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
+from functools import partial
 
 from chembase.errors import ChempromptError, InputError, OpenRequest, ProviderError
 from chembase.frozen import Frozen
-from programs.gateway.budget import Budget, BudgetSpent
+from programs.gateway.budget import Budget, BudgetSpent, Receipt
 from programs.gateway.calls import (
     Backend,
     Call,
@@ -18,11 +19,15 @@ from programs.gateway.calls import (
     Label,
     Message,
     Reply,
+    TimedOut,
 )
-from programs.gateway.deferred import DeferredBackend, OpenRequests
+from programs.gateway.deferred import DeferredBackend, Delivered, OpenRequests
+from programs.gateway.first_replies import FirstReplies
 from programs.gateway.store import ReplyStore
 from programs.gateway.throttle import Throttle
+from programs.gateway.turns import Queue, Turn, current_turn
 from programs.gateway.waiting import with_retries
+from programs.gateway.warming import SHORTEST_CACHED_TOKENS, Warming
 
 
 class Entry(Frozen):
@@ -69,6 +74,9 @@ class Gateway:
         self._asked: dict[str, Future[Reply | OpenRequest]] = {}
         self._open = OpenRequests(self._forget)
         self._throttles: dict[Backend, Throttle] = {}
+        self._warming = Warming()
+        self._first_replies: dict[Backend, FirstReplies] = {}
+        self._charged = set() if budget.max_usd is None else store.keys_charged(policy.account)
         self._only: str | None = None
         self._labelled: set[tuple[str, Label]] = set()
         self._lock = threading.Lock()
@@ -79,6 +87,19 @@ class Gateway:
 
     def ask(self, backend: Backend, call: Call) -> Reply:
         """A call that this run has made before, or is making, is neither sent nor counted again."""
+        turn = current_turn() if self.budget.max_usd is not None else Turn(Queue())
+        turn.wait()
+        self.budget.open_wave(turn.queue)
+        if first := self._first_replies.get(backend):
+            return first.ask(call, partial(self._ask, backend, turn))
+        return self._ask(backend, turn, call)
+
+    def watch(self, backend: Backend) -> None:
+        """Has the run stop if this model's first replies are all of no use."""
+        is_direct = not isinstance(backend, DeferredBackend)
+        self._first_replies[backend] = FirstReplies(backend.name, holds_back=is_direct)
+
+    def _ask(self, backend: Backend, turn: Turn, call: Call) -> Reply:
         key = call.key(backend.endpoint(call))
         with self._lock:
             asked = self._asked.get(key)
@@ -86,8 +107,12 @@ class Gateway:
                 self._check_open()
                 if self._only not in (None, call.series) and not call.embeds:
                     raise Closed
-                asked = self._asked[key] = self._workers.submit(self._answer, backend, call, key)
+                asked = self._workers.submit(self._answer, backend, call, key, turn)
+                asked.add_done_callback(lambda _: turn.end())
+                self._asked[key] = asked
                 self._labelled.add((key, call.label))
+            else:
+                turn.end()
         reply = asked.result()
         if isinstance(reply, OpenRequest):
             assert isinstance(backend, DeferredBackend)
@@ -134,7 +159,7 @@ class Gateway:
             if self._asked.pop(key, None):
                 self.budget.release()
 
-    def _answer(self, backend: Backend, call: Call, key: str) -> Reply | OpenRequest:
+    def _answer(self, backend: Backend, call: Call, key: str, turn: Turn) -> Reply | OpenRequest:
         self._check_open()
         started, attempts = time.monotonic(), 0
         with nullcontext() if call.embeds else self.budget.admit():
@@ -145,20 +170,23 @@ class Gateway:
             )
             if isinstance(reply, OpenRequest):
                 return reply
+            if isinstance(reply, Delivered):
+                reply, attempts = reply.reply, 1
             if reply is None:
                 with self._store.claim(key, self._pause):
                     if (reply := self._store.get(key)) is None:
-                        reply, attempts = with_retries(
-                            lambda: self._buy(backend, call, key), self.policy.retries, self._pause
-                        )
+                        buy = partial(self._buy, backend, call, key, turn)
+                        reply, attempts = with_retries(buy, self.policy.retries, self._pause)
         entry = _entry(backend, call, key, reply, attempts, time.monotonic() - started)
         with self._lock:
             if not call.embeds:
-                self.budget.count(reply, bought=bool(attempts))
+                charged = bool(attempts) or key in self._charged
+                receipt = Receipt(call.label.publication, reply, charged)
+                self.budget.count(key, receipt, bought=bool(attempts))
             self._ledger(entry)
         return reply
 
-    def _buy(self, backend: Backend, call: Call, key: str) -> Reply:
+    def _buy(self, backend: Backend, call: Call, key: str, turn: Turn) -> Reply:
         """One attempt."""
         assert isinstance(backend, DirectBackend)
         quote = None
@@ -166,27 +194,42 @@ class Gateway:
             quote = backend.quote(call)
             self.budget.share(self._store.charged(self.policy.account))
         throttle = self._throttles.setdefault(backend, Throttle(self.policy.concurrency))
-        with self.budget.reserve(quote) as cap, throttle.slot():
+        with ExitStack() as held:
+            reserved = held.enter_context(self.budget.reserve(quote, turn.queue))
+            cap = reserved.output_cap
+            if self.budget.calls:  # The first reply tells the others what a call costs.
+                turn.end()
+            if _fills_a_cache(backend, call):
+                held.enter_context(self._warming.reading(backend.name + call.prefix_key))
+            held.enter_context(throttle.slot())
             self._check_open()
             try:
                 with self._store.room():
                     reply = backend.answer(call, cap, self._pause)
             except FailedCall as failure:
                 self._pay(failure.usd)
+                if isinstance(failure, TimedOut):  # The model may have written on to its limit.
+                    self._hold(reserved.usd - failure.usd)
                 raise
             except ProviderError as failure:
                 self._failure = failure  # It would meet every other call too.
                 raise
-            self._pay(reply.usd)
+            self._pay(reply.usd, key)
             if cap is not None and reply.ending == "length":
                 raise BudgetSpent("max_usd")  # Not the prompt's fault, so it must not be scored.
             with self._last_call_if_unwritable():
                 self._store.put(key, reply)
         return reply
 
-    def _pay(self, usd: float | None) -> None:
+    def _pay(self, usd: float | None, key: str = "") -> None:
         self.budget.pay(usd)
         if usd and self.budget.max_usd is not None:
+            with self._last_call_if_unwritable():
+                self._store.charge(self.policy.account, usd, key)
+
+    def _hold(self, usd: float) -> None:
+        if usd > 0:
+            self.budget.hold(usd)
             with self._last_call_if_unwritable():
                 self._store.charge(self.policy.account, usd)
 
@@ -207,6 +250,12 @@ class Gateway:
             raise self._failure
         if self._closed.is_set():
             raise Closed
+
+
+def _fills_a_cache(backend: Backend, call: Call) -> bool:
+    """A hosted model reads a paper, in a request that is long enough to be cached."""
+    is_paid = call.label.publication and (quote := backend.quote(call)) and quote.input_usd
+    return bool(is_paid) and backend.count_tokens(call) >= SHORTEST_CACHED_TOKENS
 
 
 def _entry(

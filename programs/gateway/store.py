@@ -4,7 +4,7 @@ import math
 import os
 import tempfile
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -34,6 +34,8 @@ class ReplyStore:
         self._folder = folder / _FORMAT
         self._refuge = user_cache() / "unstored" / fingerprint(str(folder.absolute()))[:16]
         """Takes what was paid for if the store cannot, until the store is opened again."""
+        self.batches = self._folder / "batches"
+        """The folder that tells of the batches which a provider is working on."""
 
     def check_writable(self) -> None:
         """Better found out before a reply has been paid for."""
@@ -86,11 +88,27 @@ class ReplyStore:
                 if (self._folder / _reply(key)).exists():  # Whoever still waits will find it.
                     Path(lock.lock_file).unlink()
 
-    def charge(self, account: str, usd: float) -> None:
-        self._write(_account(account), append_line, repr(usd))
+    def charge(self, account: str, usd: float, key: str = "") -> None:
+        """`key` is that of the reply which the money bought."""
+        self._write(_account(account), append_line, f"{usd!r} {key}".strip())
+
+    def charge_together(self, account: str, name: str, payments: Mapping[str, float]) -> None:
+        """Replaces what was charged under this name, so that doing it twice does no harm."""
+        lines = "".join(f"{usd!r} {key}\n" for key, usd in payments.items())
+        self._write(_batches_of(Path(), account) / f"{name}.txt", write_text, lines)
 
     def charged(self, account: str) -> float:
-        return _total(self._folder / _account(account)) + _total(self._refuge / _account(account))
+        return sum(map(_total, self._files_of(account)))
+
+    def keys_charged(self, account: str) -> set[str]:
+        lines = (line for file in self._files_of(account) for line in _lines(file))
+        return {line.partition(b" ")[2].decode(errors="replace") for line in lines}
+
+    def _files_of(self, account: str) -> Iterator[Path]:
+        for root in (self._folder, self._refuge):
+            yield root / _account(account)
+            with suppress(OSError):
+                yield from sorted(_batches_of(root, account).glob("[!.]*.txt"))
 
     def _write(self, name: Path, write: Callable[[Path, str], None], text: str) -> None:
         """A failure is raised even if the refuge took the text."""
@@ -118,6 +136,10 @@ def _account(account: str) -> Path:
     return Path("accounts", f"{account}.txt")
 
 
+def _batches_of(root: Path, account: str) -> Path:
+    return root / "accounts" / f"{account}.batches"
+
+
 def _reply_in(path: Path) -> Reply | None:
     if not os.path.isfile(path):  # noqa: PTH113 (`Path.is_file` raises in a closed folder.)
         return None
@@ -127,11 +149,15 @@ def _reply_in(path: Path) -> Reply | None:
         return None
 
 
+def _lines(account: Path) -> list[bytes]:
+    if not os.path.isfile(account):  # noqa: PTH113 (`Path.is_file` raises in a closed folder.)
+        return []
+    return read_bytes(account).splitlines()
+
+
 def _total(account: Path) -> float:
     """A damaged line counts as the dearest payment, so that damage frees no money."""
-    if not os.path.isfile(account):  # noqa: PTH113 (`Path.is_file` raises in a closed folder.)
-        return 0.0
-    lines = read_bytes(account).splitlines()
+    lines = _lines(account)
     payments = [usd for usd in map(_number, lines) if 0 <= usd < math.inf]
     if lines and not payments:
         raise InputError(
@@ -143,6 +169,6 @@ def _total(account: Path) -> float:
 
 def _number(line: bytes) -> float:
     try:
-        return float(line)
+        return float(line.partition(b" ")[0])
     except ValueError:
         return math.nan

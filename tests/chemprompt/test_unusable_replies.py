@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import chemprompt
-from tests.model_server import Failure
+from tests.model_server import Answer, Failure
 
 pytestmark = pytest.mark.usefixtures("blank_figures")
 
@@ -55,3 +55,20 @@ def test_a_paper_that_is_always_refused_is_left_out_and_named(study, cli, helped
     assert result["verdict"] == ("no_evidence" if "optimizer" in changes else "better")
     summary = Path(result["run_dir"], "summary.md").read_text()
     assert "left out for every page" in summary and "p04, p05" in summary
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [
+        (FILTERED, "biological risk"),
+        (Answer(""), "was empty"),
+        (Answer("", cut_off=True, usage=(1000, 4000)), "hidden reasoning"),
+    ],
+)
+def test_a_model_that_gives_nothing_usable_is_stopped_at_once(study, cli, reply, cause):
+    study.server.respond = lambda request: reply
+
+    finished = cli("run", **study.settings())
+
+    assert (finished.status, len(study.server.requests)) == (3, 4)
+    assert cause in finished.err and "larger budget" not in finished.out

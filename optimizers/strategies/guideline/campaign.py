@@ -1,6 +1,7 @@
 """Has a strong model write down the curators' conventions, and races the pages that follow."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
 
 from goldsets.gold import Publication
 from metrics.matching.tables import Counts
@@ -20,6 +21,7 @@ from optimizers.strategies.guideline.sizes import first_round, pages_affordable
 from optimizers.workers.threads import together
 from programs.gateway.budget import BudgetSpent
 
+Size = TypeVar("Size")
 _ROUNDS = 2
 # A strong model gives the same answer to the same request, so each page of a race gets its own.
 _EMPHASES = (
@@ -64,11 +66,11 @@ class _Campaign:
         """What the proposer wrote that came onto no page."""
         self._train = self._learnable(spread(search.train, search.random), WIDEST_WAVE)
         validation = self._learnable(search.validation, WIDEST_WAVE // 2)
-        self._sizes = first_round(
-            search.calls_left,
-            len(self._train),
-            len(validation),
-            start_is_free=search.options.seed_is_measured and search.start.id == search.seed.id,
+        self._lacked_money = False
+        is_free = search.options.seed_is_measured and search.start.id == search.seed.id
+        self._sizes = self._sized(
+            lambda n: first_round(n, len(self._train), len(validation), start_is_free=is_free),
+            lambda sizes: sizes.calls(start_is_free=is_free),
         )
         search.panel = validation[: self._sizes.panel]
         self._scores: list[PaperScore] = []
@@ -91,9 +93,19 @@ class _Campaign:
         self._screen()
         if not self._diagnosis().has_errors:
             return "no error was left on the training papers"
-        if not search.options.iterations and search.calls_left <= len(search.panel):
+        if self._lacked_money or self.races.lacked_money:
+            raise BudgetSpent("max_usd")
+        if not search.options.iterations and search.calls_allowed <= len(search.panel):
             raise BudgetSpent("max_calls")
         return "it had run all its rounds"
+
+    def _sized(self, size: Callable[[int], Size], calls_of: Callable[[Size], int]) -> Size:
+        """A step's `size` for the calls left. Money shrinks only a step that it cannot pay."""
+        allowed, affordable = self._search.calls_allowed, self._search.calls_left
+        sizes = map(size, range(allowed, affordable, -1))
+        largest = next((each for each in sizes if calls_of(each) <= affordable), size(affordable))
+        self._lacked_money |= largest != size(allowed)
+        return largest
 
     def _learnable(self, papers: Sequence[Publication], most: int) -> list[Publication]:
         """The first of those with some reachable gold. The others would reward an empty table."""
@@ -112,8 +124,14 @@ class _Campaign:
 
     def _round(self, number: int, pages: int, given: list[Entrant]) -> None:
         search, races = self._search, self.races
-        affordable = pages_affordable(search.calls_left, len(search.panel), len(given))
-        pages = min(pages, affordable) if self._diagnosis().has_errors else 0
+        panel, most = len(search.panel), pages if self._diagnosis().has_errors else 0
+
+        def affordable(calls: int) -> int:
+            return min(most, pages_affordable(calls, panel, len(given)))
+
+        pages = self._sized(affordable, lambda pages: pages * (panel + 1) + len(given) * panel)
+        if number == 1:  # The first race can do with a part of the panel.
+            pages = max(pages, min(affordable(search.calls_allowed), 1))
         read = {score.publication.id for score in self._scores}
         unread = [search.triage.reachable_gold(p) for p in self._train if p.id not in read]
         dossier = Dossier(self._scores, unread, search.index, search.rules)
@@ -150,8 +168,12 @@ class _Campaign:
         search, panel = self._search, len(self._search.panel)
         given = [] if self.races.kept else [Entrant((e,), e.kind) for e in self._examples()]
         if search.best_page.id != self._diagnosed.id:
-            spare = search.calls_left - (panel + 1)
-            count = min(max(spare // 2, min(spare, self._sizes.diagnosed)), WIDEST_WAVE // 2)
+
+            def to_diagnose(calls: int) -> int:
+                spare = calls - (panel + 1)
+                return min(max(spare // 2, min(spare, self._sizes.diagnosed)), WIDEST_WAVE // 2)
+
+            count = self._sized(to_diagnose, lambda n: min(n, len(self._train)) + panel + 1)
             if count < min(_FEWEST_FOR_A_DIAGNOSIS, len(self._train)):
                 return
             # Papers that the proposer has not seen a reply to come first.
@@ -180,15 +202,21 @@ class _Campaign:
     def _screen(self) -> None:
         """Tries the page's edits and a set of examples in one batch, and races what it favours."""
         search, kept = self._search, self.races.kept
-        pairs = min((search.calls_left - len(search.panel)) // 2, WIDEST_WAVE // 2)
-        if pairs < PAIRS_A_BATCH:
+        panel = len(search.panel)
+
+        def batches(calls: int) -> int:
+            return max(min((calls - panel) // 2, WIDEST_WAVE // 2) // PAIRS_A_BATCH, 0)
+
+        if not batches(search.calls_allowed):
             return
         examples = self._examples()
         if not examples and not kept[1:]:
             return
+        if not (count := self._sized(batches, lambda n: 2 * n * PAIRS_A_BATCH + panel)):
+            return
         screen = Screen(search, search.triage.reachable)
         screen.adopt(kept, beside=examples)
-        screen.run_batch(pairs - pairs % PAIRS_A_BATCH)
+        screen.run_batch(count * PAIRS_A_BATCH)
         favoured = screen.promising(())
         self.races.reject(examples, "the screen showed no gain")
         edits = (*(e for e in kept if not screen.harms(e)), *(e for e in examples if e in favoured))

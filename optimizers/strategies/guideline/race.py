@@ -11,11 +11,13 @@ from optimizers.proposing.edits import Edit, applied
 from optimizers.records import EditEffect, Fate
 from optimizers.search import Search
 from optimizers.strategies.factorial.screen import Screen, edit_effect
+from programs.gateway.budget import BudgetSpent
 from programs.page import Page
 
 _REPLY_FORMAT = Edit("reply format", "the generated reply format", lambda page: page, "the profile")
 # A column that matched in fewer papers may be empty by chance.
 _PAPERS_WITH_A_COLUMN = 3
+_PAPERS_FOR_A_SHORT_RACE = 3
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,8 @@ class Races:
         self._fates: dict[Edit, tuple[Fate, str]] = {}
         self._screen: Screen | None = None
         self._raced = {search.start.id}
+        self.lacked_money = False
+        """Whether a page was left out for that reason."""
 
     def page(self, edits: Sequence[Edit]) -> Page:
         return applied(self._base, edits)
@@ -53,11 +57,23 @@ class Races:
 
     def run(self, drafts: Sequence[Entrant]) -> None:
         """One wave of calls, on the panel. The highest score on the reachable gold wins."""
-        search = self._search
-        entrants = dict(self._entrants(drafts))
+        search, is_first = self._search, len(self._raced) == 1
+        entrants = dict(self._entrants(drafts, is_first=is_first))
         if not entrants:
             return
-        old, *results = search.measure_pages([search.best_page, *entrants.values()], search.panel)
+        pages = [search.best_page, *entrants.values()]
+        try:
+            self._judge(entrants, *search.measure_pages(pages, search.panel))
+        except BudgetSpent:  # Or all that was paid would have validated nothing.
+            papers = search.read_by(pages, search.panel)
+            if is_first and len(papers) >= _PAPERS_FOR_A_SHORT_RACE:
+                self._judge(entrants, *search.measure_pages(pages, papers))
+            raise
+
+    def _judge(
+        self, entrants: dict[Entrant, Page], old: list[PaperScore], *results: list[PaperScore]
+    ) -> None:
+        search = self._search
         gains = [self._level(scores) - self._level(old) for scores in results]
         worth = [
             gain - search.price(search.tokens(page) - search.tokens(search.best_page))
@@ -91,13 +107,18 @@ class Races:
             tokens = search.tokens(after) - search.tokens(before)
             yield edit_effect(edit, fate, why, tokens, self._screen)
 
-    def _entrants(self, drafts: Sequence[Entrant]) -> Iterator[tuple[Entrant, Page]]:
-        search, calls = self._search, self._search.calls_left
+    def _entrants(
+        self, drafts: Sequence[Entrant], *, is_first: bool
+    ) -> Iterator[tuple[Entrant, Page]]:
+        search = self._search
+        calls = search.calls_allowed if is_first else search.calls_left
+        lacking = search.calls_allowed - calls
         for draft in drafts:
             page = self.page(draft.edits)
             if page.id in self._raced:
                 self.reject([e for e in draft.edits if e not in self._fates], "it changes nothing")
             elif calls < len(search.panel):
+                self.lacked_money |= calls + lacking >= len(search.panel)
                 self.reject(draft.edits, "the budget did not reach to its page")
             elif search.admits(page):
                 self._raced.add(page.id)

@@ -22,6 +22,10 @@ class FirstRound:
     """Validation papers on which pages race."""
     pages: int
 
+    def calls(self, *, start_is_free: bool) -> int:
+        of_the_start = 0 if start_is_free else self.diagnosed + self.panel
+        return of_the_start + self.pages * (self.panel + 1)
+
 
 def first_round(calls: int, train: int, validation: int, *, start_is_free: bool) -> FirstRound:
     allowed = max(int(_SHARE_OF_THE_FIRST * calls), min(calls, _CALLS_FOR_ONE_ROUND))

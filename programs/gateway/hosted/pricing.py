@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 from typing import TYPE_CHECKING
 
-from programs.gateway.calls import Call, PageImage, Pdf, Quote, characters
+from programs.gateway.calls import Call, PageImage, Pdf, Quote, Reply, characters
 from programs.gateway.hosted.deployment import Deployment
 
 if TYPE_CHECKING:
@@ -29,6 +29,15 @@ class Prices:
     cache_read: float
     cache_write: float
 
+    def of(self, usage: "Received | Reply") -> float:
+        fresh = usage.input_tokens - usage.cached_tokens - usage.cache_writes
+        return (
+            max(fresh, 0) * self.input
+            + usage.cached_tokens * self.cache_read
+            + usage.cache_writes * self.cache_write
+            + usage.output_tokens * self.output
+        )
+
 
 @dataclass(frozen=True)
 class TokenRates:
@@ -43,7 +52,8 @@ def prices(deployment: Deployment, tier: str | None = None, input_tokens: int = 
     info, suffix = deployment.info, _SUFFIXES.get(tier or STANDARD, "")
 
     def price(name: str) -> float | None:
-        steps = (re.fullmatch(rf"{name}_above_(\d+)k_tokens", key) for key in info)
+        keys = (key for key in info if key.startswith(name) and key.endswith("k_tokens"))
+        steps = (re.fullmatch(rf"{name}_above_(\d+)k_tokens", key) for key in keys)
         passed = [int(step[1]) for step in steps if step and int(step[1]) * 1000 < input_tokens]
         name += f"_above_{max(passed)}k_tokens" if passed else ""
         found = info.get(name + suffix, info.get(name))
@@ -72,15 +82,8 @@ def has_tier(deployment: Deployment, tier: str) -> bool:
 
 def cost(received: "Received", deployment: Deployment, tier: str | None = None) -> float | None:
     """By its token counts, at the tier that served it."""
-    if (price := prices(deployment, tier, received.input_tokens)) is None:
-        return None
-    fresh = received.input_tokens - received.cached_tokens - received.cache_writes
-    return (
-        max(fresh, 0) * price.input
-        + received.cached_tokens * price.cache_read
-        + received.cache_writes * price.cache_write
-        + received.output_tokens * price.output
-    )
+    price = prices(deployment, tier, received.input_tokens)
+    return None if price is None else price.of(received)
 
 
 def token_rates(deployment: Deployment) -> TokenRates:

@@ -1,0 +1,103 @@
+"""A limit on money changes a run only as far as it must, against a server that bills and caches."""
+
+from pathlib import Path
+from random import Random
+
+import pytest
+
+from optimizers.workers.threads import together
+from programs.gateway.budget import BudgetSpent
+from programs.gateway.calls import Call, Label, Message, TransientFailure
+from programs.gateway.store import ReplyStore
+from tests.billing_server import MODEL, BillingServer
+from tests.model_server import Answer, Hang
+from tests.programs.calling import backend, call, gateway
+from tests.study import FILLER
+
+HELPFUL = "Mind the constants."
+
+
+@pytest.fixture
+def billed(study):
+    """The study with papers that are long enough to be cached, and replies in random order."""
+    for path in (study.folder / "texts").iterdir():
+        path.write_text(path.read_text() + FILLER * 12)
+    study.helps, luck = HELPFUL, Random(0)
+
+    def respond(request):
+        if study.paper_in(request) is None or "guideline" in request.text:
+            return f"[[ ## guideline ## ]]\n- {HELPFUL} Look {len(request.text) % 7 * 'very '}well."
+        return study.respond(request)
+
+    study.server = BillingServer(respond, latency=lambda request: luck.random() / 100)
+    yield study
+    study.server.close()
+
+
+def search(study, name, **limits):
+    study.server.reset()
+    usual = {"optimizer": "guideline", "model": MODEL, "max_calls": None, "max_tokens": 300}
+    result, _ = study.search(**usual | {"cache": name, "examples": False} | limits)
+    assert result.usd == pytest.approx(study.server.usd)
+    return result
+
+
+def test_a_cap_above_the_uncapped_cost_changes_nothing_and_a_lower_one_shrinks_the_search(billed):
+    free = search(billed, "free")
+    ample = search(billed, "ample", max_usd=1.15 * free.usd)
+    tight = search(billed, "tight", max_usd=0.75 * free.usd)
+
+    assert free.verdict == "better"
+    assert (ample.winner, ample.calls, ample.search) == (free.winner, free.calls, free.search)
+    assert ample.usd == pytest.approx(free.usd)
+    assert tight.usd <= 0.75 * free.usd
+    assert (tight.search.limit, tight.verdict, tight.test.unscored) == ("max_usd", "better", {})
+
+
+def test_a_race_that_the_money_cuts_short_is_judged_on_the_papers_that_were_read(billed):
+    billed.server.reasoning = lambda request: 250 * (HELPFUL in request.text)  # No pilot shows it.
+
+    result = search(billed, "store", max_usd=0.34)
+
+    assert 3 <= result.search.winner.publications < result.search.seed.publications
+    assert (result.search.limit, result.verdict, result.test.unscored) == ("max_usd", "better", {})
+
+
+def test_the_money_goes_to_a_waves_first_jobs_whichever_thread_is_faster(server):
+    server.respond = lambda request: Answer("Hi", usage=(3, 100))
+    door, model = gateway(max_usd=0.0035, concurrency=8), backend(server, MODEL, max_tokens=100)
+
+    def ask(number):
+        sum(range((8 - number) * 200_000))  # The later a job, the sooner it asks.
+        try:
+            return door.ask(model, call(str(number))).text
+        except BudgetSpent:
+            return None
+
+    assert together(ask, [(n,) for n in range(8)], 8) == ["Hi"] * 3 + [None] * 5
+
+
+def test_calls_on_one_paper_wait_until_it_is_in_the_cache(billed):
+    billed.server.latency = lambda request: 0.05
+    door, model = gateway(concurrency=8), backend(billed.server, MODEL)
+    calls = [
+        Call((Message("user", (paper * 5000, f"Task {n}")),), label=Label(str(n), paper))
+        for paper in "ab"
+        for n in range(4)
+    ]
+
+    replies = together(door.ask, [(model, each) for each in calls], 8)
+
+    assert sum(bool(reply.cached_tokens) for reply in replies) == 6
+
+
+def test_a_call_that_timed_out_counts_as_the_most_that_it_may_have_cost(server):
+    server.respond = lambda request: Hang()
+    door = gateway(max_usd=0.015, retries=0, account="a")
+    model = backend(server, MODEL, max_tokens=1000, timeout=0.2)
+
+    with pytest.raises(TransientFailure, match="timed out"):
+        door.ask(model, call())
+
+    assert ReplyStore(Path("store")).charged("a") == pytest.approx(0.01, abs=1e-4)
+    assert door.budget.unspent == pytest.approx(0.005, abs=1e-4)
