@@ -21,6 +21,7 @@ from programs.gateway.packets.backend import waiting_for
 from programs.gateway.packets.folder import PacketFolder, digest_of
 
 _SECONDS_BETWEEN_LOOKS = 0.5
+_LONGEST_PAUSE = 300
 _MOST_NAMED = 3
 # Commands that differ in one of these can share a folder. Any other difference is a change of mind.
 _OWN_COMMAND = (
@@ -85,6 +86,7 @@ def execute(command: Command[Any, Any], settings: Settings, observer: Observer) 
     values, seen, is_first = dict(settings), _Stamps(), True
     # A suite's notes say which run the next lines are of, and how it stands in this wave.
     news = _News(observer, all_notes="suite" in values)
+    batch, pause = "", 0.0
     while True:
         outcome = None
         try:
@@ -99,13 +101,21 @@ def execute(command: Command[Any, Any], settings: Settings, observer: Observer) 
         assert isinstance(failure, RepliesPending)
         requests = failure.requests
         _note_open(settings, requests, observer, anew=is_first)
-        if not (values.get("wait") and requests):
+        if not values.get("wait"):
             pending = RepliesPending(failure.cause, fix=failure.fix, requests=requests)
             if outcome is None:
                 raise pending
             return replace(outcome, failure=pending)
-        observer.noted(str(waiting_for(requests, goes_on=True)))
-        seen, is_first = _await_replies(requests, seen), False
+        if requests:
+            observer.noted(str(waiting_for(requests, goes_on=True)))
+            seen = _await_replies(requests, seen)
+        else:  # A batch. Executing the command again asks the provider.
+            if failure.cause != batch:
+                observer.noted(f"{failure.cause}\nThis command goes on by itself.")
+                batch, pause = failure.cause, _SECONDS_BETWEEN_LOOKS
+            time.sleep(pause)
+            pause = min(2 * pause, _LONGEST_PAUSE)
+        is_first = False
 
 
 def _note_open(

@@ -18,7 +18,9 @@ from programs.page import Page
 Failures = dict[str, ChempromptError]
 """By file."""
 
-_PACE = {"max_calls", "max_usd", "concurrency", "retries", "timeout", "repeats"}
+_PACE = {
+    "max_calls", "max_usd", "concurrency", "retries", "timeout", "repeats", "service_tier", "batch",
+}  # fmt: skip
 # All that decides what a paper's record says, apart from the page and the topic.
 _RECIPE = (ModelSettings.model_fields.keys() - ScoringSettings.model_fields.keys() - _PACE) | {
     "api_base", "models", "tolerance",

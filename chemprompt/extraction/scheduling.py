@@ -44,7 +44,7 @@ def extract_all(
 
     # The same command shares its `max_usd` with its repeats.
     account = fingerprint([job.recipe, str(job.folder.path), [source.id for source in inputs]])
-    is_spread = (workers.cluster or workers.jobs > 1) and not by_packets
+    is_spread = (workers.cluster or workers.jobs > 1) and not (by_packets or job.settings.batch)
     executor = (
         PoolExecutor(job, account, observer, workers)
         if is_spread

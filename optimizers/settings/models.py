@@ -32,7 +32,7 @@ class ModelSettings(ContextSettings):
         None, "Packets: the model that writes the replies. The folder remembers it.", exclude=True
     )
     wait: bool = setting(
-        False, "Packets: wait for the replies and go on, instead of exiting with 4.", exclude=True
+        False, "Wait for packets or a batch and go on, instead of exiting with 4.", exclude=True
     )
     api: Literal["auto", "responses", "chat"] = setting(
         "auto", "`auto` is the Responses API for OpenAI and Azure, as in the wiki, and else chat."

@@ -13,7 +13,9 @@ from optimizers.runs.observer import Observer
 from optimizers.settings import ModelSettings
 
 # These were about the run's own papers.
-_NOT_FROM_A_RUN = {"limit", "repeats", "drafts", "max_calls", "max_usd", "answered_by", "wait"}
+_NOT_FROM_A_RUN = {
+    "limit", "repeats", "drafts", "max_calls", "max_usd", "answered_by", "wait", "batch",
+}  # fmt: skip
 
 
 def extract(settings: ExtractSettings, observer: Observer) -> Outcome[Extracted]:

@@ -1,0 +1,1 @@
+"""`batch=true`: calls that a provider answers within a day, for half the price."""

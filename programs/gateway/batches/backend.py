@@ -1,0 +1,142 @@
+"""The backend of `batch=true`."""
+
+import threading
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+
+from chembase.errors import OpenRequest, ProviderError, RepliesPending
+from programs.gateway.batches.desk import BatchDesk
+from programs.gateway.batches.orders import Wish, orders_within
+from programs.gateway.batches.records import Batch
+from programs.gateway.budget import Budget, BudgetSpent
+from programs.gateway.calls import Call, Filtered, Quote, Rejected, Reply, TransientFailure
+from programs.gateway.deferred import Delivered
+from programs.gateway.gateway import Policy
+from programs.gateway.hosted.backend import HostedBackend
+from programs.gateway.hosted.pricing import has_tier
+from programs.gateway.options import ModelOptions
+from programs.gateway.store import ReplyStore
+
+
+class BatchBackend:
+    """A hosted model whose replies come in batches. They have the keys of direct replies."""
+
+    # One at a time, so that which requests fit the budget does not depend on threads.
+    concurrency_limit: int | None = 1
+
+    def __init__(
+        self,
+        options: ModelOptions,
+        store: ReplyStore,
+        budget: Budget,
+        policy: Policy,
+        others: Sequence["BatchBackend"] = (),
+    ) -> None:
+        """`others` share the budget, so that their batches may hold the money."""
+        # A batch's requests run at any time and in any order, so a cache write is a poor bet.
+        self._model = model = HostedBackend(replace(options, reads_once=True))
+        self.name, self.delivery, self.input_limit = model.name, model.delivery, model.input_limit
+        self.warnings = list(model.warnings)
+        if not has_tier(model.deployments[0], "batch"):
+            self.warnings.append(f"{self.name} has no batch price, so its standard one is booked.")
+        self._desk = BatchDesk(model, store, budget, policy.account)
+        self._store, self._budget, self._policy = store, budget, policy
+        self._desks: list[BatchDesk] = others[0]._desks if others else []
+        self._desks.append(self._desk)
+        self._lock: threading.Lock = others[0]._lock if others else threading.Lock()
+        self._wishes: dict[str, Wish] = {}
+        """All calls that were found open, by key, in the order of asking."""
+        self._given_up: set[str] = set()
+
+    def endpoint(self, call: Call) -> object:
+        return self._model.endpoint(call)
+
+    def count_tokens(self, call: Call) -> int:
+        return self._model.count_tokens(call)
+
+    def quote(self, call: Call) -> Quote | None:
+        return self._model.quote(call)
+
+    def collect(self, call: Call) -> Reply | Delivered | OpenRequest:
+        key = self._key(call)
+        with self._lock:
+            if (reply := self._store.get(key)) is None:
+                for desk in self._desks:
+                    desk.collect()
+                reply = self._store.get(key)
+            if reply:
+                return Delivered(reply) if key in self._desk.delivered else reply
+            self._wishes[key] = self._wish(key, call)
+        return OpenRequest(key, "", [], call.label.publication, None)
+
+    def submit(self, calls: Sequence[Call]) -> None:
+        folder, wanted = self._desk.folder, set(map(self._key, calls))
+        with folder.locked():  # Another process may have submitted or collected some meanwhile.
+            self._budget.share(self._store.charged(self._policy.account))
+            keys = [key for key in self._wishes if key in wanted and not folder.holding(key)]
+            keys = [key for key in keys if self._store.get(key) is None]
+            if (most := folder.notes.most_requests) is not None:
+                keys = [] if self._desk.running else keys[:most]
+            orders = orders_within(self._budget, [self._wishes[key] for key in keys])
+            by_key = {key: self._wishes[key].call for key in keys}
+            self._desk.submit(by_key, dict(zip(keys, orders, strict=False)))
+
+    def pending(self, requests: Sequence[OpenRequest]) -> RepliesPending:
+        """It names no request, since there is nothing for the user to answer."""
+        keys = [each.request for each in requests if each.request in self._wishes]
+        holders = [self._desk.folder.holding(key) for key in keys]
+        batches = {batch.name: batch for batch in holders if batch}
+        waits = "1 request waits" if len(requests) == 1 else f"{len(requests)} requests wait"
+        lines = [f"{waits} for a batch of {self.name}.", *map(_described, batches.values())]
+        if batches and None in holders:
+            lines.append(
+                f"  {holders.count(None)} will follow in a later batch, since "
+                f"{'the queue' if self._desk.folder.notes.most_requests else 'max_usd'} has no "
+                "room for them yet."
+            )
+        notes = [f"{n} are done." for name in batches if (n := self._desk.done.get(name))]
+        troubles = {trouble.cause for key in keys if (trouble := self._desk.troubles.get(key))}
+        notes += [f"It could not be reached just now ({cause})." for cause in sorted(troubles)]
+        advice = "A batch takes up to 24 hours. Run the same command again, or add wait=true."
+        return RepliesPending("\n".join(lines), fix=" ".join([*notes, advice]))
+
+    def close(self) -> None:
+        """Once a command is over, the next may try again what this one gave up."""
+        if self._given_up and not self._wishes:
+            with (folder := self._desk.folder).locked():
+                for key in self._given_up:
+                    folder.notes.setbacks.pop(key, None)
+                folder.save_notes()
+
+    def _key(self, call: Call) -> str:
+        return call.key(self.endpoint(call))
+
+    def _wish(self, key: str, call: Call) -> Wish:
+        """Raises if the call is not to wait for a batch."""
+        folder = self._desk.folder
+        if trouble := self._desk.fatal_trouble(key):
+            raise ProviderError(trouble.cause, fix=trouble.fix)
+        setback = None if folder.holding(key) else folder.notes.setbacks.get(key)
+        if setback and setback.kind == "filtered":
+            raise Filtered(setback.cause, fix=setback.fix)
+        if setback and setback.kind == "rejected":
+            self._given_up.add(key)
+            raise Rejected(setback.cause, fix=setback.fix)
+        if setback and setback.kind == "transient" and setback.attempts > self._policy.retries:
+            self._given_up.add(key)
+            raise TransientFailure(f"{setback.cause} (attempt {setback.attempts}, each in a batch)")
+        cut_off_at = setback.output_cap if setback else 0
+        wish = Wish(call, self.quote(call), cut_off_at, self._budget.usd_kept)
+        if not (folder.holding(key) or self._holds_money() or orders_within(self._budget, [wish])):
+            raise BudgetSpent("max_usd")
+        return wish
+
+    def _holds_money(self) -> bool:
+        """Whether some is set aside for a batch. Most of that comes back."""
+        return any(desk.is_own(batch) for desk in self._desks for batch in desk.running)
+
+
+def _described(batch: Batch) -> str:
+    since = time.strftime("%Y-%m-%d %H:%M", time.localtime(batch.submitted))
+    return f"  {batch.id or 'One'} was submitted with {len(batch.orders)} on {since}."
