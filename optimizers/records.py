@@ -12,7 +12,7 @@ from metrics.doubts.withheld import Withheld
 from metrics.grounding.context import ContextReport
 from metrics.scoring.summary import Summary
 from metrics.statistics.intervals import Difference, Interval, Verdict
-from programs.gateway.calls import Delivery
+from programs.gateway.calls import Delivery, Tier
 from topics.profile import Profile
 
 FORMAT_VERSION = 1
@@ -35,6 +35,8 @@ class Spend(Record):
     """What had been paid before for the stored answers, as far as their prices are known."""
     packet_calls: int = 0
     """Those that were answered in packets. None of them counts as new."""
+    served_by: dict[str, list[str]] = {}
+    """For each model that was asked, those that answered, as their provider names them."""
 
 
 class Trial(Record):
@@ -240,8 +242,17 @@ class Forecast(Record):
     test_calls: int
     input_tokens: int
     output_tokens: int
+    reasoning_tokens: int = 0
+    """Those of the output tokens that go into hidden reasoning."""
     usd: float | None
-    """If nothing is stored or cached. None if the price is not known."""
+    """At `tier`, if nothing is stored. None if the price is not known."""
+    tier: Tier = "standard"
+    usd_by_tier: dict[Tier, float] = {}
+    """At each tier that the model has."""
+    usd_without_cache: float | None = None
+    """At `tier`, if the provider's cache is never hit."""
+    learnt_from: int = 0
+    """The replies of earlier runs that the estimates rest on. Without any, they are guesses."""
     max_usd: float | None
     seconds: float
     """0 with packets, whose time is up to whoever answers them."""

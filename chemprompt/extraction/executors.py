@@ -95,4 +95,8 @@ def _sum(a: Spend, b: Spend) -> Spend:
         packet_calls=a.packet_calls + b.packet_calls,
         usd=None if a.usd is None or b.usd is None else a.usd + b.usd,
         stored_usd=a.stored_usd + b.stored_usd,
+        served_by={
+            name: sorted({*a.served_by.get(name, ()), *b.served_by.get(name, ())})
+            for name in a.served_by | b.served_by
+        },
     )

@@ -74,7 +74,7 @@ class SearchAllowance:
         own = _charged(receipts) - _charged(self._money.before)
         spare = (self._share(self._test_usd(receipts)) - own) / factor
         spare *= 1 + _SPREAD / sqrt(len(receipts) or 1)
-        read = {receipt.publication for receipt in receipts.values()}
+        read = _bought(receipts)  # One that another run has read has long left the cache.
         unread = max(self._papers_to_read - sum(p.id in read for p in self._papers), 0)
         share = _SHARE_OF_FIRST_READS * unread / self._papers_to_read
 
@@ -102,10 +102,11 @@ class SearchAllowance:
         return max(money.budget.max_usd - _charged(money.before) - test_usd, 0) / money.searches
 
     def _test_usd(self, receipts: Mapping[str, Receipt]) -> float:
-        """It counts on no cache that has given no sign of itself."""
+        """It counts on no cache that should have given a sign of itself, and has not."""
         money, replies = self._money, [receipt.reply for receipt in receipts.values()]
         costs, factor = self._learnt(receipts)
-        cached = any(reply.cached_tokens or reply.cache_writes for reply in replies)
+        is_untried = costs.marks_paper and not _bought(receipts)
+        cached = is_untried or any(r.cached_tokens or r.cache_writes for r in replies)
         usd = factor * (costs.usd(money.test, costs.tier, cached=cached) or 0.0)
         last = max((reply.usd or 0.0 for reply in replies), default=0.0)
         if quote := money.last_call:
@@ -122,6 +123,11 @@ class SearchAllowance:
                 paid.append(reply.usd)
                 listed.append(price.of(reply))
         return costs, fsum(paid) / fsum(listed) if any(listed) else 1.0
+
+
+def _bought(receipts: Mapping[str, Receipt]) -> set[str]:
+    """The publications that this run has paid to have read."""
+    return {r.publication for r in receipts.values() if r.charged and r.publication}
 
 
 def _charged(receipts: Mapping[str, Receipt]) -> float:

@@ -107,6 +107,24 @@ class CallCosts:
             return "standard"
         return "batch" if self.backend.options.batch else self.backend.tier
 
+    @property
+    def tiers(self) -> list[Tier]:
+        """Those that the model has. Raises if the settings ask for batches, and it takes none."""
+        if self.backend is None:
+            return ["standard"]
+        from programs.gateway.batches.service import require_batches, takes_batches
+        from programs.gateway.hosted.pricing import has_tier
+
+        if self.tier == "batch":
+            require_batches(self.backend)
+        deployments = self.backend.deployments
+        offered: dict[Tier, bool] = {
+            "standard": True,
+            "flex": all(has_tier(each, "flex") for each in deployments),
+            "batch": takes_batches(self.backend) and has_tier(deployments[0], "batch"),
+        }
+        return [tier for tier, exists in offered.items() if exists or tier == self.tier]
+
     def tokens(self, reads: Reads) -> tuple[float, float]:
         """Those that are read, and those that are written."""
         paper, text = self._mean_sizes(reads)

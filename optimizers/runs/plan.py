@@ -16,6 +16,7 @@ from chemwiki.prompt_page import page_name
 from goldsets.gold import Publication
 from goldsets.goldset import GoldSet, require_papers
 from goldsets.splits import Splits, cross_fit, split
+from metrics.checks.wording import free_wording
 from metrics.doubts.triage import Triage, TriageReport
 from metrics.grounding.indexes import PaperIndexes
 from metrics.statistics.intervals import MIN_GROUPS
@@ -253,6 +254,8 @@ class Plan:
                 "run cannot show a gain."
             )
         warnings += unsent_supplements(self.splits.publications, si=self.settings.si)
+        rules = build_scorer(self.settings, self.gold).rules
+        warnings += [f"{c.message} {c.fix}" for c in free_wording(self.splits.publications, rules)]
         if self.settings.vision or self.settings.drop_references:
             warnings.append(
                 "The wiki sends each file as a whole PDF. With vision or drop_references, the "

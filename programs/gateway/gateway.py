@@ -194,6 +194,12 @@ class Gateway:
             quote = backend.quote(call)
             self.budget.share(self._store.charged(self.policy.account))
         throttle = self._throttles.setdefault(backend, Throttle(self.policy.concurrency))
+        paused: list[float] = []
+
+        def pause(seconds: float) -> None:  # For a rate limit, which is not the model's time.
+            paused.append(seconds)
+            self._pause(seconds)
+
         with ExitStack() as held:
             reserved = held.enter_context(self.budget.reserve(quote, turn.queue))
             cap = reserved.output_cap
@@ -205,7 +211,8 @@ class Gateway:
             self._check_open()
             try:
                 with self._store.room():
-                    reply = backend.answer(call, cap, self._pause)
+                    started = time.monotonic()
+                    reply = backend.answer(call, cap, pause)
             except FailedCall as failure:
                 self._pay(failure.usd)
                 if isinstance(failure, TimedOut):  # The model may have written on to its limit.
@@ -214,6 +221,8 @@ class Gateway:
             except ProviderError as failure:
                 self._failure = failure  # It would meet every other call too.
                 raise
+            seconds = max(time.monotonic() - started - sum(paused), 0)
+            reply = reply.model_copy(update={"seconds": round(seconds, 3)})
             self._pay(reply.usd, key)
             if cap is not None and reply.ending == "length":
                 raise BudgetSpent("max_usd")  # Not the prompt's fault, so it must not be scored.

@@ -5,6 +5,8 @@ from random import Random
 
 import pytest
 
+import chemprompt
+from optimizers.runs.folder import RunFolder
 from optimizers.workers.threads import together
 from programs.gateway.budget import BudgetSpent
 from programs.gateway.calls import Call, Label, Message, TransientFailure
@@ -55,12 +57,15 @@ def test_a_cap_above_the_uncapped_cost_changes_nothing_and_a_lower_one_shrinks_t
 
 
 def test_a_race_that_the_money_cuts_short_is_judged_on_the_papers_that_were_read(billed):
-    billed.server.reasoning = lambda request: 250 * (HELPFUL in request.text)  # No pilot shows it.
+    for split in ("train", "validation"):  # The first wave is free, and so does not shrink.
+        keys = {"model": MODEL, "max_tokens": 300, "cache": "store", "split": split}
+        chemprompt.evaluate(**billed.settings(**keys))
 
-    result = search(billed, "store", max_usd=0.34)
+    result = search(billed, "store", max_usd=0.2)
 
-    assert 3 <= result.search.winner.publications < result.search.seed.publications
     assert (result.search.limit, result.verdict, result.test.unscored) == ("max_usd", "better", {})
+    baseline, *candidates = RunFolder(Path(result.run_dir)).read_metrics()
+    assert 3 <= int(candidates[0]["publications"]) < int(baseline["publications"])
 
 
 def test_the_money_goes_to_a_waves_first_jobs_whichever_thread_is_faster(server):

@@ -7,6 +7,8 @@ from optimizers.records import Alternative, Forecast
 
 # A page that must mend more than this share of the remaining errors is seldom found.
 _LIKELY_SHARE_MENDED = 0.5
+_WORTH_TELLING = 1.1
+_KEYS = {"standard": "service_tier=standard", "flex": "service_tier=flex", "batch": "batch=true"}
 
 
 def forecast_lines(plan: Forecast) -> list[str]:
@@ -14,12 +16,15 @@ def forecast_lines(plan: Forecast) -> list[str]:
         *(triage_lines(plan.triage) if plan.triage else ()),
         f"Calls: at most {plan.calls}, {plan.search_calls} for the search and {plan.test_calls} "
         "for the test.",
-        f"Tokens: about {_rough(plan.input_tokens)} in and {_rough(plan.output_tokens)} out.",
+        _tokens(plan),
     ]
     if plan.usd != 0 or plan.seconds:  # Packets have neither a price nor a time.
-        lines.append(f"Cost: {_cost(plan)}.")
-    if plan.seconds:
-        lines.append(f"Time: about {_duration(plan.seconds)}.")
+        lines += _cost(plan)
+    if plan.tier == "batch":
+        lines.append("Time: up to 24 hours for each wave of calls.")
+    elif plan.seconds:
+        queue = ", and up to 15 minutes more for each wave" if plan.tier == "flex" else ""
+        lines.append(f"Time: about {_duration(plan.seconds)}{queue}.")
     dois = counted(plan.test_dois, "test DOI")
     if plan.detectable_gains:
         least, most = plan.detectable_gains
@@ -33,18 +38,39 @@ def forecast_lines(plan: Forecast) -> list[str]:
     return [*lines, *_headroom(plan), *map(_offer, offered)]
 
 
-def _cost(plan: Forecast) -> str:
+def _tokens(plan: Forecast) -> str:
+    line = f"Tokens: about {_rough(plan.input_tokens)} in and {_rough(plan.output_tokens)} out"
+    if plan.reasoning_tokens:
+        line += f", {_rough(plan.reasoning_tokens)} of them hidden reasoning"
+    if plan.learnt_from:
+        return f"{line}, going by {plan.learnt_from} replies of earlier runs."
+    return (
+        f"{line}. The reasoning is a guess until the first run."
+        if plan.reasoning_tokens
+        else f"{line}."
+    )
+
+
+def _cost(plan: Forecast) -> list[str]:
     if plan.usd == 0:
-        return dollars(0)
+        return [f"Cost: {dollars(0)}."]
     cost = dollars(None)
     if plan.usd:
-        cost = (
-            f"about {dollars(plan.usd)}, less what is stored or cached, plus any hidden reasoning"
-        )
-    cap = (
-        f"max_usd stops it at {dollars(plan.max_usd)}" if plan.max_usd else "max_usd= would cap it"
-    )
-    return f"{cost}. {cap}"
+        tier = "" if plan.tier == "standard" else f" with {_KEYS[plan.tier]}"
+        cost = f"about {dollars(plan.usd)}{tier}, less what is stored"
+        if (uncached := plan.usd_without_cache or 0) > _WORTH_TELLING * plan.usd:
+            cost += f", or {dollars(uncached)} if the provider's cache is never hit"
+    cap = "max_usd= would cap it"
+    if plan.max_usd:
+        cap = f"max_usd stops it at {dollars(plan.max_usd)}"
+        if plan.search_calls and plan.max_usd < (plan.usd or 0):
+            cap += ", so the search may be smaller"
+    others = [
+        f"{dollars(usd)} with {_KEYS[tier]}"
+        for tier, usd in plan.usd_by_tier.items()
+        if tier != plan.tier
+    ]
+    return [f"Cost: {cost}. {cap}.", *([f"Other tiers: {', '.join(others)}."] if others else ())]
 
 
 def _headroom(plan: Forecast) -> list[str]:
