@@ -168,6 +168,8 @@ def test_commands_run(block, workspace, cli, request):
         if needs := settings and list(obstacles(settings)):
             unmet.append(f"`{words[0]}` needs {', '.join(needs)}")
             continue
+        if words[0] == "review":  # It serves until it is stopped. tests/review runs it.
+            continue
         if suite := words[0] == "ablate" and settings and settings.suite:
             # The recorded suite needs the whole demo, and any other would take minutes.
             words.append("data=bundled" if suite == "smoke" else "--dry-run")

@@ -47,9 +47,7 @@ def in_processes(
             if own_end.closed:
                 return None
             if not mine.pool:
-                mine.pool = ProcessPoolExecutor(
-                    1, initializer=_start, initargs=(mine.cores, lifeline), env=_SAFE_PATH
-                )
+                mine.pool = _pool(mine.cores, lifeline)
                 pools.append(mine.pool)
             with suppress(BrokenProcessPool):
                 return mine.pool.submit(_do, work, item).result()
@@ -59,11 +57,7 @@ def in_processes(
             fix="If memory ran out, lower jobs=. No reply is paid for twice.",
         )
 
-    # Loky's helper processes would warn of each semaphore that they clear away after Ctrl+C.
-    with patch.dict(os.environ, _SAFE_PATH, PYTHONWARNINGS="ignore"):
-        resource_tracker.ensure_running()
-        if os.name == "posix":
-            python_resource_tracker.ensure_running()
+    _start_trackers()
     threads = ThreadPoolExecutor(shares.qsize(), initializer=take_a_share)
     try:
         places = {threads.submit(do, item): n for n, item in enumerate(items)}
@@ -76,6 +70,41 @@ def in_processes(
         finally:  # A second Ctrl+C gives up the calls in flight.
             for pool in pools:
                 pool.shutdown(kill_workers=True)
+
+
+class WorkerProcess:
+    """One process that works on call, one piece at a time. If it dies, another takes its place."""
+
+    def __init__(self) -> None:
+        self._lifeline, self._own_end = Pipe(duplex=False)
+        _start_trackers()
+        self._pool = _pool(_core_shares(1)[0], self._lifeline)
+
+    def __call__(self, work: Callable[[Any], Any], item: object) -> Any:
+        """Raises ChildProcessError if the process dies of it."""
+        pool = self._pool
+        try:
+            return pool.submit(_do, work, item).result()
+        except BrokenProcessPool:
+            if pool is self._pool and not self._own_end.closed:
+                self._pool = _pool(_core_shares(1)[0], self._lifeline)
+            raise ChildProcessError("its process died") from None
+
+    def close(self) -> None:
+        self._pool.shutdown(kill_workers=True)
+        self._own_end.close()
+
+
+def _pool(cores: Sequence[int], lifeline: Any) -> Any:
+    return ProcessPoolExecutor(1, initializer=_start, initargs=(cores, lifeline), env=_SAFE_PATH)
+
+
+def _start_trackers() -> None:
+    # Loky's helper processes would warn of each semaphore that they clear away after Ctrl+C.
+    with patch.dict(os.environ, _SAFE_PATH, PYTHONWARNINGS="ignore"):
+        resource_tracker.ensure_running()
+        if os.name == "posix":
+            python_resource_tracker.ensure_running()
 
 
 def _core_shares(workers: int) -> list[list[int]]:

@@ -27,7 +27,7 @@ def test_every_command_is_a_public_function_that_no_module_hides():
     names = {name.replace(".", " ").rstrip("_") for name in FUNCTIONS}
     modules = {module.name for module in pkgutil.iter_modules(chemprompt.__path__)}
 
-    assert set(SUMMARIES) <= names
+    assert set(SUMMARIES) - names == {"review"}  # A screen, which serves until it is stopped.
     assert {name.partition(".")[0] for name in FUNCTIONS} <= set(chemprompt.__all__)
     assert modules & set(chemprompt.__all__) == {"gold"}
 

@@ -15,6 +15,7 @@ _SERIES_LINK = re.compile(r" ?(?:[,/~-]|,? ?(?:and|or|to|vs\.?))? ?(?:~ ?|about 
 _UNIT_OPENING = re.compile(r"^|[(\[/,] ?| in | (?=\S+$)")
 _FACTOR = re.compile(r"[x×]? ?10\^(-?\d{1,2}) ?")
 _FIGURE = re.compile(r"[-+~<>≤≥( ]*(?:\.?\d|$)|n\.?[ad]\.?$", re.I)
+_AFTER_UNIT = re.compile(r'[\n:"”?!]| \| ')
 _HEADING_LINES = 3
 _WIDEST_HEADING_GAP = 2.0
 """In heights of a line."""
@@ -64,6 +65,10 @@ def _in_the_text(text: str, own_units: Sequence[str]) -> Iterator[PrintedNumber]
             continue
         if before.isalpha() and not is_dash:
             continue
+        if match["bracket"] and not match["digits"]:
+            if _ends_a_cell(text, number.end):
+                continue  # The factor of a heading, as in "Ka (10^4 M^-1)".
+            start = max(start, match.end("bracket"))
         end, in_series = number.end, _SERIES_LINK.fullmatch(text, number.end, following)
         own, after = _unit_at(text, end, own_units)
         unit, following = own or (unit if in_series else ""), match.start()
@@ -73,9 +78,13 @@ def _in_the_text(text: str, own_units: Sequence[str]) -> Iterator[PrintedNumber]
         yield PrintedNumber(start, after, value, unit, f"{text[start:end]} {unit}".strip())
 
 
+def _ends_a_cell(text: str, position: int) -> bool:
+    return bool(re.match(r"[^()]{0,20}\)(?: \| |\n|$)", text[position : position + 30]))
+
+
 def _unit_at(text: str, position: int, own_units: Sequence[str]) -> tuple[str, int]:
     """Its spelling, and where it ends."""
-    rest = re.split(r"\n| \| ", text[position : position + 40])[0]
+    rest = _AFTER_UNIT.split(text[position : position + 40])[0]
     for own in own_units:
         if found := re.match(rf" ?{re.escape(own)}(?![^\W\d])", rest, re.I):
             return own, position + found.end()

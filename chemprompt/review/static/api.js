@@ -1,0 +1,51 @@
+// Calls the server. Addresses are relative, so each carries the token of the page's own.
+
+const GONE =
+  "The review server does not answer. Edits are kept in this browser: start " +
+  "`chemprompt review` again, and go on at the address that it prints.";
+const RESTARTED =
+  "The review was started again. Go on at its new address, where the edits from this tab arrive.";
+
+/** A refusal with a cause for the reviewer. Its status is 0 if no server answered. */
+export class Refusal extends Error {
+  constructor(message, status) {
+    super(message);
+    this.status = status;
+  }
+
+  get isClash() {
+    return this.status === 409;
+  }
+
+  get isOffline() {
+    return this.status === 0 || this.status === 403;
+  }
+}
+
+export const call = (name, values = {}) => post(`call/${name}`, JSON.stringify(values));
+
+export const upload = (file, reviewer) =>
+  post(`upload?${new URLSearchParams({ name: file.name, reviewer })}`, file);
+
+/** Like `call`, but an answer that a later call has overtaken never arrives. */
+export function newestOnly() {
+  let last = 0;
+  const newest = async (...given) => {
+    const own = ++last;
+    const answer = await call(...given);
+    return own === last ? answer : new Promise(() => {});
+  };
+  newest.cancel = () => last++;
+  return newest;
+}
+
+async function post(address, body) {
+  const response = await fetch(address, { method: "POST", body }).catch(() => null);
+  const trouble = !response ? GONE : response.status === 403 ? RESTARTED : "";
+  Object.assign(document.getElementById("connection"), { hidden: !trouble, textContent: trouble });
+  if (trouble) throw new Refusal("The server was not reached.", response?.status ?? 0);
+  if (response.ok) return response.json();
+  const bug = { error: "The server failed.", fix: "This is a bug. Its terminal says more." };
+  const { error, fix } = await response.json().catch(() => bug);
+  throw new Refusal(`${error} ${fix}`.trim(), response.status);
+}

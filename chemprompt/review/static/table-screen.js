@@ -1,0 +1,296 @@
+// A paper beside its editable table: a draft, a new paper, or gold that is to be corrected.
+
+import { button } from "./actions.js";
+import { call, newestOnly } from "./api.js";
+import { CellBar } from "./cell-bar.js";
+import { counted, fill, h, raised, say } from "./dom.js";
+import { Editor } from "./editor.js";
+import { Grid } from "./grid.js";
+import { pickedText } from "./paper-pane.js";
+import { tag } from "./queue.js";
+import { Saver, saveLeftovers } from "./saver.js";
+import { Sheet, asRows, sameRows } from "./sheet.js";
+import { UnusedList } from "./unused.js";
+
+const TYPING_PAUSE = 200;
+const REJECTIONS = { draft: "Remove the draft", new: "Skip the paper" };
+
+/** The column at which a review begins: a number of the first row, and a critical one if any is. */
+function firstColumn(columns, cells = {}) {
+  const filled = columns.filter(({ name }) => cells[name]);
+  const numbers = filled.filter(({ numeric }) => numeric);
+  return (numbers.find(({ critical }) => critical) ?? numbers[0] ?? filled[0] ?? columns[0]).name;
+}
+
+export class TableScreen {
+  #doubts = [];
+  #asks = { places: newestOnly(), doubts: newestOnly(), unused: newestOnly() };
+
+  static async load(app, paper) {
+    app.paper.open({ paper });
+    await saveLeftovers(app.topic);
+    return call("table", { paper });
+  }
+
+  static async prepare(app, paper) {
+    const rows = (await call("table", { paper })).rows.map((row) => row.cells);
+    const cell = { rows, row: 0, column: firstColumn(app.topic.columns, rows[0]) };
+    const found = rows.length ? await call("places", { source: { paper }, ...cell }) : null;
+    await app.paper.viewer.prepare({ paper }, found?.places[0]);
+  }
+
+  constructor(app, paper, { stored, rows }) {
+    Object.assign(this, { app, paper, stored, source: { paper } });
+    const sheet = (this.sheet = new Sheet(rows));
+    const grid = (this.grid = new Grid(app.topic.columns, { spare: true }));
+    const editor = (this.editor = new Editor(sheet, grid));
+    this.saver = Object.assign(new Saver(app.topic, paper, sheet), {
+      isBusy: () => Boolean(editor.editing),
+      onState: (table, hasChanged) => this.#saved(table, hasChanged),
+    });
+    this.bar = new CellBar(editor, sheet, grid);
+    this.unused = new UnusedList({
+      onShow: ({ place }) => app.paper.show([place]),
+      onTake: ({ text, place }) => this.#write(text, place),
+      onNewRow: ({ text, columns, place }) => {
+        editor.commit();
+        grid.selectNamed(sheet.rows.length, columns[0]);
+        this.#write(text, place);
+      },
+      onLeave: () => this.focus(),
+    });
+    grid.decorate = (row, column) => this.#decoration(row, column);
+    grid.onSelect = () => this.#cellChanged();
+    sheet.onChange = (at) => this.#edited(at);
+    editor.onTyping = () => {
+      clearTimeout(this.pause);
+      this.pause = setTimeout(() => (this.#cellChanged(), this.#check()), TYPING_PAUSE);
+    };
+    this.#layOut();
+  }
+
+  start() {
+    this.app.paper.viewer.onPick = (pick) => this.#picked(pick);
+    this.#draw();
+    this.grid.selectNamed(0, firstColumn(this.app.topic.columns, this.sheet.cells[0]));
+    this.#saved();
+    this.focus();
+    this.shown.then(() => this.#check());
+  }
+
+  focus() {
+    this.editor.focus();
+  }
+
+  refresh() {
+    return this.app.isDeciding ? null : this.saver.refresh();
+  }
+
+  /** Ends the typing. Returns whether the edits would outlive the tab. */
+  settle() {
+    this.editor.commit();
+    return this.saver.isSaved || (this.saver.isKept && !this.saver.error);
+  }
+
+  close() {
+    this.editor.commit();
+    clearTimeout(this.pause);
+    for (const ask of Object.values(this.#asks)) ask.cancel();
+    return this.saver.close();
+  }
+
+  #layOut() {
+    const { editor, grid } = this;
+    const action = (label, keys, run) => ({ label, keys, run });
+    this.confirm = action("Confirm the table", ["Ctrl+Enter", "A"], () => this.#confirm());
+    this.reject = action("Reject the draft or the paper", ["Alt+R", "R"], () => this.#reject());
+    this.nextDoubt = action("Next doubt", ["F8", "Alt+X"], () => this.#goToDoubt());
+    const turn = action("Turn the table", ["Alt+V"], () => (editor.commit(), grid.turn()));
+    const hide = action("Hide or show empty columns", ["Alt+H"], () => (editor.commit(), grid.toggleEmpty()));
+    const revert = () => this.sheet.replace(asRows(this.stored.rows.map(withoutEmpty)));
+    this.revert = action("Drop all edits", ["Alt+0"], revert);
+    this.actions = [
+      this.confirm, this.reject, this.nextDoubt,
+      action("Quantities that no row uses", ["Alt+U"], () => this.unused.focus()),
+      ...editor.actions, ...this.bar.actions, ...grid.actions, turn, hide, this.revert,
+      { ...action("Leave the table: then A confirms, R rejects", ["Escape"], () => editor.field.blur()),
+        when: () => document.activeElement === editor.field },
+      { keys: ["C", "Enter", "Escape"], run: () => this.focus() },
+    ];
+    const { add, copy, fill: down, remove, undo } = editor.rowActions;
+    const tools = Object.entries({ "+ Row": add, Copy: copy, "Fill down": down, Delete: remove, Undo: undo });
+    const views = Object.entries({ Turn: turn, "Empty columns": hide });
+    const buttons = (named) => named.map(([text, each]) => button(each, { text }));
+    [this.head, this.doubtCount] = [h("div.head"), h("span.grow")];
+    this.element = h("section.work", {},
+      this.head,
+      h("div.bar", {}, buttons(tools), this.doubtCount, buttons(views)),
+      grid.element, this.bar.element, this.unused.element);
+  }
+
+  #draw() {
+    this.storedCells = new Set(this.stored.rows.flatMap((row) => Object.entries(row).map(String)));
+    this.doubtsAt = Map.groupBy(this.#doubts, ({ row, column }) => `${row} ${column}`);
+    this.grid.show(this.sheet.cells);
+    this.editor.follow();
+    this.bar.showDoubts(this.doubtsAt);
+    const count = this.#troubled().length;
+    const text = counted(count, "doubt");
+    fill(this.doubtCount, count > 0 && button(this.nextDoubt, { text, style: ".doubts", withKey: true }));
+  }
+
+  #decoration(row, column) {
+    const text = this.sheet.text(row, column);
+    const doubts = this.doubtsAt.get(`${row} ${column}`);
+    const isEdited =
+      this.sheet.rows.length === this.stored.rows.length
+        ? text !== (this.stored.rows[row]?.[column] ?? "")
+        : text && !this.storedCells.has(`${column},${text}`);
+    const hasRival = column in (this.sheet.rows[row]?.rivals ?? {});
+    const style = [isEdited && "edited", doubts && "doubt", hasRival && "clash"].filter(Boolean).join(" ");
+    return { style, title: doubts?.map(({ message }) => message).join("\n") ?? (text.length > 24 ? text : "") };
+  }
+
+  /** The cells with a doubt or a clash, in reading order. */
+  #troubled() {
+    return this.sheet.rows.flatMap(({ rivals }, row) =>
+      this.app.topic.columns
+        .map(({ name }, place) => ({ row, column: name, place }))
+        .filter(({ column }) => column in rivals || this.doubtsAt.has(`${row} ${column}`)),
+    );
+  }
+
+  #saved(table, hasChanged) {
+    if (table) this.stored = table.stored;
+    if (hasChanged) {
+      const hasRivals = this.sheet.rows.some(({ rivals }) => Object.keys(rivals).length);
+      say(`The table has changed elsewhere${hasRivals ? ". Red cells have two values: choose one" : ""}.`);
+      this.#rowsChanged();
+    }
+    const { state, drafted_by: model, notes, rows } = this.stored;
+    const isEdited = !sameRows(this.sheet.rows, asRows(rows.map(withoutEmpty)));
+    const { isSaved, error } = this.saver;
+    const progress = error ? `Not saved. ${error.message}` : isSaved ? "Edits saved, not confirmed" : "Saving …";
+    const shown = JSON.stringify([state, model, notes, isEdited, progress]);
+    if (shown === this.headShows) return;
+    this.headShows = shown;
+    const draft = { label: "Draft it", run: () => this.app.queue.start("draft", { paper: this.paper }) };
+    fill(this.head,
+      h("div.line", {},
+        tag(state), h("h1.grow", { title: this.paper }, this.paper),
+        state === "new" && this.app.topic.canDraft && button(draft),
+        REJECTIONS[state] && button(this.reject, { text: REJECTIONS[state] }),
+        button(this.confirm, { text: "Confirm", style: ".primary", withKey: true })),
+      h("div.line.note", {},
+        h("span.grow", {}, [model && `Drafted by ${model}.`, ...notes].filter(Boolean).join(" ")),
+        (isEdited || !isSaved) && h(error ? "span.saving.failure" : "span.saving", {}, progress),
+        isEdited && button(this.revert, { text: "Drop", style: ".link" })));
+  }
+
+  #edited(at) {
+    this.saver.save();
+    this.#rowsChanged();
+    if (at) this.grid.selectNamed(at.row, at.column);
+  }
+
+  #rowsChanged() {
+    this.warnedOf = null;
+    this.#draw();
+    this.#cellChanged();
+    this.#check();
+  }
+
+  async #check() {
+    const rows = this.editor.cells;
+    this.#asks.unused("unused", { source: this.source, rows }).then((found) => this.unused.show(found));
+    this.#doubts = await this.#asks.doubts("doubts", { paper: this.paper, rows });
+    this.#draw();
+  }
+
+  #cellChanged() {
+    this.editor.follow();
+    this.bar.show();
+    this.shown = this.#locate();
+  }
+
+  /** A value that was picked on the page is shown where it was picked. */
+  async #locate() {
+    const [rows, { row }, { name: column }] = [this.editor.cells, this.grid.at, this.grid.column];
+    const text = rows[row]?.[column];
+    const picked = this.pick?.cell === `${row} ${column} ${text}` ? this.pick.place : null;
+    if (!text) {
+      this.#asks.places.cancel();
+      return this.app.paper.show([]);
+    }
+    const { places, reading } = await this.#asks.places("places", { source: this.source, rows, row, column });
+    this.bar.show(reading);
+    const isPicked = (place) => ["file", "page", "start"].every((key) => place[key] === picked[key]);
+    const shown = picked && !places.some(isPicked) ? [{ ...picked, sure: true }, ...places] : places;
+    const at = picked ? shown.findIndex(isPicked) : 0;
+    return this.app.paper.show(shown, { at, absent: "Not found in the paper" });
+  }
+
+  #picked(pick) {
+    const { column } = this.grid;
+    const text = pickedText(pick, column);
+    if (text === null) {
+      const how = column.numeric ? "a number: click one" : "words: drag over them, or double-click one";
+      return say(`${column.name} takes ${how}.`);
+    }
+    this.#write(text, pick.place);
+    const { unit, unitIsFar, heading } = pick.number ?? {};
+    let how = unitIsFar ? `, with the unit from “${heading}”` : "";
+    if (pick.number && column.unit && !unit) {
+      how = `. No unit was found for it${heading ? ` under “${heading}”` : ""}, so it counts as ${column.unit}`;
+    }
+    say(raised(`Row ${this.grid.at.row + 1}, ${column.name} is now ${text}${how}.`));
+  }
+
+  #write(printed, place) {
+    const text = raised(printed);
+    this.pick = { cell: `${this.grid.at.row} ${this.grid.column.name} ${text}`, place };
+    this.editor.write(text);
+    this.focus();
+  }
+
+  #goToDoubt() {
+    this.editor.commit();
+    const here = this.app.topic.columns.indexOf(this.grid.column);
+    const troubled = this.#troubled();
+    const isLater = ({ row, place }) => row > this.grid.at.row || (row === this.grid.at.row && place > here);
+    const next = troubled.find(isLater) ?? troubled[0];
+    if (next) this.grid.selectNamed(next.row, next.column);
+    else say("No cell is in doubt.");
+    this.focus();
+  }
+
+  /** A table with doubts, or with no rows, takes the key twice. */
+  #confirm() {
+    this.editor.commit();
+    return this.app.decide(async (reviewer) => {
+      const { paper, sheet, saver } = this;
+      const { rows, cells } = sheet;
+      await saver.save();
+      if (saver.error) throw saver.error;
+      if (this.warnedOf !== rows) {
+        this.#doubts = await call("doubts", { paper, rows: cells });
+        this.#draw();
+        const isEmpty = cells.every((row) => !Object.keys(row).length);
+        if (this.#troubled().length || isEmpty) {
+          if (!isEmpty) this.#goToDoubt();
+          this.warnedOf = rows;
+          const why = isEmpty ? "The table is empty" : `It has ${counted(this.#troubled().length, "doubt")}`;
+          return say(h("span.failure", {}, `Not confirmed. ${why}. Confirm again if that is as it should be.`));
+        }
+      }
+      return call("confirm", { paper, rows, reviewer });
+    });
+  }
+
+  #reject() {
+    const item = this.app.queue.items.find((each) => each.paper === this.paper && REJECTIONS[each.kind]);
+    if (item) this.app.decide((reviewer) => call("decide", { id: item.id, action: "reject", reviewer }));
+  }
+}
+
+const withoutEmpty = (cells) => Object.fromEntries(Object.entries(cells).filter(([, text]) => text));
