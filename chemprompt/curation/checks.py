@@ -19,7 +19,6 @@ from metrics.grounding.index import PaperIndex
 from metrics.matching.pairing import Cells
 from optimizers.runs.observer import Observer
 from optimizers.settings import GoldSettings, setting
-from topics.amounts import Amount
 from topics.names import read_name
 
 Severity = Literal["error", "warning"]
@@ -129,7 +128,7 @@ def _rows(
     for number, row in enumerate(rows):
         values = frozenset((name, cell.value) for name, cell in row.items() if cell.value)
         if values and first.setdefault(values, number) != number:
-            message = f"It repeats row {first[values]}."
+            message = f"It repeats row {first[values] + 1}."
             yield _finding("warning", "duplicate row", publication, message, row=number)
         for failure in sanity([row], workspace.rules).failures:
             name, _, rest = failure.partition(": ")
@@ -137,7 +136,7 @@ def _rows(
             yield _finding("error", "sanity", publication, f"{text}.", row=number, column=column)
         for name, cell in row.items():
             unit, value = workspace.profile.by_name[name].unit, cell.value
-            if unit and value and not (isinstance(value, Amount) and value.dimension is None):
+            if unit and value and not workspace.profile.by_name[name].accepts(value):
                 message = f"{cell.text[:80]} is no amount in {unit}, so it matches only as written."
                 yield _finding("warning", "unit", publication, message, row=number, column=name)
             if INCHIKEY.fullmatch(cell.text) and not known(read_name(cell.text)):

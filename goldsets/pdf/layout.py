@@ -1,27 +1,28 @@
 """Putting a page's words in reading order.
 
-A page in one column is read from top to bottom. Any other goes to PyMuPDF's layout model, which
-only draws boxes: every word is kept, whatever the box is taken for and even if it is in none.
+A page in one column is read from top to bottom, and one in several is read column by column. One
+that may hold a table without drawn cells goes to PyMuPDF's layout model, which is slow. It only
+draws boxes: every word is kept, whatever the box is taken for and even if it is in none.
 """
 
 import importlib
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 from typing import Any
 
 import pymupdf
 
+from goldsets.pdf.columns import GUTTER, may_hold_table, stacks
 from goldsets.pdf.paragraphs import joined, paragraphs, runs_on
 from goldsets.pdf.rows import rows_of
 from goldsets.pdf.tables import PdfTable, open_table, ruled_tables
 from goldsets.pdf.words import Box, Line, Word, box_around
 
-# The narrowest gutter between columns, in ems.
-GUTTER = 0.9
 # A box with fewer words may be a label or a running head, which can come anywhere.
 PARAGRAPH_WORDS = 20
+LABEL_WORDS = 3
 
 
 @dataclass
@@ -85,18 +86,32 @@ def _regions(page: pymupdf.Page, lines: Sequence[Line]) -> list[Region]:
         prose = [Region(box_around(stretch), words=stretch) for stretch in stretches.values()]
         return sorted(prose + tables, key=lambda region: region.box.y0)
 
-    modelled = _modelled(page)
-    strays: dict[int, list[Word]] = defaultdict(list)
-    for line in lines:
-        if free := [word for word in line.words if id(word) not in placed]:
-            home = _home(box_around(free), free[0].main.size, modelled)
-            (home.words if home else strays[line.block]).extend(free)
-    regions = [region for region in modelled if region.words] + tables
-    regions += [Region(box_around(stray), "stray", stray) for stray in strays.values()]
+    free = [
+        replace(line, words=rest)
+        for line in lines
+        if (rest := tuple(word for word in line.words if id(word) not in placed))
+    ]
+    if may_hold_table(rows, has_ruled_table=bool(tables)):
+        regions = _in_boxes(free, _modelled(page)) + tables
+    else:
+        regions = [_stack_as_region(stack) for stack in stacks(free)] + tables
     # Publishers write their text in reading order, which no guess from the boxes can better.
     position = {id(word): index for index, word in enumerate(words)}
     regions.sort(key=lambda region: min(position[id(word)] for word in region.words))
     return _by_position(page, regions) if _is_shuffled(regions) else regions
+
+
+def _stack_as_region(words: list[Word]) -> Region:
+    return Region(box_around(words), "text" if len(words) > LABEL_WORDS else "stray", words)
+
+
+def _in_boxes(lines: Sequence[Line], boxes: Sequence[Region]) -> list[Region]:
+    strays: dict[int, list[Word]] = defaultdict(list)
+    for line in lines:
+        home = _home(box_around(line.words), line.words[0].main.size, boxes)
+        (home.words if home else strays[line.block]).extend(line.words)
+    regions = [region for region in boxes if region.words]
+    return regions + [Region(box_around(stray), "stray", stray) for stray in strays.values()]
 
 
 def _is_shuffled(regions: Sequence[Region]) -> bool:

@@ -6,19 +6,15 @@ from dataclasses import dataclass, field
 import pymupdf
 
 from goldsets.pdf import scans
-from goldsets.pdf.doubts import (
-    Doubt,
-    grouped,
-    pictured_tables,
-    suspect_characters,
-    unreadable_glyphs,
-)
-from goldsets.pdf.glyph_names import GlyphNames
+from goldsets.pdf.doubts import Doubt, grouped, pictured_tables, unreadable_glyphs
 from goldsets.pdf.hyphens import LINE_END, mended
 from goldsets.pdf.layout import page_text, text_by_blocks
+from goldsets.pdf.line_numbers import Margins
+from goldsets.pdf.lines import read_lines
+from goldsets.pdf.repairs import GlyphReader
 from goldsets.pdf.tesseract import OcrFailed, language_folder
 from goldsets.pdf.text import PdfText
-from goldsets.pdf.words import Line, read_lines
+from goldsets.pdf.words import Line
 
 _OCR_TEXT = "The text comes from OCR, which misreads digits, signs, exponents and µ"
 
@@ -36,8 +32,6 @@ class PdfResult:
 @dataclass
 class _Page:
     number: int
-    lines: list[Line]
-    """Those of its own text layer."""
     text: str = ""
     doubts: list[Doubt] = field(default_factory=list)
     lacks_text_layer: bool = False
@@ -49,16 +43,10 @@ class _Page:
 
 
 def read_pages(document: pymupdf.Document) -> PdfResult:
-    names = GlyphNames()
-    pages = [_read_page(page, names) for page in document]
+    glyphs, margins = GlyphReader(), Margins()
+    pages = [_read_page(page, glyphs, margins) for page in document]
     texts = mended([page.text for page in pages])
-    flags = grouped(
-        [
-            *(doubt for page in pages for doubt in page.doubts),
-            *unreadable_glyphs(texts),
-            *suspect_characters([page.lines for page in pages]),
-        ]
-    )
+    flags = grouped([*(d for page in pages for d in page.doubts), *unreadable_glyphs(texts)])
     scanned = tuple(page.number for page in pages if page.is_unread_scan)
     return PdfResult(
         PdfText(texts, flags, scanned),
@@ -67,15 +55,15 @@ def read_pages(document: pymupdf.Document) -> PdfResult:
     )
 
 
-def _read_page(source: pymupdf.Page, names: GlyphNames) -> _Page:
-    page = _Page(source.number + 1, _upright_lines(source, names))
-    page.lacks_text_layer = scans.lacks_text_layer(source, page.lines)
+def _read_page(source: pymupdf.Page, glyphs: GlyphReader, margins: Margins) -> _Page:
+    page, lines = _Page(source.number + 1), upright_lines(source, glyphs)
+    page.lacks_text_layer = scans.lacks_text_layer(source, lines)
     if page.lacks_text_layer:
         _read_by_ocr(source, page)
     elif scans.has_ocr_layer(source):
         page.doubt(_OCR_TEXT)
     if not page.text:
-        _lay_out(source, page.lines, page)
+        _lay_out(source, margins.without_numbers(lines), page)
     if source.get_images():
         page.doubts += pictured_tables(page.number, page.text.replace(LINE_END, ""))
     return page
@@ -93,7 +81,7 @@ def _read_by_ocr(source: pymupdf.Page, page: _Page) -> None:
         return
     with copy:
         seen = copy[0]
-        _lay_out(seen, scans.levelled(read_lines(seen, GlyphNames())), page)
+        _lay_out(seen, scans.levelled(read_lines(seen, GlyphReader())), page)
     page.is_unread_scan = False
     page.doubt(_OCR_TEXT if page.text else "OCR found no text in the picture")
 
@@ -108,13 +96,13 @@ def _lay_out(source: pymupdf.Page, lines: list[Line], page: _Page) -> None:
         page.is_final = False
 
 
-def _upright_lines(page: pymupdf.Page, names: GlyphNames) -> list[Line]:
+def upright_lines(page: pymupdf.Page, glyphs: GlyphReader) -> list[Line]:
     """The page's lines. A page set sideways, as for a wide table, is first turned, in memory."""
-    lines = read_lines(page, names)
+    lines = read_lines(page, glyphs)
     turns = Counter(line.turn for line in lines for _ in line.words)
     turn = turns.most_common(1)[0][0] if turns else page.rotation
     if turn % 90 or not (turn or page.rotation):
         return lines
     page.set_rotation(turn)
     page.remove_rotation()
-    return read_lines(page, names)
+    return read_lines(page, glyphs)

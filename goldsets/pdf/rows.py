@@ -1,5 +1,6 @@
 """Printed lines, rebuilt from words by their baselines."""
 
+from bisect import bisect, insort
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -53,13 +54,18 @@ def rows_of(words: Iterable[Word]) -> list[PrintedLine]:
     """From top to bottom. Large words found the rows, so that a lone script can join its own."""
     groups: list[list[Word]] = []
     for word in sorted(words, key=lambda word: (-round(word.main.size), -len(word.glyphs))):
-        nearest = min(groups, key=lambda group: _distance(word, group[0]), default=None)
+        baseline, reach = word.main.baseline, 1.3 * word.main.size
+        first, last = (bisect(groups, baseline + by, key=_baseline) for by in (-reach, reach))
+        nearest = min(groups[first:last], key=lambda group: _distance(word, group[0]), default=None)
         if nearest and _distance(word, nearest[0]) < 1:
             nearest.append(word)
         else:
-            groups.append([word])
-    groups.sort(key=lambda group: group[0].main.baseline)
+            insort(groups, [word], key=_baseline)
     return [PrintedLine(tuple(sorted(group, key=lambda word: word.box.x0))) for group in groups]
+
+
+def _baseline(group: list[Word]) -> float:
+    return group[0].main.baseline
 
 
 def _distance(word: Word, founder: Word) -> float:

@@ -1,10 +1,12 @@
 """Tables: PyMuPDF finds the grid, and the repaired words are put into it."""
 
 from bisect import bisect
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
+import numpy as np
 import pymupdf
 
 from goldsets.pdf.paragraphs import joined
@@ -16,6 +18,8 @@ from goldsets.pdf.words import Box, Word
 MOST_STROKES = 6000
 # A wider gap, in ems, in every line of a cell is a border that was not drawn or not found.
 MISSED_BORDER = 1.2
+# In points.
+_THICKEST_RULE, _LOWEST_CELL, _HIGHEST_CELL = 3, 6, 40
 
 Cell = list[Word]
 
@@ -84,12 +88,11 @@ def _are_stacked_values(cells: list[list[PrintedLine]]) -> bool:
 
 def ruled_tables(page: pymupdf.Page, words: Sequence[Word]) -> list[PdfTable]:
     """Tables whose cells are drawn. No word is in two of them."""
-    drawings = page.get_drawings()
-    if not 0 < sum(len(drawing["items"]) for drawing in drawings) <= MOST_STROKES:
+    if not (area := _ruled_area(page.get_cdrawings(), words)):
         return []
     free = list(words)
     tables = []
-    found = page.find_tables(strategy="lines_strict", use_layout=False, paths=drawings)
+    found = page.find_tables(clip=area, strategy="lines_strict", use_layout=False)
     for grid in found.tables if found else ():
         boxes = [[cell and Box(*cell) for cell in row.cells] for row in grid.rows]
         inside = [word for word in free if Box(*grid.bbox).holds(*word.centre)]
@@ -99,6 +102,53 @@ def ruled_tables(page: pymupdf.Page, words: Sequence[Word]) -> list[PdfTable]:
             placed = set(map(id, table.words))
             free = [word for word in free if id(word) not in placed]
     return tables
+
+
+def _ruled_area(drawings: Sequence[dict[str, Any]], words: Sequence[Word]) -> Box | None:
+    """Around the rules that may part two cells. Searching a whole page for a grid is slow."""
+    if sum(len(drawing["items"]) for drawing in drawings) > MOST_STROKES:
+        return None
+    edges = {edge for drawing in drawings for edge in _edges(drawing)}
+    level = [edge for edge in edges if edge.y1 - edge.y0 <= _THICKEST_RULE < edge.x1 - edge.x0]
+    upright = [e for e in edges if e.x1 - e.x0 <= _THICKEST_RULE and e.y1 - e.y0 > _LOWEST_CELL]
+    if not (level and upright):
+        return None
+    boxes = np.array(level)
+    found = []
+    xs, ys = np.array([word.centre for word in words]).T
+    for rule in upright:
+        reach = _grown(rule, _THICKEST_RULE)
+        meets = (boxes[:, :2] <= reach[2:]).all(axis=1) & (boxes[:, 2:] >= reach[:2]).all(axis=1)
+        if meets.any():
+            x0, x1 = boxes[meets, 0].min(), boxes[meets, 2].max()
+            beside = xs[(rule.y0 < ys) & (ys < rule.y1) & (x0 < xs) & (xs < x1)]
+            is_border = len(beside) > 1 and beside.min() < rule.x0 < beside.max()
+            found.append((is_border, Box(x0, rule.y0, x1, rule.y1)))
+    if not any(is_border for is_border, _ in found):
+        return None
+    corners = np.array([box for _, box in found])
+    hull = Box(*corners[:, :2].min(axis=0).tolist(), *corners[:, 2:].max(axis=0).tolist())
+    return _grown(hull, _HIGHEST_CELL)
+
+
+def _edges(drawing: dict[str, Any]) -> Iterator[Box]:
+    for kind, *points in drawing["items"]:
+        if kind == "l" or kind == "qu":
+            xs, ys = zip(*(points if kind == "l" else points[0]), strict=True)
+        elif kind == "re":
+            xs, ys = points[0][::2], points[0][1::2]
+        else:
+            continue
+        x0, y0, x1, y1 = box = Box(min(xs), min(ys), max(xs), max(ys))
+        if kind == "l" or min(x1 - x0, y1 - y0) <= _THICKEST_RULE:
+            yield box
+        elif "s" in drawing["type"]:
+            yield from (Box(x, y0, x, y1) for x in (x0, x1))
+            yield from (Box(x0, y, x1, y) for y in (y0, y1))
+
+
+def _grown(box: Box, by: float) -> Box:
+    return Box(box.x0 - by, box.y0 - by, box.x1 + by, box.y1 + by)
 
 
 def _taken(words: list[Word], box: Box | None) -> Cell:

@@ -1,9 +1,13 @@
 """What reading a PDF gives."""
 
+import re
 from dataclasses import dataclass
 
 CELL_BORDER = " | "
 UNREADABLE = "\ufffd"
+"""Stands for a glyph that could not be identified."""
+# As a number's sign, inside it, or in its unit.
+BESIDE_A_NUMBER = re.compile(r"\ufffd[ (]?\.?\d|\d\)? ?[^\s|]{0,6}\ufffd")
 
 
 @dataclass(frozen=True)

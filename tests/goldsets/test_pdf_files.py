@@ -173,7 +173,7 @@ def test_page_images_are_bounded(save):
 
 
 def test_a_failing_layout_model_loses_no_text(save, monkeypatch, cache):
-    document = paper("Left")
+    document = paper("Table 1. Left")
     document[0].insert_text((200, 60), "Right", fontsize=13)
     monkeypatch.setattr("goldsets.pdf.layout._modelled", lambda page: 1 / 0)
     text = read_pdf(save(document))

@@ -87,7 +87,7 @@ def test_conventions(read, html, expected):
         ("SymbolMT", "´", "×"),
     ],
 )
-def test_glyphs_are_repaired_by_font(read, font, sign, printed):
+def test_a_font_that_the_file_lacks_is_read_by_its_name(read, font, sign, printed):
     text = read(with_font(font, "1 mM or 5 ", sign, "M"))
     assert text == PdfText((f"1 mM or 5 {printed}M",))
 
@@ -96,8 +96,8 @@ def test_glyphs_are_repaired_by_font(read, font, sign, printed):
 def test_a_letter_that_may_be_greek_is_flagged(read, font, sign):
     text = read(with_font(font, "Kd is 5 ", sign, "M"))
     (flag,) = text.flags
-    assert text.pages == (f"Kd is 5 {sign}M",)
-    assert flag.page == 1 and font in flag.message and f"5 {sign}M" in flag.message
+    assert text.pages == ("Kd is 5 \ufffdM",)
+    assert flag.page == 1 and "5 \ufffdM" in flag.message
 
 
 def test_an_italic_variable_is_not_flagged(read):

@@ -12,11 +12,12 @@ from chembase.files import read_bytes
 from chemprompt.review.locating.runs import CELL_JOINT, PrintedPage, Run, shown_text
 from goldsets.pdf import check_pdf, scans
 from goldsets.pdf.document import opened
-from goldsets.pdf.glyph_names import GlyphNames
+from goldsets.pdf.lines import read_lines
+from goldsets.pdf.repairs import GlyphReader
 from goldsets.pdf.rows import PrintedLine, rows_of
 from goldsets.pdf.sizes import checked_characters
 from goldsets.pdf.tesseract import OcrFailed, language_folder
-from goldsets.pdf.words import Line, Word, read_lines
+from goldsets.pdf.words import Line, Word
 
 _CELL_GAP = 0.8
 """In ems. A wider gap parts two runs."""
@@ -28,8 +29,8 @@ _JPEG_QUALITY = 88
 def pdf_pages(path: Path) -> list[PrintedPage]:
     check_pdf(path)
     with opened(read_bytes(path), path) as document:
-        names = GlyphNames()
-        return [_page(page, names, path) for page in document]
+        glyphs = GlyphReader()
+        return [_page(page, glyphs, path) for page in document]
 
 
 def page_picture(path: Path, number: int, rotation: int, width: int) -> bytes:
@@ -42,20 +43,20 @@ def page_picture(path: Path, number: int, rotation: int, width: int) -> bytes:
         return bytes(picture.tobytes("jpeg", jpg_quality=_JPEG_QUALITY))
 
 
-def _page(page: pymupdf.Page, names: GlyphNames, path: Path) -> PrintedPage:
+def _page(page: pymupdf.Page, glyphs: GlyphReader, path: Path) -> PrintedPage:
     checked_characters(page, path)
-    lines, rotation = read_lines(page, names), page.rotation
+    lines, rotation = read_lines(page, glyphs), page.rotation
     turns = [line.turn for line in lines for _ in line.words]
     if turns and (usual := max(set(turns), key=turns.count)) % 90 == 0:
         rotation = usual
     if rotation or page.rotation:
         page.set_rotation(rotation)
         page.remove_rotation()
-        lines = read_lines(page, names)
+        lines = read_lines(page, glyphs)
     scale = 1.0
     if scans.lacks_text_layer(page, lines) and (folder := language_folder()):
         with suppress(OcrFailed), scans.recognised(page, folder) as copy:
-            lines = scans.levelled(read_lines(copy[0], GlyphNames()))
+            lines = scans.levelled(read_lines(copy[0], GlyphReader()))
             scale = copy[0].rect.width / page.rect.width
     runs = _joined(_with_tables(list(_runs(lines))))
     return PrintedPage(runs, page.rect.width * scale, page.rect.height * scale, rotation)
