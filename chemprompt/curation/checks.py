@@ -1,8 +1,10 @@
 """What can be found wrong with a gold set without a model."""
 
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from itertools import islice
 from typing import Any, Literal
 
 from pydantic import BaseModel
@@ -12,13 +14,17 @@ from chembase.files import fingerprint, read_bytes
 from chembase.viewable import Viewable
 from chemprompt.curation.workspace import Workspace, quoted
 from goldsets.gold import Publication
+from goldsets.pdf.text import UNREADABLE
 from goldsets.rows import align, row_places, rows_from_json
 from metrics.checks.sanity import sanity
 from metrics.doubts.slips import SlipFinder, is_checked
+from metrics.doubts.unreadable import DoubtfulNumbers
 from metrics.grounding.index import PaperIndex
 from metrics.matching.pairing import Cells
 from optimizers.runs.observer import Observer
 from optimizers.settings import GoldSettings, setting
+from topics.amounts import Amount
+from topics.cells import Cell
 from topics.names import read_name
 
 Severity = Literal["error", "warning"]
@@ -182,7 +188,8 @@ def _another_paper(
     """A page may cite other DOIs, and values may come from figures. So one sign only warns."""
     paper, columns, signs = publication.paper, workspace.profile.by_name, []
     printed = PRINTED_DOI.findall(paper.pages[0]) if publication.doi and paper.is_pdf else []
-    if printed and publication.doi.casefold() not in "".join(paper.text.casefold().split()):
+    is_legible = printed and UNREADABLE not in "".join(printed)
+    if is_legible and publication.doi.casefold() not in "".join(paper.text.casefold().split()):
         signs.append(f"it prints the DOI {printed[0]} and not {publication.doi}")
     values = {
         (name, cell)
@@ -191,8 +198,16 @@ def _another_paper(
         if is_checked(cell) or (cell.value and columns[name].kind == "molecule")
         if not workspace.rules.is_unresolved(cell.value) and not INCHIKEY.fullmatch(cell.text)
     }
-    found = sum(bool(index.find(cell, columns[name])) for name, cell in values)
-    if len(values) >= _ENOUGH_VALUES and found < _LEAST_FOUND * len(values):
+    doubtful, enough = DoubtfulNumbers(index), math.ceil(_LEAST_FOUND * len(values))
+
+    def may_be_there(name: str, cell: Cell) -> bool:
+        is_doubtful = (
+            isinstance(cell.value, Amount) and doubtful.passage_with(cell.value) is not None
+        )
+        return is_doubtful or bool(index.find(cell, columns[name]))
+
+    found = len(list(islice((each for each in values if may_be_there(*each)), enough)))
+    if len(values) >= _ENOUGH_VALUES and found < enough:
         signs.append(f"only {found} of the gold's {len(values)} values are in it")
     if not signs:
         return None

@@ -1,21 +1,26 @@
 """Gold numbers that their paper does not bear out, and what may have been meant. No model."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain
 from typing import Literal
 
+from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from metrics.doubts.unreadable import DoubtfulNumbers
 from metrics.grounding.index import PaperIndex, Passage
 from metrics.grounding.sources import find_places
-from metrics.grounding.stated import StatedNumbers
+from metrics.grounding.stated import Stated, StatedNumbers
 from metrics.matching.pairing import Cells
 from topics.amounts import Amount, scale_factors
 from topics.cells import Cell
 from topics.numbers import format_number
 from topics.profile import Column, Profile
+from topics.values import Value
 
 SlipKind = Literal["scale", "sign", "digit", "not found"]
 
@@ -51,46 +56,80 @@ class _Guess:
     by_unit: bool = False
 
 
+@dataclass(frozen=True)
+class _Suspect:
+    """A gold number that the paper does not state with its unit."""
+
+    amount: Amount
+    column: Column
+    places: set[int]
+    """The passages that may hold it all the same."""
+    company: Counter[int]
+    """For each passage, how many other values of its row it holds."""
+    taken: set[Value]
+    """Results of the other rows."""
+
+    def is_explained_by(self, guess: _Guess, passage: int) -> bool:
+        """Whether a stated number explains it, and better than the bare ones that equal it."""
+        if not self.places:
+            is_anothers = guess.kind == "digit" and guess.amount in self.taken
+            return bool(self.company[passage]) or not is_anothers
+        lead = self.company[passage] - self._best_company
+        return lead > 0 or (guess.by_unit and (lead == 0 or passage in self.places))
+
+    @cached_property
+    def _best_company(self) -> int:
+        return max(self.company[passage] for passage in self.places)
+
+
 class SlipFinder:
     """A search of one paper's gold for slips."""
 
     def __init__(self, index: PaperIndex, profile: Profile) -> None:
         self._index, self._profile = index, profile
-        self._stated = StatedNumbers(index.texts)
+        self._stated, self._doubtful = StatedNumbers(index.texts), DoubtfulNumbers(index)
+        self._spelt: dict[str, dict[float, str]] = {}
 
     def slips(self, rows: Sequence[Cells]) -> Iterator[Slip]:
+        columns, taken = self._profile.by_name, _unrepeated_values(rows)
         for number, row in enumerate(rows):
-            columns = self._profile.by_name
-            places = {n: set(at) for n, at in find_places(row, self._index, self._profile).items()}
-            for name, cell in row.items():
-                if is_checked(cell):
-                    company = Counter(p for n, found in places.items() if n != name for p in found)
-                    if slip := self._slip(number, cell, columns[name], places[name], company):
-                        yield slip
+            unstated = {
+                name: cell.value
+                for name, cell in row.items()
+                if isinstance(cell.value, Amount) and is_checked(cell)
+                if not self._is_stated(cell.value, columns[name])
+            }
+            places = find_places(row, self._index, self._profile) if unstated else {}
+            for name, amount in unstated.items():
+                company = Counter(chain.from_iterable(places[n] for n in places if n != name))
+                suspect = _Suspect(amount, columns[name], set(places[name]), company, taken[name])
+                if slip := self._slip(number, suspect):
+                    yield slip
 
-    def _slip(
-        self, row: int, cell: Cell, column: Column, loosely: set[int], company: Counter[int]
-    ) -> Slip | None:
-        """`loosely` are the passages that may hold the value, `company` those of its row."""
-        amount = cell.value
-        if not isinstance(amount, Amount) or self._where(amount, column):
-            return None
+    def _slip(self, row: int, suspect: _Suspect) -> Slip | None:
+        amount, column, company = suspect.amount, suspect.column, suspect.company
+        unit = f" {column.unit}" if column.unit else ""
         options = [
             (company[passage], -order, passage, guess)
             for order, guess in enumerate(self._guesses(amount, column))
             for passage in self._where(guess.amount, column)
-            if not loosely or _outweighs(guess, passage, loosely, company)
+            if passage not in self._doubtful.passages and suspect.is_explained_by(guess, passage)
         ]
-        if not options and loosely:
+        if not options and suspect.places:
             return None
+        if (doubtful := self._doubtful.passage_with(amount, company)) is not None:
+            message = f"{amount}{unit} cannot be checked: a character near it could not be read."
+            return Slip(
+                row, column.name, "not found", message, None, self._index.passages[doubtful]
+            )
         firm = bool(options)
         options = options or [
             (company[passage], -order, passage, guess)
             for order, guess in enumerate(_rescaled(amount, column))
             for passage in self._index.find(Cell("", guess.amount), column)
             if company[passage] or (guess.by_unit and column.family != "temperature")
+            if passage not in self._doubtful.passages
         ]
-        unit = f" {column.unit}" if column.unit else ""
         absent = f"{amount}{unit} is not in the paper"
         if not options:
             return Slip(row, column.name, "not found", f"{absent}.")
@@ -103,18 +142,30 @@ class SlipFinder:
         yield from _rescaled(amount, column)
         if amount.shape == "range":
             return
-        for value in dict.fromkeys(stated.value for stated in self._stated.under(column)):
+        if column.name not in self._spelt:
+            in_order = sorted(self._stated.under(column), key=lambda stated: stated.passage)
+            self._spelt[column.name] = {s.value: format_number(s.value) for s in in_order}
+        spelt, own = self._spelt[column.name], format_number(amount.low)
+        for *_, value in process.extract_iter(own, spelt, scorer=OSA.distance, score_cutoff=1):
             if _one_digit_apart(amount.low, value):
                 yield _Guess("digit", "one digit differs", replace(amount, low=value, high=value))
 
-    def _where(self, amount: Amount, column: Column) -> list[int]:
-        def passages(value: float) -> set[int]:
-            margin = _ROUNDING * abs(value)
-            if column.family == "temperature":
-                margin = min(_ROUNDING_KELVIN, 4 * margin)
-            return {s.passage for s in self._stated.under(column) if abs(s.value - value) <= margin}
+    def _is_stated(self, amount: Amount, column: Column) -> bool:
+        if amount.low == amount.high:
+            return bool(self._near(amount.low, column))
+        return bool(self._where(amount, column))
 
-        return sorted(passages(amount.low) & passages(amount.high))
+    def _where(self, amount: Amount, column: Column) -> list[int]:
+        lows, highs = (
+            {s.passage for s in self._near(v, column)} for v in (amount.low, amount.high)
+        )
+        return sorted(lows & highs)
+
+    def _near(self, value: float, column: Column) -> list[Stated]:
+        margin = _ROUNDING * abs(value)
+        if column.family == "temperature":
+            margin = min(_ROUNDING_KELVIN, 4 * margin)
+        return self._stated.between(value - margin, value + margin, column)
 
 
 def is_checked(cell: Cell) -> bool:
@@ -128,10 +179,12 @@ def is_checked(cell: Cell) -> bool:
     )
 
 
-def _outweighs(guess: _Guess, passage: int, loosely: set[int], company: Counter[int]) -> bool:
-    """Whether a stated number explains the cell better than the bare ones that equal it."""
-    lead = company[passage] - max(company[other] for other in loosely)
-    return lead > 0 or (guess.by_unit and (lead == 0 or passage in loosely))
+def _unrepeated_values(rows: Sequence[Cells]) -> dict[str, set[Value]]:
+    """By column, its values if no two rows share one. They are then results, not conditions."""
+    values: dict[str, list[Value]] = defaultdict(list)
+    for name, cell in chain.from_iterable(row.items() for row in rows):
+        values[name] += [cell.value] if cell.value else []
+    return {n: set(each) if len(set(each)) == len(each) else set() for n, each in values.items()}
 
 
 def _rescaled(amount: Amount, column: Column) -> Iterator[_Guess]:

@@ -28,6 +28,7 @@ _ROUNDING_KELVIN = 0.2
 _COUNTED_UP_TO = 20
 """Whole numbers up to this also number compounds, entries and steps."""
 _CAPTION_PASSAGES = 2
+_OFTEN = 10
 TELLING_DIGITS = 3
 """A number with this many seldom equals another by chance."""
 
@@ -66,6 +67,7 @@ class PaperIndex:
         self._lexicon = lexicon
         self._by_unit: dict[tuple[str | None, str | None], list[_Reading]] = {}
         self._by_name: dict[str, list[int]] = {}
+        self._by_amount: dict[tuple[float, float, str | None, str | None], dict[int, Match]] = {}
 
     def find(self, cell: Cell, column: Column) -> list[int]:
         """The numbers of the passages in which the cell's value may stand."""
@@ -79,8 +81,7 @@ class PaperIndex:
             case Amount(shape="room"):
                 found = sorted(self._room_temperature)
             case Amount(dimension=None, low=low, high=high):
-                lows, highs = self._with_number(low, column), self._with_number(high, column)
-                return {n: min(lows[n], highs[n]) for n in sorted(lows) if n in highs}
+                return self._with_amount(low, high, column)
             case Amount(dimension=str(dimension)) if other := column.other_unit(dimension):
                 as_own = Column(name=column.name, kind=column.kind, unit=other)
                 return self.matches(read_cell(cell.text, as_own), as_own)
@@ -89,6 +90,17 @@ class PaperIndex:
             case _:
                 found = self._with_name(cell)
         return dict.fromkeys(found, Match.EXACT)
+
+    def _with_amount(self, low: float, high: float, column: Column) -> dict[int, Match]:
+        """A condition that every row of a long table repeats is looked up once."""
+        key = low, high, column.unit, column.family
+        if (found := self._by_amount.get(key)) is None:
+            lows = self._with_number(low, column)
+            highs = lows if high == low else self._with_number(high, column)
+            found = {n: min(lows[n], highs[n]) for n in sorted(lows) if n in highs}
+            if len(found) >= _OFTEN:
+                self._by_amount[key] = found
+        return found.copy()
 
     def _with_name(self, cell: Cell) -> list[int]:
         text = cell.text[:200]

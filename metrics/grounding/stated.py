@@ -1,12 +1,14 @@
-"""The numbers that a paper states with their unit: beside them, after their series, or above them.
+"""The numbers that a paper states with their unit: beside them, or in their series or table.
 
 Groundedness gives a bare number every unit of its page, so that it misses none. That is too
 generous to tell 5 mM from 5 µM, which is what this is for.
 """
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from operator import attrgetter
 
 from metrics.grounding.printed import unit_after, without_marks
 from topics.amounts import Scale, unit_at
@@ -14,6 +16,7 @@ from topics.numbers import NUMBER, number_from
 from topics.profile import Column
 from topics.units import Unit, parse_unit, unit_or_opaque
 
+_VALUE = attrgetter("value")
 _SERIES_LINK = re.compile(r" ?(?:[,/~-]|,? ?(?:and|or|to|vs\.?))? ?(?:~|about )?")
 _UNIT_OPENING = re.compile(r"[(\[/,] ?| in ")
 _HEADER_FACTOR = re.compile(r"[x×]? ?10\^(-?\d{1,2}) ?")
@@ -38,10 +41,14 @@ class StatedNumbers:
         self._by_column: dict[str, list[Stated]] = {}
 
     def under(self, column: Column) -> list[Stated]:
-        """Those that could stand in `column`. Without a unit of its own, those that have none."""
+        """Those that could stand in `column`, by size. If it has no unit, those that have none."""
         if column.name not in self._by_column:
-            self._by_column[column.name] = list(self._converted(column))
+            self._by_column[column.name] = sorted(self._converted(column), key=_VALUE)
         return self._by_column[column.name]
+
+    def between(self, low: float, high: float, column: Column) -> list[Stated]:
+        stated = self.under(column)
+        return stated[bisect_left(stated, low, key=_VALUE) : bisect_right(stated, high, key=_VALUE)]
 
     def _converted(self, column: Column) -> Iterator[Stated]:
         target = unit_or_opaque(column.unit, column.family) if column.unit else None
@@ -60,14 +67,22 @@ class StatedNumbers:
 def _printed(texts: Sequence[str], scale: Scale) -> Iterator[tuple[float, Unit | None, int]]:
     headers: list[Unit | None] = []
     for number, text in enumerate(texts):
-        cells = without_marks(text).split("|")
+        cells, of_row = without_marks(text).split("|"), None
         if len(cells) == 1:
             headers = []
         elif any(units := [_header_unit(cell, scale) for cell in cells]):
-            headers = units
+            # A table may have a row for each quantity, and a column for each sample.
+            label = next(n for n, cell in enumerate(cells) if cell.strip())
+            rest = [cell.strip() for cell in cells[label + 1 :] if cell.strip()]
+            has_values = 2 * sum(bool(NUMBER.match(cell)) for cell in rest) > len(rest)
+            if units[label] and has_values and not any(units[label + 1 :]):
+                of_row = units[label]
+            else:
+                headers = units
         above = headers if len(headers) == len(cells) else [None] * len(cells)
         for cell, header in zip(cells, above, strict=True):
-            yield from ((value, own or header, number) for value, own in _numbers(cell, scale))
+            unit = header or of_row
+            yield from ((value, own or unit, number) for value, own in _numbers(cell, scale))
 
 
 def _header_unit(cell: str, scale: Scale) -> Unit | None:
@@ -90,7 +105,15 @@ def _numbers(text: str, scale: Scale) -> Iterator[tuple[float, Unit | None]]:
         if not number or before == "^" or (before.isalpha() and not match["sign"]):
             continue
         in_series = _SERIES_LINK.fullmatch(text, number.end, following)
-        unit = unit_after(text, number.end, scale) or (unit if in_series else None)
+        own = unit_after(text, number.end, scale) or _subscripted_unit(text, number.end, scale)
+        unit = own or (unit if in_series else None)
         following = match.start()
         is_dash = before.isalnum() or " " in (match["sign"] or "")
         yield abs(number.value) if is_dash else number.value, unit
+
+
+def _subscripted_unit(text: str, position: int, scale: Scale) -> Unit | None:
+    """A column's own unit, with a subscript that is written inline, such as the load of HV0.1."""
+    if scale.target and re.match(rf" ?{re.escape(scale.target)}\d", text[position : position + 40]):
+        return unit_or_opaque(scale.target, scale.family)
+    return None

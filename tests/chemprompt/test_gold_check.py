@@ -34,6 +34,13 @@ def topic(tmp_path, cli):
         ("The onset is at −1.25 V.", {"potential": "1.25"}, ("sign", "-1.25")),
         ("It turned over 1850 times.", {"count": "1580"}, ("digit", "1850")),
         ("It turned over often.", {"count": "1580"}, ("not found", None)),
+        (" | A | B\nTime (min) | 30 | 96\nIt took 7 h.", {"time": "1.6"}, None),
+        (" | A | B\nTime (min) | 30 | 96", {"time": "96"}, ("scale", "1.6")),
+        ("The onset is at \ufffd1.25 V.", {"potential": "-1.25"}, ("not found", None)),
+        ("It is \ufffd1.25 V. Then 1.25 V.", {"potential": "-1.25"}, ("not found", None)),
+        ("It turned over 4.7 \ufffd 10^4 times.", {"count": "47000"}, ("not found", None)),
+        ("It turned over \ufffd1850 times.", {"count": "1580"}, ("not found", None)),
+        ("Host | t (\ufffd10^3 h)\nCB7 | 7", {"host": "CB7", "time": "7000"}, ("not found", None)),
         ("Nothing was formed.", {"count": "0", "host": "Molecule:100001"}, None),
     ],
 )
@@ -42,6 +49,29 @@ def test_a_value_is_held_against_the_paper(topic, paper, row, expected):
     findings = topic.gold("check", "--json").json["findings"]
     assert [(f["kind"], f["suggestion"]) for f in findings] == ([expected] if expected else [])
     assert all(f["row"] == 1 and (f["quote"] or "") in paper for f in findings)
+
+
+def said(topic):
+    return {(f["kind"], f["suggestion"]) for f in topic.gold("check", "--json").json["findings"]}
+
+
+def test_another_rows_result_is_not_suggested(topic):
+    topic.add("a", [{"time": "198"}, {"time": "398"}], "One took 198 h, and one 200 h more.")
+    assert said(topic) == {("not found", None)}
+
+
+def test_a_unit_of_the_topics_own_may_have_a_subscript(tmp_path, cli):
+    topic = Topic(tmp_path, cli, {"fields": ["hardness"], "expectedUnits": {"hardness": "HV"}})
+    topic.add("a", [{"hardness": "220"}], "Others reach 226 HV. Ours has 220 ± 37 HV0.1.")
+    assert said(topic) == set()
+
+
+@pytest.mark.parametrize(("times", "is_doubted"), [("\ufffd", False), ("9", True)])
+def test_numbers_beside_unreadable_glyphs_do_not_make_it_another_paper(topic, times, is_doubted):
+    mantissas = ["4.1", "5.3", "6.7", "8.2"]
+    paper = " ".join(f"It reached {mantissa} {times} 10^4 turnovers." for mantissa in mantissas)
+    topic.add("a", [{"count": f"{mantissa}e4"} for mantissa in mantissas], paper)
+    assert (("wrong paper", None) in said(topic)) == is_doubted
 
 
 def test_faults_of_files_and_rows(topic):

@@ -11,6 +11,7 @@ from goldsets.gold import Publication
 from metrics.checks.sanity import sanity
 from metrics.doubts.consensus import dissents
 from metrics.doubts.slips import SlipFinder
+from metrics.doubts.unreadable import has_doubtful_number
 from metrics.grounding.index import PaperIndex, Passage
 from metrics.grounding.quotes import QuoteFinder
 from metrics.matching.cells import is_page, outcome
@@ -194,6 +195,8 @@ class PaperAudit:
         if source != "paper" and not is_verdict and self._shows(passage, gold, name):
             # A reader who was not judging the gold may just have taken the neighbouring value.
             confidence, message = confidence / 2, f"{message} The quote has the gold's value too."
+        if value and has_doubtful_number(passage.text):
+            value, message = "", f"{message} The quote has a character that could not be read."
         return AuditFinding(
             publication=self.publication.id,
             row=row,
