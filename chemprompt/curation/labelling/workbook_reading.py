@@ -16,9 +16,9 @@ from topics.profile import Row, loose_name
 
 _OWN = ("paper", "row", CHECKED, "doi", "version")
 _REMARKS = {"problems", "confidence", "critic's page", "critic's quote", "prompt", "as written"}
-_REMARKS |= {"note", "notes", "comment", "comments"}
+_REMARKS |= {"note", "notes", "comment", "comments", "remark", "remarks"}
 _OTHER_SHEETS = ("Values", "Papers")
-_TICKS = dict.fromkeys(("x", "yes", "y", "ok", "true", "1", "ja", "wahr", *"✓✔☑✅×"), True)
+_TICKS = dict.fromkeys(("x", "yes", "y", "ok", "true", "1", "1.0", "ja", "wahr", *"✓✔☑✅×"), True)
 _TICKS |= dict.fromkeys(("", "no", "n", "false", "0", "nein", "falsch", *"-?☐"), False)
 
 
@@ -39,6 +39,7 @@ class PaperLines:
     def add(self, number: str, row: Row) -> None:
         """A row without a number follows the one above it."""
         above = self._numbered[-1][0] if self._numbered else 0
+        number = number.removesuffix(".0")
         self._numbered.append((int(number) if number.isdecimal() else above, row))
 
     @property

@@ -21,6 +21,8 @@ class Alias:
     """A proposed alias, until it holds in each paper that it was seen in."""
 
     proposal: AliasProposal
+    rank: int
+    """From 0, by its gain."""
 
     def item(self, gold: LiveGold) -> Item | None:
         own, name = self.proposal, f"alias:{self.proposal.id}"
@@ -37,7 +39,9 @@ class Alias:
             f"They differ in {counted(own.cells, 'cell')} of rows that otherwise agree. "
             f"As one thing they change F1 by {own.gain:+.3f}."
         ]
-        if label := next(filter(_LABEL.fullmatch, (own.gold, own.extracted)), None):
+        label, other = sorted((own.gold, own.extracted), key=len)
+        is_known = label in other or rules.lexicon.identity(read_name(label)) is not None
+        if _LABEL.fullmatch(label) and not is_known:
             reasons.append(
                 f"{label} looks like a paper's own label. Accept it for that paper only."
             )
@@ -49,7 +53,7 @@ class Alias:
             papers=papers,
             title=f"{own.gold} = {own.extracted}?",
             reasons=reasons,
-            priority=Priority.ALIAS + min(max(own.gain, 0), 0.99),
+            priority=Priority.after(self.rank, Priority.ALIAS + 0.9),
             row=min(rows, default=None),
             rows=rows,
             column=own.column,

@@ -29,6 +29,11 @@ class Priority:
     SPOT_CHECK = 1
     WARNING = 0
 
+    @staticmethod
+    def after(similar: int, priority: float) -> float:
+        """Each further question of a kind tells less, so a hundred of them hold up no draft."""
+        return max(priority - similar / 2, Priority.WARNING + 0.5)
+
 
 class Item(BaseModel):
     """One thing for a person to decide."""

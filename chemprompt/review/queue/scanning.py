@@ -1,8 +1,9 @@
 """The slow part of the queue: what only the papers' texts and the stored runs can tell."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 from chembase.errors import InputError
@@ -16,6 +17,7 @@ from chemprompt.curation.shown import shown_rows
 from chemprompt.curation.workspace import Workspace
 from chemprompt.review.queue.aliases import Alias
 from chemprompt.review.queue.findings import Finding, joined
+from chemprompt.review.queue.items import Priority
 from chemprompt.review.queue.live_gold import Stamp, stamp
 from chemprompt.review.queue.papers import Unconfirmed
 from chemprompt.review.queue.sources import of_check, of_search
@@ -91,7 +93,7 @@ class Scan:
         replies, gold = self._stored(workspace), workspace.gold
         if answers := [(p, a) for p in gold.publications if p.confirmed for a in replies.of(p)]:
             proposals = propose(answers, workspace.rules, gold.synonyms, _MOST_ALIASES)[1]
-            self.aliases = list(map(Alias, proposals))
+            self.aliases = [Alias(proposal, rank) for rank, proposal in enumerate(proposals)]
 
     def _withheld(self, workspace: Workspace) -> None:
         self._has_read_runs = True
@@ -103,12 +105,18 @@ class Scan:
                     for each in test.withheld.values:
                         values[each.publication].append(each)
         replies = self._stored(workspace)
-        self.withheld = joined(
+        found = joined(
             finding
             for paper in workspace.gold.publications
             if paper.id in values
             for finding in of_search(values[paper.id], paper, replies.of(paper), workspace)
         )
+        withheld, asked = [], Counter[str | None]()
+        for each in sorted(found, key=lambda finding: -finding.priority):
+            priority = Priority.after(asked[each.column], each.priority)
+            withheld.append(replace(each, priority=priority))
+            asked[each.column] += 1
+        self.withheld = withheld
 
     def _copies(self, workspace: Workspace, new: set[str]) -> None:
         self.copies = new - {paper.id for paper in unlabelled_papers(workspace)}
