@@ -39,8 +39,8 @@ def write_sheets(folder: Path, papers: Sequence[ExtractedPaper], profile: Profil
         write_text(folder / f"{name}.csv", f"\ufeff{table.getvalue()}")  # Or Excel garbles µ.
     kept = set_aside_if_edited(path := folder / "extraction.xlsx")
     marked = _marked(sheets["experiments"], papers, profile)
-    titled = {"Experiments": marked, "Values": sheets["values"], "Papers": sheets["papers"]}
-    write_workbook(path, titled, frozen="E2")
+    others = {"Values": sheets["values"], "Papers": sheets["papers"]}
+    write_workbook(path, {"Experiments": marked, **others}, frozen="E2")
     return kept
 
 

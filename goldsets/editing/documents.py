@@ -73,7 +73,8 @@ class GoldDocument:
         )
         placed = set()
         for *_, old, new in sorted(alike):
-            if old not in placed and free.pop(new, None):
+            if old not in placed and new in free:
+                del free[new]
                 placed.add(old)
                 notes = {k: v for k, v in written[old].items() if not read_heading(k, profile)}
                 replaced[new] |= notes

@@ -229,7 +229,8 @@ class Queue:
         yield from (Unconfirmed(name, is_copy=name in scan.copies) for name in gold.new_files)
         yield from (entry for _, entries in self._files.values() for entry in entries)
         yield from (finding for findings in scan.findings.values() for finding in findings)
-        yield from (*scan.aliases, *scan.withheld)
+        yield from scan.aliases
+        yield from scan.withheld
 
     def _find(self, name: str) -> tuple[Item, Entry | None]:
         if not (found := self._listing().get(name)):

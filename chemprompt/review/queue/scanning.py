@@ -112,10 +112,10 @@ class Scan:
             for finding in of_search(values[paper.id], paper, replies.of(paper), workspace)
         )
         withheld, asked = [], Counter[str | None]()
-        for each in sorted(found, key=lambda finding: -finding.priority):
-            priority = Priority.after(asked[each.column], each.priority)
-            withheld.append(replace(each, priority=priority))
-            asked[each.column] += 1
+        for finding in sorted(found, key=lambda each: -each.priority):
+            priority = Priority.after(asked[finding.column], finding.priority)
+            withheld.append(replace(finding, priority=priority))
+            asked[finding.column] += 1
         self.withheld = withheld
 
     def _copies(self, workspace: Workspace, new: set[str]) -> None:
