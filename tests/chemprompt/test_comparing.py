@@ -93,6 +93,18 @@ def test_saved_replies_are_a_baseline_and_the_figure_holds_them(study, keys):
     assert 0.55 < axes.get_ylim()[0] < 2 / 3 and axes.get_xscale() == "log"
 
 
+def test_models_behind_packets_are_asked_in_one_wave_and_told_apart(study, keys):
+    keys |= {"model": "packets/one,packets/two", "limit": 3}
+    with pytest.raises(chemprompt.RepliesPending) as waiting:
+        chemprompt.compare(**keys)
+    for request in waiting.value.requests:
+        Path(request.reply).write_text(table(row(int(request.publication[1:]))))
+
+    first, second = chemprompt.compare(**keys).models
+
+    assert first.name != second.name and (second.f1, second.verdict) == (1, "undecided")
+
+
 def test_a_model_that_lacks_papers_gets_no_final_verdict(study, keys, cli):
     failing(study, FILTERED, lambda request, n: n == 0)
     both = chemprompt.compare(**keys, model="poor,good")

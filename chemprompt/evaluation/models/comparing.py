@@ -9,7 +9,7 @@ from statistics import median
 from chembase.errors import InputError
 from chembase.files import fingerprint, write_text
 from chemprompt.evaluation.answers import Answers, stored_answers
-from chemprompt.evaluation.asking import ask_each, unquoted
+from chemprompt.evaluation.asking import Asked, ask_each, unquoted
 from chemprompt.evaluation.compare_settings import (
     NOTHING_SPENT,
     CompareSettings,
@@ -73,7 +73,7 @@ def compare_models(
     if settings.plan:
         return _plan(page, papers, gold, settings)
     asked = ask_each(settings.model_names, [page], papers, gold, settings, observer)
-    sides = [_Side(a.model, a.scores[0], a.ledger, a.unscored, a.refused) for a in asked]
+    sides = _sides(asked)
     if folder and saved:
         failed = {name: saved.unscored[name] for name in saved.failed}
         name = f"{saved.model or folder.resolve().name} (saved)"
@@ -107,6 +107,16 @@ def compare_models(
 
     draw_quality_and_cost(result)
     return Outcome(result, blocks, failure)
+
+
+def _sides(asked: Sequence[Asked]) -> list[_Side]:
+    """Two folders of packets may name the same model, and then go by their place in the list."""
+    names = [each.model for each in asked]
+    labels = [f"{name} ({n})" if names.count(name) > 1 else name for n, name in enumerate(names, 1)]
+    return [
+        _Side(label, each.scores[0], each.ledger, each.unscored, each.refused)
+        for label, each in zip(labels, asked, strict=True)
+    ]
 
 
 def _page(settings: CompareSettings, folder: Path | None, gold: GoldSet) -> Page:
