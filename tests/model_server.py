@@ -54,8 +54,8 @@ class Answer:
     changes: dict = field(default_factory=dict)
     """Keys that replace those of the body."""
     headers: dict = field(default_factory=dict)
-    breaks_off: bool = False
-    """Whether a stream ends after the text, without its closing events."""
+    stream_ends: list | None = None
+    """Events that follow the text of a stream in place of the usual ones."""
 
 
 @dataclass
@@ -198,8 +198,8 @@ class ModelServer:
         body = {"id": "1", "model": request.body.get("model"), **write(answer)} | answer.changes
         if request.body.get("stream") and write in _EVENTS:
             opening, closing = _EVENTS[write](body)
-            events = opening if answer.breaks_off else opening + closing
-            body = "".join(f"data: {json.dumps(event)}\n\n" for event in events)
+            closing = closing if answer.stream_ends is None else answer.stream_ends
+            body = "".join(map(_event, opening + closing))
         return 200, dict(answer.headers), body
 
 
@@ -264,6 +264,11 @@ def _ollama_chat(answer):
         "prompt_eval_count": answer.usage[0],
         "eval_count": answer.usage[1],
     }
+
+
+def _event(data):
+    name = f"event: {data['type']}\n" if "type" in data else ""
+    return f"{name}data: {json.dumps(data)}\n\n"
 
 
 def _response_events(body):

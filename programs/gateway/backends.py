@@ -28,15 +28,12 @@ def model_warnings(options: ModelOptions) -> list[str]:
     """What to know of a hosted model before money is spent on it. It needs no key."""
     if not is_hosted(options.name):
         return []
-    from programs.gateway.hosted.deployment import find_deployments
+    from programs.gateway.hosted.backend import HostedBackend
     from programs.gateway.hosted.facts import retirement
 
-    warnings = []
-    for each in find_deployments(replace(options, needs_key=False)):
-        if retired := retirement(each.info):
-            warnings.append(retired.warning(each.model))
-        warnings += each.warnings
-    return list(dict.fromkeys(warnings))
+    backend = HostedBackend(replace(options, needs_key=False))
+    ends = {each.model: retirement(each.info) for each in backend.deployments}
+    return [end.warning(model) for model, end in ends.items() if end] + backend.warnings
 
 
 def name_in_results(options: ModelOptions) -> str:

@@ -88,6 +88,7 @@ BLOCKED_PROMPT = {"candidates": [], "promptFeedback": {"blockReason": "PROHIBITE
         (GPT, Answer(refused=True), True),
         (AZURE, Failure(400, body={"error": AZURE_FILTER}), False),
         (NEW_CLAUDE, Failure(400, body={"type": "error", "error": CLAUDE_FILTER}), False),
+        (NEW_CLAUDE, Answer("Hal", stream_ends=[{"type": "error", "error": CLAUDE_FILTER}]), False),
         (NEW_CLAUDE, Answer(refused=True, usage=(1000, 0)), False),
         (NEW_CLAUDE, Answer("Hal", refused=True), True),
         (GEMINI, gemini_ends("RECITATION"), True),
@@ -185,7 +186,7 @@ def test_a_connection_that_is_lost_after_a_long_wait_is_booked_too(server, model
 @pytest.mark.parametrize(("name", "api"), [(GPT, "responses"), (GPT, "chat"), (NEW_CLAUDE, "chat")])
 def test_a_stream_gives_the_same_reply_and_half_a_stream_gives_none(server, model, name, api):
     answer = Answer("Whole", usage=(2000, 100), cached=1200, written=300)
-    in_turn(server, answer, answer, replace(answer, breaks_off=True))
+    in_turn(server, answer, answer, replace(answer, stream_ends=[]))
     plain, streamed = (model(name, params={"stream": on}, api=api) for on in (False, True))
 
     assert plain.answer(call()) == streamed.answer(call())
@@ -193,6 +194,21 @@ def test_a_stream_gives_the_same_reply_and_half_a_stream_gives_none(server, mode
     assert [bool(request.body.get("stream")) for request in server.requests] == [False, True]
     with pytest.raises(TransientFailure):
         streamed.answer(call())
+
+
+def test_an_overload_in_the_middle_of_a_stream_is_tried_again(server, model):
+    error = {"type": "overloaded_error", "message": "Overloaded"}
+    in_turn(server, Answer("Hal", stream_ends=[{"type": "error", "error": error}]))
+
+    with pytest.raises(TransientFailure, match="Overloaded"):
+        model(NEW_CLAUDE).answer(call())
+
+
+def test_the_error_of_a_stream_reads_as_its_message(server, model):
+    in_turn(server, Failure(400, 'It\'s "µ" that is wrong'))
+
+    with pytest.raises(Rejected, match=r'HTTP 400: It\'s "µ" that is wrong\)'):
+        model(NEW_CLAUDE).answer(call())
 
 
 def test_claude_streams_where_its_reply_may_be_long(server, model):
@@ -255,6 +271,8 @@ def test_claude_on_bedrock_is_priced_and_is_shown_the_pdfs_pages(server, model):
     assert (claude.delivery.pdf, server.requests[0].path.rpartition("/")[2]) == (True, "invoke")
     assert server.requests[0].parts[0]["type"] == "document"
     assert reply.usd == pytest.approx(1000 * 2.2e-6 + 100 * 1.1e-5)
+    assert claude.warnings == []
+    assert "only the text" in model(BEDROCK.replace("/", "/converse/")).warnings[0]
 
 
 @pytest.mark.parametrize(

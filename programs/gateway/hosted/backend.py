@@ -1,5 +1,6 @@
 """A model that litellm reaches."""
 
+import logging
 import time
 import warnings
 from dataclasses import replace
@@ -39,6 +40,7 @@ from programs.gateway.options import ModelOptions
 from programs.gateway.waiting import before_deadline
 
 litellm.suppress_debug_info = True
+logging.getLogger("LiteLLM").setLevel(logging.ERROR)  # It warns about accounts that we do not use.
 litellm.disable_hf_tokenizer_download = True  # It would fetch one to count a reply without usage.
 # About litellm's own types, and nothing that a user can act on.
 warnings.filterwarnings("ignore", message="(?s).*(`ReadOnly` qualifier|`ResponseAPIUsage`)")
@@ -66,7 +68,7 @@ class HostedBackend:
         self.deployments = find_deployments(options)
         for each in self.deployments:
             parameters.check_sampling(each, options)
-            if each.is_ollama:  # Or litellm asks about the model at Ollama's default address.
+            if each.is_ollama:  # Or litellm follows each call with requests of its own.
                 row = {"litellm_provider": each.provider, "mode": "chat"}
                 litellm.model_cost.setdefault(each.params["model"], row)
         self._pacer = Pacer([(each.rpm, each.tpm) for each in self.deployments])
@@ -78,7 +80,10 @@ class HostedBackend:
         self.concurrency_limit: int | None = None
         self.tier: Tier = "flex" if all(d.tier == "flex" for d in self.deployments) else "standard"
         """That of a direct call, or the dearest if the deployments differ."""
-        self.warnings = list(dict.fromkeys(w for d in self.deployments for w in d.warnings))
+        self.warnings: list[str] = []
+        for each in self.deployments:
+            found = (*each.warnings, *parameters.delivery_warnings(each, self.delivery))
+            self.warnings += [warning for warning in found if warning not in self.warnings]
         # litellm would translate a Responses request for Claude into this very one.
         is_claude = all(each.is_claude and not each.is_openai for each in self.deployments)
         self._protocol = "chat" if is_claude else self.delivery.api
@@ -141,7 +146,7 @@ class HostedBackend:
         body = self._body(call, deployment, params, file_id)
         fields = {name: value for name, value in body.items() if name not in _NOT_IN_A_BODY}
         model = deployment.params["model"].removeprefix(f"{deployment.provider}/")
-        return fields | body.get("extra_body", {}) | {"model": model}
+        return fields | dict(body.get("extra_body", {})) | {"model": model}
 
     def batch_reply(self, call: Call, body: dict[str, Any], status: int = 200) -> Reply:
         """Reads one response of a batch, in OpenAI's form. It raises as `answer` does."""

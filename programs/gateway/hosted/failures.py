@@ -1,7 +1,10 @@
 """Sorts litellm's exceptions: worth a retry, a refusal of one request, or the end of the run."""
 
+import ast
+import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
 import httpx
 import litellm
@@ -41,7 +44,7 @@ _TOO_LONG = re.compile(r"context[ _](?:window|length|size)|prompt is too long", 
 _TOO_LARGE = re.compile(r"request[ _]too[ _]large", re.I)
 _NO_CAPACITY = re.compile(r"resource[ _]unavailable|capacity", re.I)
 _LITELLM_PREFIX = re.compile(r"^(?:(?:litellm\.)?\w+(?:Error|Timeout): )*(?:\w+Exception - )?")
-_FIELD = re.compile(r'"(message|code)":\s*"((?:[^"\\]|\\.)*)"')
+_FIELD = re.compile(r'"(message|code)":\s*("(?:[^"\\]|\\.)*")')
 _LOST = (httpx.ReadError, httpx.RemoteProtocolError, ConnectionError)
 # A connection that is lost sooner was most often a stale one, and no work had begun.
 _SECONDS_OF_WORK = 30
@@ -56,7 +59,7 @@ def classify(
     # litellm's own message may leave out the error's code, or be empty.
     details = " ".join(map(_details, _causes(error)))
     own = _LITELLM_PREFIX.sub("", str(error)).strip()
-    said = _readable(redacted(own or details, deployment.secrets))
+    said = " ".join(redacted(_readable(own or details), deployment.secrets).split())[:300]
     whole = f"{own} {details}"
     # It gives the status 422, and no message, to a success whose body holds an error.
     status = getattr(error, "status_code", None)
@@ -148,10 +151,13 @@ def _lasting(
 
 def _readable(text: str) -> str:
     """The message and the code of an error, where litellm quotes its whole body."""
-    fields = dict(reversed(_FIELD.findall(text)))
-    if message := fields.get("message"):
-        text = f"{message} ({fields['code']})" if "code" in fields else message
-    return " ".join(text.split())[:300]
+    with suppress(ValueError, SyntaxError):
+        if text.startswith(("b'", 'b"')):  # A stream's error comes as bytes.
+            text = ast.literal_eval(text).decode()
+        fields = {name: json.loads(value) for name, value in reversed(_FIELD.findall(text))}
+        if message := fields.get("message"):
+            return f"{message} ({fields['code']})" if "code" in fields else str(message)
+    return text
 
 
 def _wait(error: Exception, whole: str) -> float | None:

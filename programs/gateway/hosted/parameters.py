@@ -125,6 +125,16 @@ def _for_ollama(call: Call, params: dict[str, Any], limit: int | None) -> dict[s
     }
 
 
+def delivery_warnings(deployment: Deployment, sent: Delivery) -> list[str]:
+    model = deployment.params["model"]
+    sees_pages = _BEDROCK_CLAUDE.match(model) or "/invoke/" in model
+    if sent.pdf and deployment.provider == "bedrock" and not sees_pages:
+        return [f"{model} may read only the text of a PDF, and none of its figures."]
+    if deployment.provider == "ollama":
+        return [f"{model} does not tell when a reply is cut off. ollama_chat/ does."]
+    return []
+
+
 def timeout(deployment: Deployment, options: ModelOptions) -> float:
     """A flex call waits in a queue, so the default would give up a reply that is paid for."""
     seconds = float(deployment.params.get("timeout", options.timeout))
