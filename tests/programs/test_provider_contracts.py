@@ -333,3 +333,13 @@ def test_a_files_reasoning_is_kept(server, model):
 def test_a_setting_that_every_call_would_fail_on_is_refused_at_once(model, setting):
     with pytest.raises(InputError, match="always reasons"):
         model(GPT, **setting)
+
+
+def test_an_evaluation_leaves_out_a_paper_that_is_refused_with_status_200(study, cli):
+    for number in range(5, 24):
+        study.gold(number).unlink()
+    study.server.respond = lambda r: Answer(study.respond(r), refused=study.paper_in(r) == 3)
+
+    result = cli("evaluate", "--json", **study.settings(model=GPT)).json
+
+    assert (len(result["publications"]), list(result["unscored"])) == (4, ["p03"])

@@ -157,7 +157,19 @@ def spend_sentence(spend: Spend) -> str:
     if spend.packet_calls < spend.calls or not spend.calls:
         calls += f", {spend.new_calls} of them new"
     earlier = f" The stored replies had cost {dollars(spend.stored_usd)}."
-    return f"In all: {calls}, {dollars(spend.usd)}.{earlier if spend.stored_usd else ''}"
+    total = f"In all: {calls}, {dollars(spend.usd)}.{earlier if spend.stored_usd else ''}"
+    return " ".join([total, *_served_by(spend)])
+
+
+def _served_by(spend: Spend) -> list[str]:
+    """Says so where another model answered than the one that was named."""
+    sentences = []
+    for asked, served in spend.served_by.items():
+        if len(served) > 1:
+            sentences.append(f"The replies of {asked} mix several models: {', '.join(served)}.")
+        elif not asked.endswith(served[0]):
+            sentences.append(f"{asked} was answered by {served[0]}.")
+    return sentences
 
 
 def _test(result: RunResult, test: Comparison, title: str) -> list[Block]:

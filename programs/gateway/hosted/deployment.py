@@ -88,15 +88,6 @@ class Deployment:
         """The one that the user's file sets, under any of its names."""
         return next((int(self.params[n]) for n in OUTPUT_LIMITS if self.params.get(n)), None)
 
-    def price(self, side: str, *, dearest: bool = False) -> float | None:
-        """For one `input` or `output` token. It may cost more in a long request, or to cache."""
-        pattern = f"{side}_cost_per_token"
-        if dearest:
-            written = f"|{CACHE_WRITE_PRICE}" if side == "input" and pattern in self.info else ""
-            pattern = rf"({pattern}{written})(_above_\d+k_tokens)?"
-        prices = [v for name, v in self.info.items() if re.fullmatch(pattern, name)]
-        return max(map(float, prices), default=None)
-
 
 def find_deployments(options: ModelOptions) -> list[Deployment]:
     listing = Listing.of(options.name, options.model_list, needs_key=options.needs_key)
