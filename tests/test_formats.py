@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 import yaml
 
+from chemprompt.evaluation.blind import blind_comparisons
+from chemprompt.evaluation.models.records import ModelComparison
 from chemprompt.release.page_log import PageLog
 from chemprompt.suites.definition import SUITE_VERSION
 from optimizers.runs.folder import RunFolder
@@ -18,7 +20,8 @@ from tests.network import only_reaching
 
 ROOT = Path(__file__).parents[1]
 RELEASE = ROOT / "tests" / "fixtures" / "version-1-release.zip"
-ARCHIVES = sorted({*(ROOT / "tests" / "fixtures").glob("*.zip")} - {RELEASE})
+COMPARISONS = ROOT / "tests" / "fixtures" / "version-1-comparisons.zip"
+ARCHIVES = sorted({*(ROOT / "tests" / "fixtures").glob("*.zip")} - {RELEASE, COMPARISONS})
 EARLY = ROOT / "tests" / "fixtures" / "version-1-early.zip"
 WHOLE = [archive for archive in ARCHIVES if archive != EARLY]
 TOPIC = Path("datasets", "Binding")
@@ -38,6 +41,9 @@ FILES = {
     "ExtractedPaper": "extracted/*/papers/*.json",
     "ExtractedPapers": "extracted/*/extraction.json",
     "ComparisonRecord": "runs/*/comparisons/*/comparison.json",
+    "BlindRecord": "runs/*/comparisons/*/blind.json",
+    "Tables": "runs/*/comparisons/*/tables.json",
+    "ModelComparison": "runs/*/comparisons/*/models.json",
     "Creations": "extracted/*/published.json",
 }
 SHIPPED_WITH_ITS_READER = {"Recording"}
@@ -204,6 +210,20 @@ def test_a_comparison_is_still_evidence_and_published_pages_are_still_known(stor
     assert [(page.title, page.revision) for page in log.by_paper()["p00"]] == [("P00", 7)]
 
 
+@each_of([COMPARISONS])
+def test_a_curators_blind_decisions_are_still_evidence(stored, cli):
+    [blind], [models] = (
+        blind_comparisons(Path("runs"), "Binding"),
+        Path().glob(FILES["ModelComparison"]),
+    )
+
+    exported = succeeded(cli("export", "--json", evidence=blind.path, wiki="wiki"))
+
+    assert (exported["verdict"], len(blind.decisions())) == ("better", 6)
+    assert "Manuscript 00" in blind.publication("p00").paper.text
+    assert [model.f1 for model in ModelComparison(**read(models)).models] == [0.8, 0.8]
+
+
 def versioned_classes():
     for path in ROOT.glob("*/__init__.py"):
         for file in path.parent.rglob("*.py"):
@@ -225,7 +245,7 @@ def test_the_present_version_of_each_format_has_a_fixture(tmp_path):
     wanted |= {("suite file", SUITE_VERSION), ("store", next(tmp_path.glob("store/*")).name)}
 
     kept = set()
-    for path in (*ARCHIVES, RELEASE):
+    for path in (*ARCHIVES, RELEASE, COMPARISONS):
         with zipfile.ZipFile(path) as archive:
             for name in map(Path, archive.namelist()):
                 content = archive.read(name.as_posix())
