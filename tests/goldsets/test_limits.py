@@ -1,5 +1,4 @@
 import json
-from pathlib import Path
 
 import openpyxl
 import pymupdf
@@ -14,6 +13,7 @@ from goldsets.sheets.experiments import find_experiments
 from goldsets.sheets.workbook import read_workbook
 from programs.gateway.calls import Reply
 from programs.replies import read_answer
+from scripts.command_reference import LIMITS_PAGE, limits_reference
 from tests import oversized
 from tests.builders import HOST_GUEST
 from tests.curator import Topic
@@ -35,12 +35,7 @@ def test_a_refusal_names_the_file_and_the_limit(cli, tmp_path, lower, case):
 
 
 def test_the_docs_state_every_limit():
-    page = (Path(__file__).parents[2] / "docs/limits.md").read_text().casefold()
-    stated = [each for each in vars(limits).values() if isinstance(each, limits.Limit)]
-    lines = page.splitlines()
-    for limit in stated:
-        start, amount = f"| {limit.scope} |".casefold(), limit.amount.casefold()
-        assert any(line.startswith(start) and amount in line for line in lines), limit
+    assert LIMITS_PAGE.read_text(encoding="utf-8") == limits_reference()
 
 
 def test_the_limit_on_rows_is_exact_and_spans_a_replys_tables():
