@@ -79,6 +79,8 @@ def test_a_table_is_confirmed_in_the_units_that_it_shows(topic):
     edited = [typed, {}, table.rows[0] | {"temperature": "25 °C"}]
     doubts = {(d.row, d.column, d.kind) for d in queue.doubts("a", edited)}
     assert doubts == {(0, "guest", "not found"), (0, "conc", "not found"), (0, "ka", "ambiguous")}
+    (doubt,) = queue.doubts("a", [{"guest": name} for name in ("C3H7NO2", "C2H5NO2", "CH4N2O")])
+    assert doubt.message.startswith("3 of the 3 names")
     done = queue.confirm("a", edited, table.version, "Ada")
     file = topic.read("gold/a.json")
     assert file["experiments"] == [

@@ -19,9 +19,10 @@ from metrics.scoring.values import (
     check_against,
     unfound_results,
 )
-from topics.profile import Column, Row
+from topics.profile import Column, Profile, Row
 
 _THOUSANDS_OR_DECIMALS = re.compile(r"(?<![\d.,])([1-9]\d{0,2}),(\d{3})(?![\d.,])")
+_A_PATTERN = 3
 _DISPUTED = "two prompts differ here, and nobody has given the right value"
 
 
@@ -57,6 +58,7 @@ class TableCheck:
             for name, value in row.items()
             for doubt in _doubts(number, columns[name], value)
         ]
+        doubts = _once_a_column(doubts, values, workspace.profile)
         doubts += [
             Doubt(row=number, column=name, kind="ambiguous", message=_DISPUTED)
             for number, name, text in Prefilled.of(document).open
@@ -65,6 +67,21 @@ class TableCheck:
         ]
         unread = "Its paper cannot be read, so no value was looked for."
         return cls(values, doubts, unfound_results(values) if index else unread)
+
+
+def _once_a_column(
+    doubts: Sequence[Doubt], values: Sequence[dict[str, CheckedValue]], profile: Profile
+) -> list[Doubt]:
+    """Names that are mostly not found follow a convention, as formulas in atomic percent do."""
+    kept = list(doubts)
+    for name, column in profile.by_name.items():
+        unfound = [d for d in doubts if (d.column, d.kind) == (name, "not found")]
+        filled = sum(name in row for row in values)
+        if not column.numeric and len(unfound) >= _A_PATTERN and 2 * len(unfound) > filled:
+            message = f"{len(unfound)} of the {filled} names in this column are not in the paper"
+            first = unfound[0].model_copy(update={"message": message})
+            kept = [first, *(doubt for doubt in kept if doubt not in unfound)]
+    return kept
 
 
 def _doubts(row: int, column: Column, value: CheckedValue) -> Iterator[Doubt]:

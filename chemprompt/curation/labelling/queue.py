@@ -47,6 +47,11 @@ class QueuedPaper(BaseModel):
 
     @property
     def reasons(self) -> list[str]:
+        new = [f"new: {_some(self.new_errors)}"] if self.new_errors else []
+        return [*self.doubts, *new] or ["nobody has confirmed it"]
+
+    @property
+    def doubts(self) -> list[str]:
         reasons = []
         if self.confidence is not None and self.confidence < 1:
             by = (
@@ -58,9 +63,7 @@ class QueuedPaper(BaseModel):
         if self.ungrounded:
             share = f"{len(self.ungrounded)} of {counted(self.values, 'value')}"
             reasons.append(f"{share} not in the paper ({_some(self.ungrounded)})")
-        if self.new_errors:
-            reasons.append(f"new: {_some(self.new_errors)}")
-        return reasons or ["nobody has confirmed it"]
+        return reasons
 
 
 @dataclass(frozen=True)

@@ -76,8 +76,10 @@ class Scan:
 
     def _ranked(self, names: list[str]) -> Iterator[Unconfirmed]:
         for each in ranked([self._assessed[name] for name in names], set()):
-            warning, reasons = self._warnings[each.id], each.reasons if each.priority else []
-            sentences = [f"{reason[0].upper()}{reason[1:]}." for reason in reasons]
+            warning = self._warnings[each.id]
+            sentences = [f"{doubt[0].upper()}{doubt[1:]}." for doubt in each.doubts]
+            if any(error.startswith("replies") for error in each.new_errors):
+                sentences.append("A stored extraction differs from it in a way not seen so far.")
             doubt = (each.priority + bool(warning)) / (_TERMS_OF_DOUBT + 1)
             yield Unconfirmed(each.id, doubt, [*filter(None, [warning]), *sentences])
 
