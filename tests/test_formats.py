@@ -17,6 +17,7 @@ from optimizers.runs.folder import RunFolder
 from programs.gateway.store import ReplyStore
 from tests.model_server import Failure
 from tests.network import only_reaching
+from tests.reports.contents import cells_in
 
 ROOT = Path(__file__).parents[1]
 RELEASE = ROOT / "tests" / "fixtures" / "version-1-release.zip"
@@ -94,7 +95,7 @@ def test_a_run_is_scored_compared_reported_and_exported(stored, cli):
 
     assert seed["f1"] == result["test"]["seed"]["f1"] < result["test"]["winner"]["f1"]
     assert (compared["verdict"], compared["interval"]) == ("better", result["test"]["interval"])
-    assert "amine-02x" in Path(report["html"][0]).read_text(encoding="utf-8")
+    assert "amine-02x" in cells_in(report["html"][0])
     assert report["warnings"] == []
     assert Path(exported["path"]).read_bytes() == (run / "prompt.wiki").read_bytes()
 

@@ -14,6 +14,7 @@ from tests import my_topic
 from tests.manual import ROOT, blocks
 from tests.mediawiki import COLLEAGUE
 from tests.network import only_reaching
+from tests.reports.contents import cells_in
 from tests.study import row
 from tests.unpaywall_server import UnpaywallServer
 from tests.wiki_imports import (
@@ -66,13 +67,7 @@ def world(mediawiki, server, monkeypatch):
         name = my_topic.doi(number).replace("/", "_")
         Path("new_papers", f"{name}.pdf").write_bytes(my_topic.pdf(number))
     monkeypatch.setenv("OPENAI_BASE_URL", server.url)
-
-    def respond(request):
-        if any(request is each for each in server.requests[24:25]):
-            os.kill(os.getpid(), signal.SIGINT)
-        return my_topic.respond(request)
-
-    server.respond = respond
+    server.respond = my_topic.respond
     with closing(UnpaywallServer()) as unpaywall:
         for number in (*my_topic.PAPERS, last):
             link = unpaywall.serve(f"/{number}.pdf", my_topic.pdf(number))
@@ -107,9 +102,19 @@ def test_from_the_wiki_and_back(world, mediawiki, server, cli, blank_figures, mo
     assert "stored F1 can be too high" in molecules["fix"] and doubts[-1]["check"] == "review"
     errors = [f for f in step("lint", status=1)["findings"] if f["severity"] == "error"]
     assert [(error["rule"], error["column"]) for error in errors] == [("wrong-unit", "ka")]
+    models = step("compare", cache="apart")["models"]
+    assert [model["name"] for model in models] == ["openai/gpt-6.1-sol", "openai/gpt-6-luna"]
+    assert models[1]["verdict"] == "no_worse" and models[1]["f1"] == models[0]["f1"]
+    server.requests.clear()
     plan = step("run")
     assert plan["usd"] > 0 and server.requests == []
 
+    def respond_until_ctrl_c(request):
+        if any(request is each for each in server.requests[24:25]):
+            os.kill(os.getpid(), signal.SIGINT)
+        return my_topic.respond(request)
+
+    server.respond = respond_until_ctrl_c
     stopped = step("run", status=130)
     mine["<stopped>"] = Path(stopped["run_dir"]).name
     run = step("run resume=")
@@ -124,7 +129,8 @@ def test_from_the_wiki_and_back(world, mediawiki, server, cli, blank_figures, mo
 
     [report] = step("report")["html"]
     shown = Path(report).read_text(encoding="utf-8")
-    assert all(paper in shown for paper in run["splits"]["test"]) and "mM-1" in shown
+    assert all(paper in cells_in(report) for paper in run["splits"]["test"])
+    assert "<mark>mM</mark>-1" in shown
 
     winner = Path(run["run_dir"], "prompt.wiki").read_text()
     assert Path(step("export")["path"]).read_text() == winner and "mM-1" not in winner
