@@ -131,18 +131,27 @@ def under_heading(text: str, heading: ColumnHeading, place: str, *, to_write: bo
             f"{place}: the number has no unit.",
             fix="Give the unit in the sheet, or in place of the ? in the mapping.",
         )
-    if not parse_unit(spelling, column.family):
+    if " or " in spelling or not (
+        parse_unit(spelling, column.family) or converts(spelling, column)
+    ):
         raise InputError(
             f"{place}: the header's unit {spelling} is not known.",
             fix=f"Use a unit that converts to {column.unit}, or write it in each cell.",
         )
     short = f"{bare} {spelling}"
-    if not to_write:
+    if not to_write or not parse_unit(spelling, column.family):
         return short
     # In `50, 100 µM` and `50 (mM)` the number only seems bare.
     if read_amount(plain(text), Scale(spelling, spelling, column.family)) != bare:
         return text
     return (is_qualified(text) and with_unit_inserted(text, spelling, column)) or short
+
+
+def converts(unit: str, column: Column) -> bool:
+    """Whether a number in this unit is read as an amount that the column may hold."""
+    value = read_cell(f"1 {unit}", column).value
+    is_remark = bare_amount(f"1 {unit}") is not None and "%" not in unit  # As "at 25 °C" is.
+    return isinstance(value, Amount) and not is_remark and column.accepts(value)
 
 
 @lru_cache(maxsize=4096)

@@ -1,6 +1,7 @@
 """The column that a foreign header may mean. Following a guess never changes a value's meaning.
 
-So every word of the header must be accounted for: "ΔH", "Ka error" and "pKd" get no guess.
+So every word must be accounted for, on both sides: "Ka error" is not ka, and "Yield" is no
+quantum yield.
 """
 
 import re
@@ -31,7 +32,6 @@ _SYNONYMS = {
     "irradiation": "irr illumination",
     "wavelength": "λ lambda",
     "excitation": "exc ex",
-    "free energy": "gibbs",
     "delta g": "dg deltag",
     "turnover number": "ton",
     "turnover frequency": "tof",
@@ -41,9 +41,10 @@ _MEANINGS = {word: meant for meant, words in _SYNONYMS.items() for word in words
 _FILLER = {
     *("the", "of", "for", "in", "with", "or", "its", "that", "0", "o", "name", "value"),
     *("exp", "expt", "experimental", "measured", "standard", "used", "molecule", "compound"),
+    *("sacrificial", "decadic"),
 }
 _SAYS_LOGARITHM = "log"
-_LEAST_OVERLAP = 0.5
+_OPERATOR = re.compile(r"[|/%#+=<>]|\W-|(?i:delta|[Δ∆])\W*(?i:delta|[Δ∆])")  # |ΔG|, Ka/Kd, ΔΔG
 _LONG_WORD = 6
 
 
@@ -66,8 +67,11 @@ def guess_columns(
     return guesses
 
 
-def likeness(header: str, column: Column) -> float:
-    """From 0 to 1. It is 0 if the header says anything that the column does not."""
+def likeness(header: str, column: Column) -> int:
+    """The number of words in the column's name or description, if the header has them all.
+
+    It is 0 if the header says anything that the column does not.
+    """
     text = split_factor(header)[0]
     if found := unit_within(text, column):
         text = found[1]
@@ -85,24 +89,26 @@ def likeness(header: str, column: Column) -> float:
         text += " concentration" if "concentration" in name else ""
     known = {*name, *described}
     words = [_corrected(word, known) for word in _words(text)]
-    if not words or not known.issuperset(words) or words.count("delta") > 1:
-        return 0.0
+    if not words or not known.issuperset(words):
+        return 0
     if (_SAYS_LOGARITHM in name) != (_SAYS_LOGARITHM in words):
-        return 0.0
+        return 0
     if column.kind == "ratio":  # host:guest is not guest:host.
         parts = [word for word in words if word in name[:-1]]
-        return float(parts == name[:-1] or words == ["ratio"])
-    return max(len({*words} & {*each}) / len({*each}) for each in (name, described) if each)
+        return int(parts == name[:-1] or words == ["ratio"])
+    if _OPERATOR.search(plain(text)):
+        return 0
+    return max((len(each) for each in (name, described) if {*each} <= {*words}), default=0)
 
 
 def resembles_a_column(header: str, profile: Profile) -> bool:
-    return any(likeness(header, column) >= _LEAST_OVERLAP for column in profile.columns)
+    return any(likeness(header, column) for column in profile.columns)
 
 
-def _best(header: str, cells: Sequence[str], profile: Profile) -> tuple[float, Column] | None:
+def _best(header: str, cells: Sequence[str], profile: Profile) -> tuple[int, Column] | None:
     scored = [(likeness(header, c), c) for c in profile.columns if _holds(c, header, cells)]
     first, second, *_ = [*sorted(scored, key=lambda each: -each[0]), None, None]
-    if not first or first[0] < _LEAST_OVERLAP or (second and second[0] == first[0]):
+    if not first or not first[0] or (second and second[0] == first[0]):
         return None
     return first
 
@@ -119,6 +125,7 @@ def _holds(column: Column, header: str, cells: Sequence[str]) -> bool:
 @lru_cache(maxsize=4096)
 def _words(text: str) -> list[str]:
     spaced = re.sub("[Δ∆]", " delta ", plain(text))
+    spaced = re.sub(r"(?i)gibbs(?: free)?(?: energy)?|free energy", "delta G", spaced)
     spaced = re.sub(r"(?i)\b(log|lg)_?(?:10)?|(λ)", r" \1\2 ", spaced.replace("_", " "))
     spaced = re.sub(r"\b(G)(?=[0o]\b)|\b(K) (?=[ad]\b)", lambda m: m[2] or "G ", spaced)
     words = re.findall(r"[^\W_]+", spaced.casefold())

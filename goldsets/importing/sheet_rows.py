@@ -1,20 +1,20 @@
 """A spreadsheet's rows in the gold's terms, with every fault noted by its line."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 from chembase.errors import InputError
-from goldsets.headings import is_unit_of
+from goldsets.headings import UNSTATED, is_unit_of
 from goldsets.importing.guesses import resembles_a_column
 from goldsets.importing.headers import WIKI_HEADER, Headers
 from goldsets.importing.papers import ROLES
 from goldsets.importing.targets import Notes
-from goldsets.rows import bare_amount
+from goldsets.rows import bare_amount, converts
 from goldsets.sheets.decimals import DecimalMark
 from goldsets.sheets.experiments import Experiments, Rows, find_experiments, settle_numbers
 from goldsets.sheets.faults import Faults, Place, lost_value
-from goldsets.sheets.grid import Grid, lines_named
+from goldsets.sheets.grid import Grid, is_number, lines_named
 from topics.amounts import Amount
 from topics.cells import read_cell
 from topics.names import Name
@@ -76,7 +76,8 @@ def gold_rows(table: Rows, headers: Headers, notes: Notes, faults: Faults) -> li
         except InputError as error:
             faults.add_error(place, error)
             rows.append({})
-    notes.warnings += _doubts(table, headers)
+    notes.warnings += [*_doubts(table, headers), *_unfit_units(table, headers)]
+    notes.warnings += _gaps(table, rows, headers)
     return rows
 
 
@@ -95,6 +96,30 @@ def _check_cells(row: Row, headers: Headers, place: Place, faults: Faults) -> No
             if is_unit_of(text.strip("[]()"), column) or (named and named.column == column):
                 cause = f"{place}, {header}: {text} is a header or a unit, not a value."
                 faults.ask(InputError(cause, fix="Give it a line of its own, above its rows."))
+
+
+def _unfit_units(table: Rows, headers: Headers) -> Iterator[str]:
+    for header in dict.fromkeys(h for row in table.rows for h in row if is_number(row[h])):
+        heading = headers.heading(header)
+        if not heading or not heading.column.unit or heading.unit in (None, UNSTATED):
+            continue
+        if not converts(heading.unit or "", heading.column):
+            yield (
+                f"{table.sheet}: the unit of {header} does not convert to {heading.column.unit}. "
+                "Its numbers keep it, and match only in such a unit."
+            )
+
+
+def _gaps(table: Rows, rows: Sequence[Row], headers: Headers) -> Iterator[str]:
+    """People name a compound in the first row of its group alone, but a control run has none."""
+    for column in headers.target.profile.columns if headers.target.profile else ():
+        if column.critical and not column.numeric and rows and column.name in rows[0]:
+            pairs = zip(table.places, rows, strict=True)
+            if lines := [place.line for place, row in pairs if row and column.name not in row]:
+                yield (
+                    f"{table.sheet}: {lines_named(lines)}: {column.name} is empty. If the one "
+                    "above is meant, repeat it or merge the cells."
+                )
 
 
 def _doubts(table: Rows, headers: Headers) -> list[str]:

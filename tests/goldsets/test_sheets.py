@@ -341,6 +341,8 @@ def test_a_file_that_cannot_be_understood_is_refused(text, cause):
         ("Temp_C", "30", {"temperature": "303.15"}),
         ("Dissociation constant nM", "5", {"kd": "5e-9"}),
         ("Binding constant (M-1)", "5", {"ka": "5"}),
+        ("Gibbs free energy of binding / kJ/mol", "-5", {"deltaG": "-5"}),
+        *((header, "5", {}) for header in ("|ΔG| (kJ/mol)", "Binding energy (kJ/mol)")),
         ("log Ka", "5", {"logka": "5"}),
         ("lg K_a", "5", {"logka": "5"}),
         ("[Host] (mM)", "4", {"host conc": "0.004"}),
@@ -359,6 +361,17 @@ def test_following_a_guess_keeps_a_values_meaning(header, cell, gold):
     guesses = Import(path).notes.unknown_headers
     expected = [{"cofactor": "Na", "assay_type": "direct"} | gold]
     assert Import(path, mapping=guesses).rows == Import(path, use_guesses=True).rows == expected
+
+
+def test_half_of_a_columns_name_is_no_guess():
+    path = as_csv("catalyst,pH,Yield CO (%),Volume (mL),Solvent,Electron donor\nFe,7,5,2,DMF,TEA")
+    guesses = Import(path, PHOTO).notes.unknown_headers
+    assert [*guesses.values()] == [None, None, None, "e-D"]
+
+
+def test_what_may_be_an_oversight_is_pointed_out():
+    unit, gap = Import(as_csv("host,guest,ka (M)\nCB8,G1,7\n,G2,9")).notes.warnings
+    assert "ka (M) does not convert to M-1" in unit and "line 3: host is empty" in gap
 
 
 def test_a_guess_does_not_supply_a_unit():
@@ -414,6 +427,34 @@ def test_a_table_that_a_model_wrote_stays_a_draft(cli):
     Path("t.csv").write_text("paper,row,host,ka [M-1],problems\na,1,CB8,7,\n")
     [file] = cli("gold", "import", "t.csv", "--json").json["publications"]
     assert "a model wrote" in file["draft"]
+
+
+def test_the_reference_cases_are_read_right_or_refused(shared):
+    warm = {"host conc": "0.002", "temperature": "298.15"}
+    expected = {name: [warm] for name in ("units-above", "units-in-format", "units-row-in")}
+    expected |= {
+        "units-row-merged": [warm],
+        "unit-column": [{"cat conc": "500"}, {"cat conc": "20"}],
+        "capital-header": [{"host conc": "0.0005"}],
+        "superscript": [{"ka": ka} for ka in ("120000", "10000", "350", "350", "0.03")],
+        "two-tables": [{"host": "CB7"}, {"host": "CB8"}],
+    }
+    expected |= {name: [{"logka": "3.079"}, {}] for name in ("german-commas", "german-text-cells")}
+    expected |= {name: [{}] for name in ("footnote-row", "legend-sheet", "doi-in-citation")}
+    expected |= {name: [{}, {}] for name in ("total-row", "doi-full-stop")}
+    expected |= {name: [] for name in ("foreign-headers", "article-doi")}
+    refused = dict.fromkeys(("units-row-factor", "factor-header"), "has a factor")
+    refused |= dict.fromkeys(("dates", "unclosed-quote", "german-thousands"), "line 2")
+    refused |= {"doi-blank": "lines 3, 5"}
+    for path in (shared / "cases/sheets").iterdir():
+        if path.stem in refused:
+            with pytest.raises(InputError, match=refused[path.stem]):
+                Import(path, doi="")
+        elif path.stem in expected:
+            done = Import(path, PHOTO if path.stem == "unit-column" else HOST_GUEST, doi="")
+            pairs = zip(done.rows, expected[path.stem], strict=True)
+            assert all(cells.items() <= row.items() for row, cells in pairs), path.name
+            assert len(done.papers) <= 1
 
 
 def test_the_manuals_example(cli):
