@@ -33,18 +33,6 @@ TIERS = {"standard": {}, "flex": {"service_tier": "flex"}, "batch": {"batch": Tr
 _PROSE = "The mixture was stirred in the dark, filtered, washed and then dried under vacuum.\n"
 # Long enough for calls that start together to miss the cache together.
 _LATENCY = 0.3
-_RELEASED_RUN = """
-import json, sys
-from optimizers.runs.experiment import Experiment
-from optimizers.runs.forecast import forecast
-from optimizers.runs.observer import Observer
-from optimizers.runs.plan import make_plan
-from optimizers.settings import SearchSettings
-plan = make_plan(SearchSettings(**json.loads(sys.argv[1])))
-usd = forecast(plan).usd
-assert Experiment(plan, Observer()).run().status == "finished"
-print(usd)
-"""
 
 
 def open_world(folder: Path, seed: int, reasoning: int) -> BillingServer:
@@ -78,10 +66,19 @@ def run_now(server: BillingServer, settings: dict) -> tuple[float, float]:
 
 
 def run_released(source: str, settings: dict) -> tuple[float, float]:
-    command = [sys.executable, "-c", _RELEASED_RUN, json.dumps(settings)]
-    environment = os.environ | {"PYTHONPATH": source}
-    printed = subprocess.check_output(command, cwd=source, env=environment, text=True)
-    return float(printed.split()[-1]), float("nan")
+    """The plan's price before the run. That release learns nothing from a ledger."""
+
+    def run(*more: str) -> dict:
+        words = [f"{key}={value}" for key, value in settings.items()]
+        command = [sys.executable, "-m", "chemprompt", "run", "--json", *words, *more]
+        environment = os.environ | {"PYTHONPATH": source}
+        done = subprocess.run(command, cwd=source, env=environment, capture_output=True, text=True)
+        assert not done.returncode, done.stderr
+        return json.loads(done.stdout)
+
+    planned = run("plan=true")["usd"]
+    run()
+    return planned, planned
 
 
 def main(worlds: int = 2, reasoning: int = 1500, released: str = "") -> None:
@@ -105,9 +102,12 @@ def main(worlds: int = 2, reasoning: int = 1500, released: str = "") -> None:
                 cached = sum(c.cached_tokens for c in charges) / sum(
                     c.input_tokens for c in charges
                 )
-                rows.setdefault(name, []).append((len(charges), cached, server.usd, *plans))
+                hidden = sum(charge.reasoning_usd for charge in charges)
+                rows.setdefault(name, []).append((len(charges), cached, server.usd, hidden, *plans))
                 print(f"World {seed}, {name}: {rows[name][-1]}", file=sys.stderr, flush=True)
-    print("| Run | Calls | Input from the cache | Bill | First plan | Plan from the ledger |")
+    print(
+        "| Run | Calls | Cached input | Bill | For reasoning | First plan | Plan from the ledger |"
+    )
     for name, own in rows.items():
         calls, cached, *usd = map(fmean, zip(*own, strict=True))
         print(f"| {name} | {calls:.0f} | {cached:.0%} | {' | '.join(f'${n:.2f}' for n in usd)} |")

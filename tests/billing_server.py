@@ -34,7 +34,8 @@ class Charge:
     usd: float
     input_tokens: int
     cached_tokens: int
-    output_tokens: int
+    reasoning_usd: float
+    """The part of `usd` that is for hidden reasoning."""
 
 
 @dataclass
@@ -132,15 +133,16 @@ class BillingServer:
         whole = hidden + len(text) // 2  # Tables are mostly figures.
         output, tier = min(whole, limit), body.get("service_tier", "default")
         units = tokens - cached - written + cached * _READ + written * _WRITE
-        usd = (units * INPUT_USD + output * OUTPUT_USD) / (2 if in_batch or tier == "flex" else 1)
+        share, hidden = 0.5 if in_batch or tier == "flex" else 1, min(hidden, output)
+        usd = share * (units * INPUT_USD + output * OUTPUT_USD)
         with self._lock:
             self._cache |= set() if in_batch else {key for key, _ in prefixes}
-            self.charges.append(Charge(request, usd, tokens, cached, output))
+            self.charges.append(Charge(request, usd, tokens, cached, share * hidden * OUTPUT_USD))
         usage = {
             "input_tokens": tokens,
             "input_tokens_details": {"cached_tokens": cached, "cache_write_tokens": written},
             "output_tokens": output,
-            "output_tokens_details": {"reasoning_tokens": min(hidden, output)},
+            "output_tokens_details": {"reasoning_tokens": hidden},
             "total_tokens": tokens + output,
         }
         write = _response if "input" in body else _completion

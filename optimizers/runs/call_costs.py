@@ -27,7 +27,8 @@ _TOKENS_A_PAGE_IMAGE = 800
 _REASONING = {"none": 0, "minimal": 200, "low": 700, "medium": 2000, "high": 6000}
 _MORE_REASONING = 12_000
 # and the share of repeats that find their paper in the cache, if it is marked and if it is not.
-_HITS_WITH_A_MARK, _HITS_WITHOUT = 0.9, 0.6
+# A mark is documented to hit. The plan also gives the price if it never does.
+_HITS_WITH_A_MARK, _HITS_WITHOUT = 1.0, 0.6
 
 
 @dataclass(frozen=True)

@@ -176,6 +176,17 @@ def test_extract_uploads_a_pdf_once_and_splits_a_file_that_would_be_too_large(
     assert cli("extract", "new", "--json", **settings | {"batch": False}).json["reused"] == 2
 
 
+def test_compare_submits_the_batches_of_all_models_at_once(study, provider, cli):
+    settings = study.settings(model=f"{MODEL},openai/gpt-6-luna", batch=True, limit=3)
+
+    waiting = cli("compare", **settings)
+    provider.finish()
+
+    assert (waiting.status, sizes(provider)) == (4, [3, 3])
+    assert "batch-0" in waiting.err and "batch-1" in waiting.err
+    assert cli("compare", **settings).status == 0
+
+
 def test_azure(evaluate, provider, monkeypatch):
     monkeypatch.setenv("AZURE_API_KEY", "not-a-real-key")
     monkeypatch.setenv("AZURE_API_VERSION", "2025-04-01-preview")

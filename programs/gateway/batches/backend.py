@@ -83,23 +83,25 @@ class BatchBackend:
             self._desk.submit(by_key, dict(zip(keys, orders, strict=False)))
 
     def pending(self, requests: Sequence[OpenRequest]) -> RepliesPending:
-        """It names no request, since there is nothing for the user to answer."""
-        keys = [each.request for each in requests if each.request in self._wishes]
-        holders = [self._desk.folder.holding(key) for key in keys]
-        batches = {batch.name: batch for batch in holders if batch}
-        waits = "1 request waits" if len(requests) == 1 else f"{len(requests)} requests wait"
-        lines = [f"{waits} for a batch of {self.name}.", *map(_described, batches.values())]
-        if batches and None in holders:
-            lines.append(
-                f"  {holders.count(None)} will follow in a later batch, since "
-                f"{'the queue' if self._desk.folder.notes.most_requests else 'max_usd'} has no "
-                "room for them yet."
-            )
-        notes = [f"{n} are done." for name in batches if (n := self._desk.done.get(name))]
-        troubles = {trouble.cause for key in keys if (trouble := self._desk.troubles.get(key))}
-        notes += [f"It could not be reached just now ({cause})." for cause in sorted(troubles)]
+        """For all models. It names no request, since the user has nothing to answer."""
+        keys, lines, notes = {each.request for each in requests}, [], []
+        later = len(keys)
+        for desk in self._desks:
+            for batch in desk.folder.batches.values():
+                if own := keys & batch.orders.keys():
+                    later -= len(own)
+                    lines.append(f"  {len(own)} in {_described(batch, desk.model_name)}")
+                    notes += desk.news_of(batch)
+        if lines and later:
+            is_full = any(desk.folder.notes.most_requests for desk in self._desks)
+            limit = "the provider's queue" if is_full else "max_usd"
+            lines.append(f"  {later} for a later batch, since {limit} has no room for them yet")
+        waits = "1 request waits" if len(keys) == 1 else f"{len(keys)} requests wait"
         advice = "A batch takes up to 24 hours. Run the same command again, or add wait=true."
-        return RepliesPending("\n".join(lines), fix=" ".join([*notes, advice]))
+        return RepliesPending(
+            "\n".join([f"{waits} for the provider{':' if lines else '.'}", *lines]),
+            fix=" ".join([*notes, advice]),
+        )
 
     def close(self) -> None:
         """Once a command is over, the next may try again what this one gave up."""
@@ -137,6 +139,6 @@ class BatchBackend:
         return any(desk.is_own(batch) for desk in self._desks for batch in desk.running)
 
 
-def _described(batch: Batch) -> str:
+def _described(batch: Batch, model: str) -> str:
     since = time.strftime("%Y-%m-%d %H:%M", time.localtime(batch.submitted))
-    return f"  {batch.id or 'One'} was submitted with {len(batch.orders)} on {since}."
+    return f"{batch.id or 'a batch'} of {model}, submitted on {since}"

@@ -45,13 +45,14 @@ class BatchDesk:
         self, model: HostedBackend, store: ReplyStore, budget: Budget, account: str
     ) -> None:
         self._model, self._service = model, BatchService(model)
+        self.model_name = model.name
         self._store, self._budget, self._account = store, budget, account
         self.folder = BatchFolder(store, fingerprint(model.deployments[0].identity)[:16])
         self.delivered: set[str] = set()
         """The keys of the replies that were collected now, and that these settings paid for."""
-        self.done: dict[str, int] = {}
+        self._done: dict[str, int] = {}
         """By batch, the requests that the provider has finished."""
-        self.troubles: dict[str, ProviderError] = {}
+        self._troubles: dict[str, ProviderError] = {}
         """By key, what went wrong with its batch."""
         self._has_looked = False
 
@@ -65,8 +66,14 @@ class BatchDesk:
         return batch.account == self._account
 
     def fatal_trouble(self, key: str) -> ProviderError | None:
-        trouble = self.troubles.get(key)
+        trouble = self._troubles.get(key)
         return None if isinstance(trouble, TransientFailure) else trouble
+
+    def news_of(self, batch: Batch) -> list[str]:
+        if trouble := self._troubles.get(next(iter(batch.orders))):
+            return [f"The provider could not be asked just now ({trouble.cause})."]
+        done = self._done.get(batch.name)
+        return [f"{done} of the {len(batch.orders)} in {batch.id} are done."] if done else []
 
     def collect(self) -> None:
         """Stores the replies of all batches that have ended, whichever command they were for."""
@@ -78,7 +85,7 @@ class BatchDesk:
                 try:
                     self._look_at(batch)
                 except ProviderError as trouble:
-                    self.troubles |= dict.fromkeys(batch.orders, trouble)
+                    self._troubles |= dict.fromkeys(batch.orders, trouble)
 
     def submit(self, calls: Mapping[str, Call], orders: Mapping[str, Order]) -> None:
         """Both are by key. The folder must be locked."""
@@ -145,7 +152,7 @@ class BatchDesk:
                 fix="Use the key that submitted it. To give it up and pay for its requests again, "
                 f"delete {self.folder.path(batch.name)}.",
             ) from None
-        self.done[batch.name] = status.done
+        self._done[batch.name] = status.done
         if status.has_ended:
             self._settle(batch, status, f"{self._model.name}: the batch {batch_id}")
 

@@ -1,4 +1,4 @@
-"""A limit on money changes a run only as far as it must, against a server that bills and caches."""
+"""The plan and the limit on money, against a server that bills and caches."""
 
 from pathlib import Path
 from random import Random
@@ -12,6 +12,7 @@ from programs.gateway.budget import BudgetSpent
 from programs.gateway.calls import Call, Label, Message, TransientFailure
 from programs.gateway.store import ReplyStore
 from tests.billing_server import MODEL, BillingServer
+from tests.chemprompt.test_attachments import write_pdf
 from tests.model_server import Answer, Hang
 from tests.programs.calling import backend, call, gateway
 from tests.study import FILLER
@@ -106,3 +107,31 @@ def test_a_call_that_timed_out_counts_as_the_most_that_it_may_have_cost(server):
 
     assert ReplyStore(Path("store")).charged("a") == pytest.approx(0.01, abs=1e-4)
     assert door.budget.unspent == pytest.approx(0.005, abs=1e-4)
+
+
+def test_the_plan_prices_each_tier_and_learns_the_reasoning_from_a_ledger(billed):
+    billed.server.reasoning = lambda request: 6000
+    keys = {"model": MODEL, "optimizer": "baseline", "max_calls": None, "repeats": 2}
+    guessed = chemprompt.plan(**billed.settings(**keys))
+
+    result, _ = billed.search(**keys, service_tier="flex")
+
+    learnt = chemprompt.plan(**billed.settings(**keys, service_tier="flex"))
+    assert guessed.usd_by_tier["flex"] == pytest.approx(guessed.usd / 2)
+    assert guessed.usd_by_tier["flex"] < guessed.usd_by_tier["batch"] < guessed.usd
+    assert guessed.usd_by_tier["flex"] < result.usd / 2
+    assert (learnt.learnt_from, learnt.usd) == (16, pytest.approx(billed.server.usd, rel=0.02))
+    assert not chemprompt.plan(**billed.settings(**keys, reasoning_effort="low")).learnt_from
+
+
+def test_the_plan_counts_a_pdfs_pages_as_images(study):
+    write_pdf(study.folder / "texts" / "p02.pdf", "CB[7] binds amine-02x.")
+    study.gold(2).write_text(
+        study.gold(2).read_text().replace('"text": "texts/p02.txt"', '"pdf": "texts/p02.pdf"')
+    )
+
+    def tokens(**keys):
+        settings = study.settings(model=MODEL, optimizer="baseline", **keys)
+        return chemprompt.plan(**settings).input_tokens
+
+    assert tokens() - tokens(send="text") == pytest.approx(2500, abs=1)
