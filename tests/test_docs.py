@@ -144,7 +144,7 @@ def obstacles(settings):
         elif key == "suite":
             blocked = value.endswith((".yaml", ".json")) and not Path(value).exists()
         else:
-            blocked = key in ("cluster", "jobs", "tracker")
+            blocked = key in ("cluster", "jobs", "tracker", "batch")
         if blocked or "<" in str(value):
             yield f"{key}={value}"
 

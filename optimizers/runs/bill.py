@@ -92,8 +92,9 @@ class Bill:
         own = [e.reply for e in entries if (e.model, e.candidate) == (proposals.model, PROPOSER)]
         if own:
             read, written = fmean(r.input_tokens for r in own), fmean(r.output_tokens for r in own)
-        price = costs.prices(tier, read)
-        return price and proposals.calls * (read * price.input + written * price.output)
+        if (price := costs.prices(tier, read)) is None:
+            return None
+        return proposals.calls * (read * price.input + written * price.output)
 
     def _learnt(self, name: str, costs: CallCosts) -> CallCosts:
         runs = (

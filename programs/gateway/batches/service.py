@@ -150,7 +150,7 @@ class BatchService:
             )
         except Exception as error:
             subject = f"{self._name}, with batch=true"
-            failure = classify(error, subject, self._deployment.secrets, "batch")
+            failure = classify(error, subject, self._deployment)
             if getattr(error, "status_code", None) == 404:
                 failure = Gone(failure.cause, fix="Check that this server has a Batch API.")
             raise failure from None
