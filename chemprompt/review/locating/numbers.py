@@ -71,7 +71,8 @@ def _in_the_text(text: str, own_units: Sequence[str]) -> Iterator[PrintedNumber]
             start = max(start, match.end("bracket"))
         end, in_series = number.end, _SERIES_LINK.fullmatch(text, number.end, following)
         own, after = _unit_at(text, end, own_units)
-        unit, following = own or (unit if in_series else ""), match.start()
+        is_ratio = before == ":" and text[start - 2 : start - 1].isdigit()
+        unit, following = own or (unit if in_series and not is_ratio else ""), match.start()
         if qualifier := _QUALIFIER.search(text, max(start - 2, 0), start):
             start = qualifier.start()
         value = abs(number.value) if is_dash else number.value

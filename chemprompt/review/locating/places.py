@@ -13,6 +13,7 @@ _SURE = 2.0
 """Below this score a match may be chance, and the screen says so."""
 _MOST_PLACES = 20
 _MOST_COMPANIONS = 60
+_MOST_TRIED = 3
 _SENTENCE = 160
 """In characters. Further apart, two values in prose have less and less to do with each other."""
 _TALLEST_TABLE = 25
@@ -67,6 +68,16 @@ def find_places(
         ranked.append((-score, span, Place(*span, score >= _SURE, tuple(company))))
     places = [place for *_, place in sorted(ranked, key=lambda each: each[:2])[:_MOST_PLACES]]
     return [place for place in places if place.sure] or places
+
+
+def find_row(paper: PrintedPaper, rows: Sequence[Row], row: int, profile: Profile) -> Place | None:
+    """Where to look for a value that is not printed: at the rarest of its row's that is."""
+    found = ((c, paper.matches(rows[row].get(c.name, ""), c)) for c in profile.columns)
+    rarity = {column.name: len(matches) for column, matches in found if matches}
+    for name in sorted(rarity, key=rarity.__getitem__)[:_MOST_TRIED]:
+        if (best := find_places(paper, rows, row, profile.by_name[name], profile)[0]).sure:
+            return best
+    return None
 
 
 def closeness(paper: PrintedPaper, a: Match, b: Match) -> float:

@@ -24,7 +24,7 @@ from topics.typography import plain
 from topics.units import parse_unit
 
 # Raise this with every change to the runs or the numbers that a file gives.
-_VERSION = 3
+_VERSION = 4
 _REMEMBERED = 24
 
 

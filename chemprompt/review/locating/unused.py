@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from chemprompt.review.locating.matches import ROUNDED, Match, PrintedPaper, Quantity
+from chemprompt.review.locating.matches import ROUNDED, STATED, Match, PrintedPaper, Quantity
 from chemprompt.review.locating.places import Place
 from chemprompt.review.locating.runs import Run
 from topics.amounts import Amount
@@ -14,6 +14,7 @@ from topics.profile import Column, Profile, Row
 from topics.units import unit_or_opaque
 
 _CONTEXT = 45
+_LISTED = re.compile(r"[\d.]*,?\s(?:(?:and|or)\s)?")
 _MOST = 200
 _TALLEST_TABLE = 60
 """In lines."""
@@ -31,7 +32,7 @@ class Unused:
     context: str
     place: Place
     rank: int
-    """0 in a table's column that rows draw on, 1 where a column is named, else 2."""
+    """0 in a table's column or a series that rows draw on, 1 for a result, 2 for the rest."""
 
 
 def unused_quantities(paper: PrintedPaper, rows: Sequence[Row], profile: Profile) -> list[Unused]:
@@ -59,7 +60,9 @@ def unused_quantities(paper: PrintedPaper, rows: Sequence[Row], profile: Profile
             number.text, names, _context(paper, quantity), Place(*position, number.end), best
         )
         found.setdefault((number.value, number.unit), unused)
-    return list(found.values())[:_MOST]
+    with_a_unit = {value for value, unit in found if unit}
+    kept = (each for (value, unit), each in found.items() if unit or value not in with_a_unit)
+    return list(kept)[:_MOST]
 
 
 def _used(paper: PrintedPaper, rows: Sequence[Row], column: Column) -> Iterator[Match]:
@@ -76,18 +79,32 @@ def _candidates(
     for match in used:
         if match.heading and (match.worth >= ROUNDED or not column.unit):
             cells[match.file, match.page, _top(match.heading)].append(paper.run(match))
+    in_prose = [match for match in used if not match.heading and match.worth >= STATED]
     words = [word for word in re.split(r"[\W_]+", column.name) if len(word) > 1]
     named = re.compile(rf"\b(?:{'|'.join(map(re.escape, words))})\b", re.I) if words else None
     stated = paper.stated(unit_or_opaque(column.unit, column.family)) if column.unit else []
     bare = [each for each in paper.numbers if each.number.heading and not each.number.unit]
     for quantity in (*stated, *bare):
         key = quantity.file, quantity.page, _top(quantity.number.heading)
-        if key in cells and _among(paper.run(quantity.match(0)), cells[key]):
+        match = quantity.match(0)
+        in_their_column = key in cells and _among(paper.run(match), cells[key])
+        if in_their_column or (quantity.number.unit and _follows(paper, match, in_prose)):
             yield quantity, 0
         elif quantity.number.unit:
-            yield quantity, 1 if named and named.search(_context(paper, quantity)) else 2
+            is_named = named and named.search(_context(paper, quantity))
+            yield quantity, 1 if is_named or column.critical else 2
         elif not column.unit and named and named.search(key[2]):
             yield quantity, 1
+
+
+def _follows(paper: PrintedPaper, match: Match, used: Sequence[Match]) -> bool:
+    """Whether it is listed with a value that a row uses, with no word between but "and"."""
+    text = paper.page(match).text
+    return any(
+        _LISTED.fullmatch(text, min(match.end, other.end), max(match.start, other.start))
+        for other in used
+        if (other.file, other.page) == (match.file, match.page)
+    )
 
 
 def _top(heading: str) -> str:
@@ -102,4 +119,4 @@ def _among(cell: Run, others: Sequence[Run]) -> bool:
 def _context(paper: PrintedPaper, quantity: Quantity) -> str:
     number, text = quantity.number, paper.page(quantity.match(0)).text
     around = text[max(number.start - _CONTEXT, 0) : number.end + _CONTEXT // 2]
-    return number.heading or f"… {' '.join(around.split()[1:-1])} …"
+    return number.heading or f"… {' '.join(around.replace(' | ', ' ').split()[1:-1])} …"

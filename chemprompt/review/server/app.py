@@ -39,6 +39,7 @@ _MEDIA = {
 _CALL_BYTES = Limit(50 * MB, "bytes", "a request")
 _POLLED = ("queue", "table")
 """The page asks for these every few seconds, whether or not somebody uses it."""
+_CHANGE_THE_GOLD = ("confirm", "undo")
 _COLUMN = {"name", "kind", "description", "allowed", "critical", "scored"}
 
 
@@ -54,6 +55,7 @@ class ReviewApp:
         observer: Observer,
     ) -> None:
         self._queue, self._files, self._reviewer = queue, files, reviewer
+        self._is_started = False
         self.edits, self._background = Edits(queue), Background(observer)
         comparisons = Comparisons(runs, queue.workspace.profile.topic)
         papers, tables = Papers(queue, files, comparisons.publication), Tables(queue, self.edits)
@@ -84,6 +86,7 @@ class ReviewApp:
 
     def start(self) -> None:
         """Begins the work that needs no request."""
+        self._is_started = True
         self._background.start("Starting", self._files.warm_up, "pictures")
         self._items.scan()
 
@@ -136,7 +139,10 @@ class ReviewApp:
             arguments = None
         if not isinstance(arguments, dict):
             raise InputError(f"{name} takes a JSON object.")
-        return await run_in_threadpool(lambda: _json(self._methods[name](**arguments)))
+        answer = await run_in_threadpool(lambda: _json(self._methods[name](**arguments)))
+        if name in _CHANGE_THE_GOLD and self._is_started:
+            self._items.scan()
+        return answer
 
 
 async def _body(request: Request, limit: Limit, name: str) -> bytes:

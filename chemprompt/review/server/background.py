@@ -10,6 +10,7 @@ from chembase.errors import ChempromptError
 from chembase.secrets import redacted
 from optimizers.runs.observer import Observer
 
+MODEL_LANE = "model"
 _QUIET_SECONDS = 0.7
 
 
@@ -50,7 +51,12 @@ class Background:
         return self._stopped.is_set()
 
     def close(self) -> None:
+        """Waits for a model's reply that is under way, since it is paid for."""
         self._stopped.set()
+        if (turn := self._lanes.get(MODEL_LANE)) and turn.locked():
+            self._observer.stopping()
+            with turn:
+                pass
 
     def _run(self, job: Job, work: Callable[[], object], turn: threading.Lock) -> None:
         try:

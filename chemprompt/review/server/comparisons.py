@@ -51,14 +51,16 @@ class Comparisons:
 
 
 def _as_item(name: str, comparison: BlindComparison) -> dict[str, Any]:
-    item = {"id": name, "kind": "blind", "title": name}
+    record = comparison.record
+    title = f"Two prompts, {record.model}, {record.started.astimezone():%Y-%m-%d %H:%M}"
+    item = {"id": name, "kind": "blind", "title": title}
     try:
         asked = {question.id for question in comparison.questions()}
     except InputError as error:
         return item | {"reasons": [error.cause], "done": True}
     decided = len(asked & comparison.decisions().keys())
     progress = f"{decided} of {counted(len(asked), 'question')} decided"
-    papers = counted(comparison.record.size, "paper")
+    papers = counted(record.size, "paper")
     return item | {"reasons": [f"{progress}, on {papers}"], "done": decided == len(asked)}
 
 

@@ -7,7 +7,7 @@ from chembase.errors import InputError
 from chemprompt.curation.reviews import Reviewer
 from chemprompt.review.editing.edits import Edits
 from chemprompt.review.queue import Decision, Item, Queue
-from chemprompt.review.server.background import Background
+from chemprompt.review.server.background import MODEL_LANE, Background
 from chemprompt.review.server.comparisons import Comparisons
 
 _LISTED = {"id", "kind", "paper", "title", "reasons"}
@@ -74,7 +74,7 @@ class Items:
             self._queue.draft(paper)
             self.scan()
 
-        self._background.start(f"Drafting {paper}", draft_and_rank, "model")
+        self._background.start(f"Drafting {paper}", draft_and_rank, MODEL_LANE)
 
     def scan(self) -> None:
         """Adds what only the papers' texts can tell, whenever the screen is idle."""

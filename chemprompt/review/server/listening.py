@@ -1,5 +1,6 @@
 """The socket on loopback, and the server that runs on it."""
 
+import logging
 import socket
 import threading
 from collections.abc import Iterator
@@ -56,5 +57,8 @@ def serving(app: ASGIApp, listener: socket.socket) -> Iterator[threading.Thread]
     try:
         yield thread
     finally:
-        server.should_exit = True
+        log = logging.getLogger("uvicorn.error")
+        # A request that still reads a paper is given up, which is no error.
+        log.disabled = server.should_exit = True
         thread.join(2 * _SECONDS_TO_FINISH)
+        log.disabled = thread.is_alive()

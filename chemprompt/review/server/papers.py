@@ -10,7 +10,7 @@ from chembase.errors import InputError
 from chembase.files import file_fingerprint
 from chembase.frozen import Frozen
 from chemprompt.review.locating.matches import PrintedPaper
-from chemprompt.review.locating.places import Place, find_places
+from chemprompt.review.locating.places import Place, find_places, find_row
 from chemprompt.review.locating.printed_files import PrintedFile, PrintedFiles
 from chemprompt.review.locating.unused import Unused, unused_quantities
 from chemprompt.review.queue import Queue
@@ -62,13 +62,15 @@ class Papers:
     def places(
         self, source: Source, rows: list[Row], row: NonNegativeInt, column: str
     ) -> dict[str, Any]:
-        """Where a cell's value stands, and how it is read."""
+        """Where a cell's value stands, or else its row, and how the value is read."""
         profile = self._queue.workspace.profile
         if row >= len(rows) or column not in profile.by_name:
             raise InputError(f"The table has no cell {column} in row {row + 1}.")
-        own = profile.by_name[column]
+        own, paper = profile.by_name[column], self._printed(source)
+        places = find_places(paper, rows, row, own, profile)
         return {
-            "places": find_places(self._printed(source), rows, row, own, profile),
+            "places": places,
+            "row": None if places else find_row(paper, rows, row, profile),
             "reading": _reading(rows[row].get(column, ""), own),
         }
 

@@ -27,20 +27,32 @@ export const call = (name, values = {}) => post(`call/${name}`, JSON.stringify(v
 export const upload = (file, reviewer) =>
   post(`upload?${new URLSearchParams({ name: file.name, reviewer })}`, file);
 
-/** Like `call`, but an answer that a later call has overtaken never arrives. */
+/**
+ * Like `call`, for a question that each key may ask again. One request is under way at a time, so
+ * slow ones cannot use up the browser's connections. Only the newest gets its answer.
+ */
 export function newestOnly() {
-  let last = 0;
-  const newest = async (...given) => {
+  const never = new Promise(() => {});
+  let [last, underWay, abort] = [0, null, null];
+  const newest = async (name, values) => {
     const own = ++last;
-    const answer = await call(...given);
-    return own === last ? answer : new Promise(() => {});
+    await underWay;
+    if (own !== last) return never;
+    abort = new AbortController();
+    const answer = post(`call/${name}`, JSON.stringify(values), abort.signal);
+    await (underWay = answer.catch(() => {}));
+    return own === last ? answer : never;
   };
-  newest.cancel = () => last++;
+  newest.cancel = () => {
+    last++;
+    abort?.abort();
+  };
   return newest;
 }
 
-async function post(address, body) {
-  const response = await fetch(address, { method: "POST", body }).catch(() => null);
+async function post(address, body, signal) {
+  const response = await fetch(address, { method: "POST", body, signal }).catch(() => null);
+  signal?.throwIfAborted();
   const trouble = !response ? GONE : response.status === 403 ? RESTARTED : "";
   Object.assign(document.getElementById("connection"), { hidden: !trouble, textContent: trouble });
   if (trouble) throw new Refusal("The server was not reached.", response?.status ?? 0);

@@ -30,7 +30,7 @@ export class App {
     const home = action("The queue", ["Alt+Q"], () => this.go());
     const previous = action("Previous item", ["Alt+K"], () => this.#step(-1));
     const next = action("Next item, without deciding", ["Alt+J"], () => this.#step(1));
-    const help = action("Keys", ["F1", "?"], () => this.#showKeys());
+    const help = action("Keys", ["F1"], () => this.#showKeys());
     this.undo = action("Take back the last decision", ["Alt+Z"], () => this.#takeBack());
     this.actions = [home, next, previous, this.undo, help];
     this.position = h("span.position");
@@ -46,6 +46,9 @@ export class App {
 
   async start() {
     addEventListener("keydown", (event) => {
+      // After a click beside the table, typing still goes into it.
+      const isStray = !event.target.closest("input, button, dialog, [role=listbox]");
+      if (isStray && !["Tab", "Shift", "Escape"].includes(event.key)) this.screen?.focus?.();
       const own = this.isDeciding ? [] : (this.screen?.actions ?? []);
       dispatch(event, [...own, ...(this.paper.element.hidden ? [] : this.paper.actions), ...this.actions]);
     });

@@ -89,7 +89,11 @@ export class BlindScreen {
     this.app.showPaper(at < questions.length);
     if (at < questions.length) return this.#ask(steps);
     this.actions = steps.slice(0, 1);
-    fill(this.element, h("div.card.verdict", {}, h("div.line", {}, tag("blind"), this.id), summary.map(block)));
+    // A terminal has the verdict last, where the eye is. Here it comes before the details.
+    const split = Math.max(summary.findLastIndex(({ type }) => type === "Heading"), 0);
+    const blocks = [...summary.slice(split), ...summary.slice(0, split)].map(block);
+    fill(this.element, h("div.card.verdict", {}, h("div.line", {}, tag("blind"), this.id), blocks));
+    this.app.queue.refresh();
   }
 
   #ask(steps) {
@@ -110,10 +114,11 @@ export class BlindScreen {
       return { label, keys: [key], run: () => choose(choice), style: made?.decision.choice === choice ? ".made" : "" };
     });
     const rows = [...question.rows, ...question.similar];
-    const grid = new Grid(app.topic.columns, { hidesEmpty: true, turned: rows.length < 5, numbered: false });
+    const label = (row) => (!isRow ? "" : row ? "In both tables" : "This row");
+    const grid = new Grid(app.topic.columns, { hidesEmpty: true, turned: rows.length < 5, label });
     grid.keeps = question.column;
     grid.decorate = (row, name) => {
-      if (isRow && row > 0) return { style: "agreed", title: "Both tables have this row" };
+      if (isRow && row > 0) return { style: "agreed" };
       return { style: wrong.has(name) ? "wrong" : name === question.column ? "doubt" : "" };
     };
     const shown = rows.map((cells) => (isRow ? cells : { ...cells, [question.column]: "?" }));
@@ -122,7 +127,7 @@ export class BlindScreen {
       if (grid.at.row === 0 && rows[0][name] && !wrong.delete(name)) wrong.add(name);
       grid.show(shown);
     };
-    const marking = isRow ? [{ label: "Mark the cell as wrong", keys: ["Space"], run: mark }] : [];
+    const marking = isRow ? [{ label: "Mark as wrong", keys: ["Space"], run: mark }] : [];
     if (isRow) grid.table.ondblclick = mark;
     this.actions = [...choices, ...marking, ...steps, ...grid.actions];
     fill(this.element, this.#card(choices, marking, steps, made, column), grid.element);
@@ -156,23 +161,19 @@ export class BlindScreen {
       column?.description && h("p.note", {}, column.description),
       options && h("div.values", {}, options.map(option)),
       kind === "row" && h("p.note", {}, "If it does but for a cell or two, mark those first.",
-        similar.length > 0 && " Both tables have the grey rows: say no if this one only repeats one."),
+        similar.length > 0 && " Say no if it only repeats a row that both tables have."),
       h("div.choices", {}, others.map((choice) => button(choice, { style: choice.style }))),
       made && h("p.note", {}, `${made.reviewer} has decided this. Another answer replaces that one.`),
       this.field.element);
   }
 
-  /** If neither value is printed, the rest of the row shows where to look. */
-  async #locate(grid, rows) {
+  #locate(grid, rows) {
     const question = this.#question;
     const [{ row }, { name: column }] = [grid.at, grid.column];
     const turn = (this.turn = {});
-    const compare = (wanted) => this.app.paper.compare(wanted, () => turn === this.turn);
-    if (column !== question.column) return compare([{ rows, row, column }]);
-    const found = await compare(rivals(question, this.app.topic.columns, row));
-    if (found.flat().length || turn !== this.turn) return found;
-    const rest = rivals({ kind: "row", rows: [rows[row]] }, this.app.topic.columns);
-    return compare(rest.map((each) => ({ ...each, label: "Neither is printed. The row", style: "company" })));
+    const isAsked = column === question.column;
+    const wanted = isAsked ? rivals(question, this.app.topic.columns, row) : [{ rows, row, column }];
+    return this.app.paper.compare(wanted, () => turn === this.turn);
   }
 
   async #answer(decision) {
@@ -182,9 +183,14 @@ export class BlindScreen {
     this.#goToOpen();
     this.app.done(`Recorded: ${CHOICES[decision.choice][1].toLowerCase()}.`, async () => {
       if (!(await this.#record(question, before?.decision ?? null))) return false;
-      if (this.element.isConnected) this.#show(this.state.questions.findIndex(({ id }) => id === question));
+      if (this.element.isConnected) this.#showAgain(question);
+      else await this.app.go("blind", this.id);
       return true;
     });
+  }
+
+  #showAgain(question) {
+    this.#show(this.state.questions.findIndex(({ id }) => id === question));
   }
 
   #record(question, decision) {
@@ -196,7 +202,7 @@ export class BlindScreen {
       } catch (error) {
         if (!error.isClash) throw error;
         this.state = await call("comparison", { id: this.id });
-        if (this.element.isConnected) this.#show(this.state.questions.findIndex(({ id }) => id === question));
+        if (this.element.isConnected) this.#showAgain(question);
         complain(error);
         return false;
       }

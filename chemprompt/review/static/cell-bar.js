@@ -44,10 +44,11 @@ export class CellBar {
     fill(this.element,
       h("div.line", {},
         h("b", {}, `Row ${row + 1}, ${name}`),
+        !reading && this.#text.length > 20 && h("span.reading.whole", {}, this.#text),
         reading && h("span.reading", {}, `= ${reading}`),
         h("span.note.grow", { title: meaning }, meaning)),
       this.#rival !== undefined &&
         h("div.line.clash", {}, "It was changed in two places at once. Which holds?", choices),
-      doubts.map(({ message }) => h("p.doubt", {}, message)));
+      doubts.map(({ message }) => h("p.doubt", {}, `${message}.`)));
   }
 }

@@ -16,8 +16,8 @@ export class Grid {
   #shape = "";
 
   /** With `spare`, an empty row stands below the last, to type a new one into. */
-  constructor(columns, { spare = false, turned, hidesEmpty, numbered = true } = {}) {
-    Object.assign(this, { all: columns, columns, spare, numbered, rows: [] });
+  constructor(columns, { spare = false, turned, hidesEmpty, label = (row) => String(row + 1) } = {}) {
+    Object.assign(this, { all: columns, columns, spare, label, rows: [] });
     this.turned = turned ?? storage.get("turned") ?? false;
     this.hidesEmpty = hidesEmpty ?? false;
     this.table = h("table", { role: "grid" });
@@ -138,7 +138,7 @@ export class Grid {
   #build(selectedName) {
     const count = this.rows.length + (this.spare ? 1 : 0);
     const numbers = Array.from({ length: count }, (_, row) =>
-      h("th.index", {}, this.numbered && (row < this.rows.length ? String(row + 1) : "+")),
+      h("th.index", {}, row < this.rows.length ? this.label(row) : "+"),
     );
     const names = this.columns.map(({ name, unit, description }) =>
       h("th.name", { title: description }, name, unit && h("small", {}, unit)),

@@ -84,8 +84,8 @@ export class ItemScreen {
   async #showItem() {
     const { item, app } = this;
     const turn = (this.turn = {});
-    const found = await app.paper.compare(rivals(item, this.rows), () => turn === this.turn);
-    if (turn === this.turn && !found.flat().length && item.page) app.paper.viewer.goToPage(item.page);
+    await app.paper.compare(rivals(item, this.rows), () => turn === this.turn);
+    if (turn === this.turn && app.paper.showsNothing && item.page) app.paper.viewer.goToPage(item.page);
   }
 
   #locate() {

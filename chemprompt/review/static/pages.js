@@ -51,8 +51,17 @@ class Page {
     return { start, end: start + word.length };
   }
 
-  words({ start, end }) {
-    return this.text.slice(start, end).replace(/ \| |\s+/g, " ").trim();
+  /**
+   * What a span offers to a cell. `by` is "click", "word" or "drag". Its `amount` has each number
+   * whole, and the unit of the last one even if that stands in a heading or after a series.
+   */
+  pick({ start, end }, by) {
+    const words = (from, to) => this.text.slice(from, to).replace(/ \| |\s+/g, " ").trim();
+    const touched = this.numbers.filter((number) => number.start < end && start < number.end);
+    const [first, last] = [touched[0], touched.at(-1)];
+    const amount = last && this.text.slice(Math.min(start, first.start), last.start) + last.text;
+    const place = { file: this.file, page: this.page, start, end };
+    return { by, place, words: words(start, end), amount, number: last };
   }
 
   /** For each run that the span touches: the run, and the part of its text. */

@@ -24,7 +24,7 @@ export class PaperPane {
     const take = action("Take the highlighted value", ["Alt+T"], () => this.#take());
     this.actions = [
       next, previous, take, larger, smaller,
-      action("Find in the paper", ["Ctrl+F"], () => this.finder.select()),
+      action("Find in the paper", ["Ctrl+F"], () => (this.finder.focus(), this.finder.select())),
       action("Scroll down", ["PageDown"], () => viewer.scroll(1)),
       action("Scroll up", ["PageUp"], () => viewer.scroll(-1)),
     ];
@@ -68,36 +68,46 @@ export class PaperPane {
     return this.#step(0);
   }
 
+  /** For a value that is not printed. `row` is where the rest of its row stands, if anywhere. */
+  showAbsence(row) {
+    const around = row ? [{ ...row, style: "company", label: "Not found. Its row" }] : [];
+    return this.show(around, { absent: "Not found in the paper" });
+  }
+
   /** Shows where each of some rival values stands. Each is { rows, row, column, style, label }. */
   async compare(rivals, isCurrent) {
     const { source } = this.viewer;
-    const found = await Promise.all(
-      rivals.map(async ({ rows, row, column, style, label }) => {
-        const { places } = await call("places", { source, rows, row, column });
-        return places.map((place) => ({ ...place, style, label }));
-      }),
+    const answers = await Promise.all(
+      rivals.map(({ rows, row, column }) => call("places", { source, rows, row, column })),
     );
-    if (isCurrent()) {
-      const best = found.flatMap((places) => places.slice(0, 1)).sort((a, b) => b.sure - a.sure);
-      const rest = found.flatMap((places) => places.slice(1));
-      await this.show([...best, ...rest], { others: best, absent: "Not found in the paper" });
-    }
-    return found;
+    if (!isCurrent()) return;
+    const found = answers.map(({ places }, n) =>
+      places.map((place) => ({ ...place, style: rivals[n].style, label: rivals[n].label })),
+    );
+    const best = found.flatMap((places) => places.slice(0, 1)).sort((a, b) => b.sure - a.sure);
+    const rest = found.flatMap((places) => places.slice(1));
+    if (best.length) await this.show([...best, ...rest], { others: best });
+    else await (rivals.length ? this.showAbsence(answers[0].row) : this.show([]));
+  }
+
+  get showsNothing() {
+    return !this.#places.length;
   }
 
   #step(by) {
     const count = this.#places.length;
     this.#at = count && (this.#at + by + count) % count;
     const place = this.#places[this.#at];
-    this.where.classList.toggle("unsure", !place?.sure);
+    this.where.classList.toggle("unsure", !place?.sure || place.style === "company");
     if (!place) {
       fill(this.where, this.absent);
       return this.viewer.show([]);
     }
     const file = place.file ? `SI ${place.file}, ` : "";
+    const page = this.viewer.files[place.file]?.isPdf === false ? "" : `page ${place.page + 1}, `;
     const chance = place.sure ? "" : ", perhaps by chance";
     const label = place.label ? `${place.label}: ` : "";
-    fill(this.where, `${label}${file}page ${place.page + 1}, place ${this.#at + 1} of ${count}${chance}`);
+    fill(this.where, `${label}${file}${page}place ${this.#at + 1} of ${count}${chance}`);
     const styled = (each) => ({ ...each, style: `${each.style ?? "chosen"}${each.sure ? "" : ".unsure"}` });
     const company = (place.company ?? []).map(([start, end]) => ({ ...place, start, end, style: "company" }));
     const others = this.#others.filter((other) => other !== place);
@@ -112,14 +122,15 @@ export class PaperPane {
   #take() {
     const place = this.#places[this.#at];
     const page = place && this.viewer.page(place);
-    if (!page?.text) return;
-    this.viewer.onPick?.({ place, number: page.numberAt(place.start), words: page.words(place), isWord: true });
+    if (!page?.text || place.style === "company") return;
+    this.viewer.onPick?.(page.pick(place, "drag"));
     this.onLeave();
   }
 }
 
 /** What a pick puts into a cell of this column, or null if it is nothing for it. */
-export function pickedText({ number, words, isWord }, column) {
-  if (column.numeric && column.kind !== "ratio") return number?.text ?? (isWord ? null : words);
-  return number && !isWord ? null : words;
+export function pickedText({ by, words, amount }, column) {
+  if (!column.numeric || column.kind === "ratio") return by === "click" ? null : words;
+  if (by === "word") return null; // The first click of the two has taken the number.
+  return amount ?? words;
 }

@@ -102,8 +102,8 @@ export class TableScreen {
   #layOut() {
     const { editor, grid } = this;
     const action = (label, keys, run) => ({ label, keys, run });
-    this.confirm = action("Confirm the table", ["Ctrl+Enter", "A"], () => this.#confirm());
-    this.reject = action("Reject the draft or the paper", ["Alt+R", "R"], () => this.#reject());
+    this.confirm = action("Confirm the table", ["Ctrl+Enter"], () => this.#confirm());
+    this.reject = action("Reject the draft or the paper", ["Alt+R"], () => this.#reject());
     this.nextDoubt = action("Next doubt", ["F8", "Alt+X"], () => this.#goToDoubt());
     const turn = action("Turn the table", ["Alt+V"], () => (editor.commit(), grid.turn()));
     const hide = action("Hide or show empty columns", ["Alt+H"], () => (editor.commit(), grid.toggleEmpty()));
@@ -113,18 +113,17 @@ export class TableScreen {
       this.confirm, this.reject, this.nextDoubt,
       action("Quantities that no row uses", ["Alt+U"], () => this.unused.focus()),
       ...editor.actions, ...this.bar.actions, ...grid.actions, turn, hide, this.revert,
-      { ...action("Leave the table: then A confirms, R rejects", ["Escape"], () => editor.field.blur()),
-        when: () => document.activeElement === editor.field },
-      { keys: ["C", "Enter", "Escape"], run: () => this.focus() },
+      action("Leave the table, for Tab to reach the buttons", ["Escape"], () => editor.field.blur()),
     ];
     const { add, copy, fill: down, remove, undo } = editor.rowActions;
     const tools = Object.entries({ "+ Row": add, Copy: copy, "Fill down": down, Delete: remove, Undo: undo });
     const views = Object.entries({ Turn: turn, "Empty columns": hide });
     const buttons = (named) => named.map(([text, each]) => button(each, { text }));
-    [this.head, this.doubtCount] = [h("div.head"), h("span.grow")];
+    [this.head, this.doubtCount] = [h("div.head"), h("span")];
+    this.checking = h("span.note.checking", { hidden: true }, "Checking …");
     this.element = h("section.work", {},
       this.head,
-      h("div.bar", {}, buttons(tools), this.doubtCount, buttons(views)),
+      h("div.bar", {}, buttons(tools), this.doubtCount, h("span.grow", {}, this.checking), buttons(views)),
       grid.element, this.bar.element, this.unused.element);
   }
 
@@ -203,7 +202,9 @@ export class TableScreen {
   async #check() {
     const rows = this.editor.cells;
     this.#asks.unused("unused", { source: this.source, rows }).then((found) => this.unused.show(found));
+    this.checking.hidden = false;
     this.#doubts = await this.#asks.doubts("doubts", { paper: this.paper, rows });
+    this.checking.hidden = true;
     this.#draw();
   }
 
@@ -222,19 +223,23 @@ export class TableScreen {
       this.#asks.places.cancel();
       return this.app.paper.show([]);
     }
-    const { places, reading } = await this.#asks.places("places", { source: this.source, rows, row, column });
-    this.bar.show(reading);
+    const found = await this.#asks.places("places", { source: this.source, rows, row, column });
+    const { places } = found;
+    this.bar.show(found.reading);
+    if (!places.length && !picked) return this.app.paper.showAbsence(found.row);
     const isPicked = (place) => ["file", "page", "start"].every((key) => place[key] === picked[key]);
     const shown = picked && !places.some(isPicked) ? [{ ...picked, sure: true }, ...places] : places;
     const at = picked ? shown.findIndex(isPicked) : 0;
-    return this.app.paper.show(shown, { at, absent: "Not found in the paper" });
+    return this.app.paper.show(shown, { at });
   }
 
   #picked(pick) {
     const { column } = this.grid;
     const text = pickedText(pick, column);
     if (text === null) {
-      const how = column.numeric ? "a number: click one" : "words: drag over them, or double-click one";
+      if (pick.number && pick.by === "word") return;
+      const isNumber = column.numeric && column.kind !== "ratio";
+      const how = isNumber ? "a number: click one" : "words: drag over them, or double-click one";
       return say(`${column.name} takes ${how}.`);
     }
     this.#write(text, pick.place);
@@ -273,6 +278,7 @@ export class TableScreen {
       await saver.save();
       if (saver.error) throw saver.error;
       if (this.warnedOf !== rows) {
+        say("Checking the table …");
         this.#doubts = await call("doubts", { paper, rows: cells });
         this.#draw();
         const isEmpty = cells.every((row) => !Object.keys(row).length);
@@ -283,6 +289,8 @@ export class TableScreen {
           return say(h("span.failure", {}, `Not confirmed. ${why}. Confirm again if that is as it should be.`));
         }
       }
+      // A click on the page may have changed a cell while the doubts were awaited.
+      if (sheet.rows !== rows) return say("Not confirmed, as the table has just changed.");
       return call("confirm", { paper, rows, reviewer });
     });
   }

@@ -3,7 +3,7 @@
 import { button, keyCap, keyName } from "./actions.js";
 import { clamp, fill, h, raised } from "./dom.js";
 
-const RANKS = ["in a column that rows draw on", "near a column's name", ""];
+const RANKS = ["It stands beside values that rows use", "It may be a result", ""];
 
 export class UnusedList {
   #quantities = [];

@@ -28,6 +28,7 @@ export class ValueField {
   open(text) {
     this.element.hidden = false;
     this.input.value = text;
+    this.input.focus();
     this.input.select();
     this.paper.viewer.onPick = (pick) => {
       this.input.value = pickedText(pick, this.column ?? {}) ?? this.input.value;

@@ -7,7 +7,7 @@ import { PdfPage, TextPage, pictureAddress } from "./pages.js";
 const MARGIN = 12;
 
 export class Viewer {
-  /** Called with { place, words, number? } for what is clicked or dragged over. */
+  /** Called with a page's `pick` for what is clicked or dragged over. */
   onPick = null;
   #pages = [];
   #marks = [];
@@ -88,6 +88,7 @@ export class Viewer {
   #build(files) {
     this.inSight.disconnect();
     this.files = files;
+    if (files.some(({ fault }) => fault)) this.key = null; // It may be there the next time.
     const pages = files.map(({ isPdf, pages, version }, file) =>
       pages.map((size, page) =>
         isPdf ? new PdfPage(this.source, file, page, size, version) : new TextPage(this.source, file),
@@ -172,10 +173,6 @@ export class Viewer {
       const ends = [at.offset, pressed.offset];
       return { start: Math.min(...ends), end: Math.max(...ends) + 1 };
     };
-    const pick = (page, { start, end }, number) => {
-      const place = { file: page.file, page: page.page, start, end };
-      this.onPick({ place, number, words: page.words(place) });
-    };
     this.element.onmousedown = (event) => {
       if (!this.#pageOf(event.target) || !this.onPick || event.button) return;
       event.preventDefault(); // The keyboard stays with the table.
@@ -195,16 +192,11 @@ export class Viewer {
       const number = page.numberAt(offset);
       pressed = null;
       this.#setHover(null, null);
-      if (span) pick(page, span);
-      else if (number && event.detail < 2) pick(page, number, number);
-      else if (event.detail === 2) this.onPick({ ...wordPick(page, offset), isWord: true });
+      if (span) this.onPick?.(page.pick(span, "drag"));
+      else if (event.detail === 2) this.onPick?.(page.pick(page.wordAt(offset), "word"));
+      else if (number) this.onPick?.(page.pick(number, "click"));
     };
   }
-}
-
-function wordPick(page, offset) {
-  const place = { file: page.file, page: page.page, ...page.wordAt(offset) };
-  return { place, words: page.words(place) };
 }
 
 function box({ x, y, width, height }, style) {

@@ -1,6 +1,6 @@
 """A browser's tab with the review screen, used as a curator uses it."""
 
-PATIENCE = 90_000
+PATIENCE = 60_000
 """In ms. A paper's first doubts wait for its layout."""
 
 

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pytest
 
-from goldsets.editing.corrections import TEMPLATE
 from goldsets.editing.journal import Journal
 from goldsets.goldset import load_gold_set
 from scripts.screenshot_review import TOPIC, running_review
@@ -34,7 +33,7 @@ def test_a_draft_becomes_gold(case, topic, serve, visit):
     tab.expect("td.doubt").to_have_text(case.draft[1]["ka"])
     tab.press("F8")
     tab.expect(".cell-bar").to_contain_text("Row 2, ka")
-    tab.expect(".where").to_have_text("Not found in the paper")
+    tab.expect(".where").to_contain_text("Not found")
     tab.page.mouse.click(*tab.find(second[2]))
     tab.expect(".cell-bar .reading").to_have_text(f"= {second[1]} M-1")
     tab.expect("td.doubt").to_have_count(0)
@@ -60,12 +59,13 @@ def test_a_draft_becomes_gold(case, topic, serve, visit):
     assert tab.column("guest") == [first[0], second[0], third[0]]
 
 
-def test_an_audits_finding_is_accepted_corrected_or_rejected(case, topic, serve, visit):
+def test_an_audits_finding_is_accepted_corrected_or_rejected(case, topic, serve, visit, cli):
     topic.write(experiments=case.draft)
     right, printed = case.constants[1][1:]
-    finding = {"id": "paper", "row_number": 2, "field": "ka", "_gold": case.draft[1]["ka"]}
-    finding |= {"value": str(right), "_evidence": MARKUP, "_confidence": 0.9}
-    (topic.folder / TEMPLATE).write_text(json.dumps([finding]))
+    Path("saved").mkdir()
+    Path("saved/paper.json").write_text(json.dumps(case.rows[:2]))
+    audit = cli("gold", "audit", topic=TOPIC, extracted="saved")
+    assert str(right) in audit.out, audit.err
     tab = visit(serve())
 
     def then_undo(message, ka):
@@ -77,7 +77,7 @@ def test_an_audits_finding_is_accepted_corrected_or_rejected(case, topic, serve,
         tab.wait()
 
     tab.press("Enter")
-    tab.expect("blockquote").to_have_text(MARKUP)
+    tab.expect("blockquote").to_contain_text(printed)
     assert printed in tab.marked(case.pdf, "rival")
     tab.press("a")
     then_undo(f"is now {right}", right)
@@ -200,6 +200,33 @@ def test_a_wide_table_is_edited_by_keyboard_beside_a_text_and_its_supplement(top
     tab.press("Alt+v")
     tab.expect(".grid tbody tr").to_have_count(70)
     tab.expect("img").to_have_count(0)
+
+
+@pytest.mark.parametrize("case", ["invented"], indirect=True)
+def test_words_and_ranges_are_picked_in_a_text(topic, serve, visit):
+    text = "| Guest | c (mM) |\n| (spermine), | 10-25 |\n| 7 | 4.5 |"
+    (topic.folder / "texts" / "t.md").write_text(text)
+    topic.write(pdf="", text="texts/t.md", experiments=[])
+    tab = visit(serve(), "paper=paper")
+    mouse = tab.page.mouse
+
+    tab.choose(1, "guest")
+    mouse.dblclick(*tab.find("spermine"))
+    mouse.click(*tab.find("4.5"))
+    tab.says("guest takes words")
+    tab.press("Tab")
+    x, y = tab.find("0-2")
+    mouse.move(x - 9, y)
+    mouse.down()
+    mouse.move(x + 9, y)
+    mouse.up()
+    tab.expect(".cell-bar .reading").to_have_text("= 10000-25000 µM")
+    tab.press("ArrowDown")
+    tab.find("4.5")
+    tab.press("Alt+t")
+
+    assert tab.column("guest") == ["spermine", ""]
+    assert tab.column("guest conc") == ["10-25 mM", "4.5 mM"]
 
 
 @pytest.mark.parametrize("case", ["invented"], indirect=True)

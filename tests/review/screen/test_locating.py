@@ -82,6 +82,14 @@ def test_a_picked_number_takes_its_headings_unit_only_if_that_is_certain(heading
     assert (numbers[-1].text, heading in numbers[-1].heading) == (picked, True)
 
 
+def test_a_value_that_is_listed_with_used_ones_comes_first():
+    paper = printed("In 5 mM salt (1:1, 298 K), Ka was 7 M-1. Others gave 20 M-1 and 30 M-1.")
+
+    unused = unused_quantities(paper, [{"ka": "20"}], HOST_GUEST)
+
+    assert [each.text for each in unused] == ["30 M-1", "7 M-1", "5 mM", "298 K"]
+
+
 @pytest.mark.parametrize("rotation", [0, 90])
 def test_a_pdfs_table_gives_boxes_units_and_its_missing_rows(invented, rotation):
     with pymupdf.open(invented.pdf) as source, pymupdf.open() as turned:
