@@ -12,8 +12,11 @@ import yaml
 from chemprompt.evaluation.blind import blind_comparisons
 from chemprompt.evaluation.models.records import ModelComparison
 from chemprompt.release.page_log import PageLog
+from chemprompt.review.editing.edits import Edits
+from chemprompt.review.queue import Queue, QueueSettings
 from chemprompt.suites.definition import SUITE_VERSION
 from optimizers.runs.folder import RunFolder
+from optimizers.runs.observer import Observer
 from programs.gateway.store import ReplyStore
 from tests.model_server import Failure
 from tests.network import only_reaching
@@ -22,7 +25,8 @@ from tests.reports.contents import cells_in
 ROOT = Path(__file__).parents[1]
 RELEASE = ROOT / "tests" / "fixtures" / "version-1-release.zip"
 COMPARISONS = ROOT / "tests" / "fixtures" / "version-1-comparisons.zip"
-ARCHIVES = sorted({*(ROOT / "tests" / "fixtures").glob("*.zip")} - {RELEASE, COMPARISONS})
+EDITS = ROOT / "tests" / "fixtures" / "version-1-edits.zip"
+ARCHIVES = sorted({*(ROOT / "tests" / "fixtures").glob("*.zip")} - {RELEASE, COMPARISONS, EDITS})
 EARLY = ROOT / "tests" / "fixtures" / "version-1-early.zip"
 WHOLE = [archive for archive in ARCHIVES if archive != EARLY]
 TOPIC = Path("datasets", "Binding")
@@ -45,6 +49,7 @@ FILES = {
     "BlindRecord": "runs/*/comparisons/*/blind.json",
     "Tables": "runs/*/comparisons/*/tables.json",
     "ModelComparison": "runs/*/comparisons/*/models.json",
+    "EditFile": "datasets/*/gold_edits/*.json",
     "Creations": "extracted/*/published.json",
 }
 SHIPPED_WITH_ITS_READER = {"Recording"}
@@ -225,6 +230,13 @@ def test_a_curators_blind_decisions_are_still_evidence(stored, cli):
     assert [model.f1 for model in ModelComparison(**read(models)).models] == [0.8, 0.8]
 
 
+@each_of([EDITS])
+def test_a_curators_unconfirmed_edits_are_still_there(stored):
+    [row] = Edits(Queue(QueueSettings(topic="Binding"), Observer())).table("p00").rows
+
+    assert (row.cells["ka"], row.rivals) == ("2 mM-1", {"ka": "1500"})
+
+
 def versioned_classes():
     for path in ROOT.glob("*/__init__.py"):
         for file in path.parent.rglob("*.py"):
@@ -246,7 +258,7 @@ def test_the_present_version_of_each_format_has_a_fixture(tmp_path):
     wanted |= {("suite file", SUITE_VERSION), ("store", next(tmp_path.glob("store/*")).name)}
 
     kept = set()
-    for path in (*ARCHIVES, RELEASE, COMPARISONS):
+    for path in (*ARCHIVES, RELEASE, COMPARISONS, EDITS):
         with zipfile.ZipFile(path) as archive:
             for name in map(Path, archive.namelist()):
                 content = archive.read(name.as_posix())

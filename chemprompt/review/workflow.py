@@ -21,7 +21,10 @@ class ReviewSettings(QueueSettings):
     """The keys of `review`."""
 
     port: int | None = setting(
-        None, "By default one that follows from the topic, if it is free. 0 takes any.", ge=0, le=65535
+        None,
+        "By default one that follows from the topic, if it is free. 0 takes any.",
+        ge=0,
+        le=65535,
     )
     open: bool = setting(True, "Open the address in the browser. `--no-open` only prints it.")
     reviewer: Reviewer | None = setting(None, "Your name. By default the page asks for it.")

@@ -195,8 +195,8 @@ export class App {
   }
 
   #showKeys() {
-    const groups = { "This screen": this.screen?.actions ?? [], "The paper": this.paper.actions, Everywhere: this.actions };
-    showKeys(groups);
+    const own = this.screen?.actions ?? [];
+    showKeys({ "This screen": own, "The paper": this.paper.actions, Everywhere: this.actions });
   }
 
   #divider() {

@@ -142,7 +142,7 @@ export class BlindScreen {
 
   #card(choices, marking, steps, made, column) {
     const { questions, decisions } = this.state;
-    const { kind, paper, options, rows, similar } = this.#question;
+    const { kind, paper, column: name, options, rows, similar } = this.#question;
     const decided = questions.filter(({ id }) => decisions[id]).length;
     const option = (text, n) => {
       const element = button(choices[n], { text: h("b", {}, text || "The paper gives none"), withKey: true });
@@ -157,7 +157,7 @@ export class BlindScreen {
         h("span.progress", {}, `${decided} of ${questions.length} decided`),
         h("progress", { value: decided, max: questions.length }),
         button(steps[0], { text: "‹" }), button(steps[1], { text: "›" })),
-      h("h1", {}, kind === "row" ? "Does the paper report this experiment?" : `What is the ${column?.name} of ${which}?`),
+      h("h1", {}, options ? `What is the ${name} of ${which}?` : `Does the paper report ${which}?`),
       column?.description && h("p.note", {}, column.description),
       options && h("div.values", {}, options.map(option)),
       kind === "row" && h("p.note", {}, "If it does but for a cell or two, mark those first.",
@@ -212,6 +212,7 @@ export class BlindScreen {
 
 function block({ type, text, header, rows, text_columns: textColumns }) {
   if (type !== "Table") return h({ Heading: "h2", Verbatim: "pre" }[type] ?? "p", {}, text);
-  const line = (name, cells) => h("tr", {}, cells.map((cell, n) => h(n < textColumns ? name : `${name}.number`, {}, cell)));
+  const line = (name, cells) =>
+    h("tr", {}, cells.map((cell, n) => h(n < textColumns ? name : `${name}.number`, {}, cell)));
   return h("table", {}, line("th", header), rows.map((cells) => line("td", cells)));
 }

@@ -56,8 +56,9 @@ export class ItemScreen {
     const value = (label, text, style) =>
       h(`div.value.${style}`, {}, h("small", {}, label), h("b", {}, text ? text + unit(text) : "(empty)"));
     const proposed = item.kind === "alias" ? "Extracted" : "Proposed";
+    const papers = item.title.includes(item.paper) ? "" : item.papers.join(", ");
     const card = h("div.card", {},
-      h("div.line", {}, tag(item.kind), h("span.note.grow", {}, !item.title.includes(item.paper) && item.papers.join(", "))),
+      h("div.line", {}, tag(item.kind), h("span.note.grow", {}, papers)),
       h("h1", {}, item.title),
       item.column && h("div.values", {},
         value("In the gold", item.gold, "chosen"),

@@ -7,6 +7,8 @@ import { choosePapers } from "./uploads.js";
 
 const MOST_LISTED = 300;
 
+const note = (text) => h("li.note", { role: "presentation" }, text);
+
 export class QueueScreen {
   static hasPaper = false;
   #at = 0;
@@ -57,7 +59,7 @@ export class QueueScreen {
     const queued = new Set(items.map(routeOf).map(String));
     const others = papers
       .filter((paper) => !queued.has(`paper,${paper}`))
-      .map((paper) => ({ id: paper, kind: "gold", paper, title: paper, reasons: [], isOther: true }));
+      .map((paper) => ({ id: paper, kind: "paper", paper, title: paper, reasons: [], isOther: true }));
     const fits = (item) => {
       const text = [KINDS[item.kind], item.paper, item.title, ...item.reasons].join(" ").toLowerCase();
       return (!this.#kind || item.kind === this.#kind) && words.every((word) => text.includes(word));
@@ -69,7 +71,7 @@ export class QueueScreen {
       const reasons = [isEdited && "Has edits that are not confirmed.", ...item.reasons].filter(Boolean).join(" ");
       const opensOthers = item.isOther && !this.listed[n - 1]?.isOther;
       return [
-        opensOthers && h("li.note", { role: "presentation" }, items.length ? "Done, and open to a second look" : "The queue is empty. Done, and open to a second look:"),
+        opensOthers && note(`${items.length ? "" : "The queue is empty. "}Not in the queue:`),
         h("li", { role: "option", onclick: () => this.#open(item) },
           tag(item.kind), h("b", { title: item.title }, item.title), h("span.note", { title: reasons }, reasons)),
       ];
@@ -77,8 +79,8 @@ export class QueueScreen {
     const more = all.length - this.listed.length;
     fill(this.list,
       this.listed.map(line),
-      more > 0 && h("li.note", { role: "presentation" }, `${counted(more, "more line")}: filter to see them.`),
-      !all.length && h("li.note", { role: "presentation" }, words.length ? "Nothing fits." : "There are no papers yet."));
+      more > 0 && note(`${counted(more, "more line")}: filter to see them.`),
+      !all.length && note(words.length ? "Nothing fits." : "There are no papers yet."));
     this.#showKinds(items);
     this.#choose(selected ? this.listed.findIndex(({ id }) => id === selected) : 0, false);
   }

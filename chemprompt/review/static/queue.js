@@ -8,6 +8,7 @@ export const KINDS = {
   draft: "Draft",
   new: "New paper",
   gold: "Gold",
+  paper: "Paper",
   edited: "Edited",
   finding: "Finding",
   spot: "Spot check",
@@ -20,7 +21,7 @@ export const tag = (kind) => h(`span.tag.${kind}`, {}, KINDS[kind] ?? kind);
 /** The name of an item's screen, and what that screen is given. */
 export function routeOf({ id, kind, paper }) {
   if (kind === "blind") return ["blind", id];
-  return ["draft", "new", "gold", "edited"].includes(kind) ? ["paper", paper] : ["item", id];
+  return ["draft", "new", "edited", "paper"].includes(kind) ? ["paper", paper] : ["item", id];
 }
 
 export class Queue {

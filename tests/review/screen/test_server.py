@@ -1,10 +1,13 @@
 """Whom the review server answers, and with what."""
 
 import socket
+import threading
 
 import httpx
 import pytest
 
+from chemprompt.review.server.background import MODEL_LANE, Background
+from optimizers.runs.observer import Observer
 from scripts.screenshot_review import TOPIC
 
 pytestmark = pytest.mark.parametrize("case", ["invented"], indirect=True)
@@ -93,6 +96,26 @@ def test_a_save_whose_answer_was_lost_is_no_clash(client, case):
     again = {"paper": "paper", "base": base, "rows": later, "sent": sent}
 
     assert client.post("call/save", json=again).json()["rows"] == later
+
+
+def test_closing_waits_for_a_draft_that_is_being_paid_for(case):
+    began, drafted = threading.Event(), []
+
+    class Listener(Observer):
+        stopping = (told := threading.Event()).set
+
+    def draft():
+        began.set()
+        drafted.append(Listener.told.wait(60))
+
+    background = Background(Listener())
+    background.start("one", draft, MODEL_LANE)
+    began.wait(60)
+    background.start("two", draft, MODEL_LANE)
+
+    background.close()
+
+    assert drafted == [True]
 
 
 def test_a_port_that_is_taken_is_named(topic, cli):
