@@ -105,6 +105,7 @@ def _run(job: SuiteJob, observer: Observer) -> SuiteRun:
         status=result.status,
         path=folder.path.relative_to(job.suite_dir).as_posix(),
         model=result.model,
+        served_by=result.served_by.get(result.model, []),
         metric=result.metric,
         has_object=plan.has_object,
         search_calls=result.search.calls,

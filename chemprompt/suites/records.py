@@ -53,6 +53,8 @@ class SuiteRun(Cost):
     path: str | None = None
     """From the suite's folder. None if the run could not begin, or needed no model."""
     model: str | None = None
+    served_by: list[str] = []
+    """The models that really answered, as their provider names them."""
     metric: str | None = None
     """The user's own objective."""
     has_object: bool = False
@@ -81,6 +83,7 @@ class ArmResult(Cost):
     runs: int
     planned_runs: int
     model: str | None = None
+    served_by: list[str] = []
     search_calls: int = 0
     precision: float | None = None
     recall: float | None = None
@@ -105,6 +108,11 @@ class ArmResult(Cost):
     compared_with: str | None = None
     """The last suite folder with the same settings, data and revision, if there is one."""
     fingerprints: dict[str, str] = {}
+
+    @property
+    def real_model(self) -> str | None:
+        """What answered, since the name that was asked for may be an alias or a deployment."""
+        return " and ".join(self.served_by) or self.model
 
 
 class ArmPair(Contrast):

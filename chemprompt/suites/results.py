@@ -139,6 +139,7 @@ class Results:
         stored = [each for run in runs for each in self._test(run).stored]
         return {
             "model": runs[0].model,
+            "served_by": sorted({name for run in runs for name in run.served_by}),
             "metric": runs[0].metric,
             "score": fmean(each.score for each in observed) if observed else None,
             "search_calls": sum(run.search_calls for run in runs),

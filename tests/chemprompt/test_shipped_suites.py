@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import socket
 from pathlib import Path
@@ -6,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from chemprompt.suites.definition import SHIPPED, shipped_suites
+from tests.network import only_reaching
 from tests.study import FILLER
 
 
@@ -73,3 +75,34 @@ def test_the_context_suite_needs_no_model(cli, study, no_network):
     assert [each["token_share"] for each in selected] == pytest.approx([0.6, 0.4, 0.2], abs=0.05)
     assert [each["recall"] for each in selected] == [1, 1, 1]
     assert Path(result["suite_dir"], "figures/recall_by_tokens.svg").exists()
+
+
+@pytest.mark.parametrize("name", ["quickstart", "ablations"])
+def test_a_shipped_search_suite_runs_to_its_end(cli, study, name):
+    keys = study.settings()
+    del keys["max_calls"]
+    finished = cli("ablate", name, "--json", "--no-figures", **keys)
+
+    assert finished.status == 0, finished.err
+    assert {run["status"] for run in finished.json["runs"]} == {"finished"}
+    # Only examples help the scripted model.
+    behind = [arm["name"] for arm in finished.json["arms"] if arm["f1"] < 1]
+    assert behind == {"quickstart": ["seed"], "ablations": ["no-examples"]}[name]
+
+
+def test_the_providers_suite_reaches_each_provider_in_its_own_form(cli, study, server, monkeypatch):
+    for provider, address in (
+        ("OPENAI", server.url),
+        ("ANTHROPIC", server.root),
+        ("GEMINI", server.root),
+    ):
+        monkeypatch.setenv(f"{provider}_API_BASE", address)
+        monkeypatch.setenv(f"{provider}_API_KEY", "sk-not-a-real-key-12345")
+    keys = {"topic": study.topic, "data": study.data, "select": "openai,anthropic,gemini"}
+    with only_reaching(server.url):
+        finished = cli("ablate", "providers", "--json", "--no-figures", **keys)
+
+    assert finished.status == 0, finished.err
+    assert [(arm["f1"], arm["usd"] > 0) for arm in finished.json["arms"]] == [(0.8, True)] * 3
+    endings = {re.search(r"\w+(?=\?|$)", request.path)[0] for request in server.requests}
+    assert endings == {"responses", "messages", "generateContent"}

@@ -10,7 +10,7 @@ import yaml
 
 from chemprompt.reports.tables import dollars
 from chemprompt.suites.records import CodeVersion
-from tests.model_server import Failure
+from tests.model_server import Answer, Failure
 
 HELPFUL = "Mind the constants."
 
@@ -79,6 +79,7 @@ def test_arms_are_paired_and_charged_for_replies_that_they_share(cli, suite, ser
 
 def test_a_list_of_models_makes_arms_and_names_the_cheapest_of_equals(cli, suite, study, server):
     models = "openai/gpt-4o,openai/gpt-4o-mini"
+    server.respond = lambda r: Answer(study.respond(r), changes={"model": f"{r.body['model']}-v2"})
     result = ablate(cli, **study.settings(model=models, optimizer="baseline")).json
     resumed = ablate(cli, resume=result["suite_dir"], model=models).json
     crossed = ablate(cli, "--dry-run", suite=suite(), model=models).json
@@ -86,7 +87,8 @@ def test_a_list_of_models_makes_arms_and_names_the_cheapest_of_equals(cli, suite
     assert {request.body["model"] for request in server.requests} == {"gpt-4o", "gpt-4o-mini"}
     assert [arm["name"] for arm in resumed["arms"]] == ["gpt-4o", "gpt-4o-mini"]
     assert (result["best"], result["level_with_best"]) == ("gpt-4o", ["gpt-4o-mini"])
-    assert "gpt-4o-mini costs least" in Path(result["suite_dir"], "summary.md").read_text()
+    summary = Path(result["suite_dir"], "summary.md").read_text()
+    assert "gpt-4o-mini costs least" in summary and "| gpt-4o | gpt-4o-v2 |" in summary
     assert [(arm["name"], arm["model"]) for arm in crossed["plan"]][1:3] == [
         ("plain-gpt-4o-mini", "openai/gpt-4o-mini"),
         ("good-gpt-4o", "openai/gpt-4o"),

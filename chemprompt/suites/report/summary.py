@@ -41,15 +41,15 @@ def held_out(manifest: SuiteManifest) -> str:
 
 
 def suite_title(manifest: SuiteManifest) -> str:
-    models = list(dict.fromkeys(arm.model for arm in manifest.arms if arm.model))
+    models = list(dict.fromkeys(arm.real_model for arm in manifest.arms if arm.real_model))
     used = f" with {models[0] if len(models) == 1 else counted(len(models), 'model')}"
     return f"{manifest.suite.name}: {', '.join(manifest.topics)}{used if models else ''}"
 
 
 def arm_label(arm: ArmResult, manifest: SuiteManifest) -> list[str]:
     """The lines of an arm's name in a figure. It has the model, unless the title does."""
-    has_several = len({each.model for each in manifest.arms if each.model}) > 1
-    return [arm.name, arm.model] if has_several and arm.model else [arm.name]
+    has_several = len({each.real_model for each in manifest.arms if each.real_model}) > 1
+    return [arm.name, arm.real_model] if has_several and arm.real_model else [arm.name]
 
 
 def suite_summary(manifest: SuiteManifest) -> list[Block]:
@@ -178,8 +178,8 @@ def _differences(manifest: SuiteManifest) -> list[Block]:
 
 def _programs(arms: Sequence[ArmResult]) -> list[Block]:
     blocks: list[Block] = []
-    if len({arm.model for arm in arms if arm.model}) > 1:
-        models = [(arm.name, arm.model) for arm in arms if arm.model]
+    if len({arm.real_model for arm in arms if arm.real_model}) > 1:
+        models = [(arm.name, arm.real_model) for arm in arms if arm.real_model]
         blocks += [Heading("Models"), Table(("Arm", "Model"), models, text_columns=2)]
     if selections := [(arm.name, *context_row(arm.context)) for arm in arms if arm.context]:
         blocks += [Heading("Context selection"), Table(("Arm", *CONTEXT_HEADER), selections)]
