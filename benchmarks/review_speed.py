@@ -5,6 +5,9 @@ python -m benchmarks.review_speed <data folder> Alloys_LitX [--papers 500]
 The topic's PDFs, each with its gold as a draft, are repeated until there are so many papers. The
 clock runs from the key until the table stands, the value is marked and its page's picture is
 decoded. The real command serves them, and checks the drafts in the background meanwhile.
+
+On a busy machine the clock says little, so it also gives the CPU time that the server, its workers
+and all of Chromium spent in that span. That includes work on the paper after this one.
 """
 
 import argparse
@@ -15,6 +18,8 @@ import statistics
 import tempfile
 from itertools import cycle
 from pathlib import Path
+
+import psutil
 
 from chemprompt.review.locating.printed_files import PrintedFiles
 from goldsets.goldset import load_gold_set
@@ -68,8 +73,17 @@ def write_topic(source: Path, folder: Path, papers: int) -> None:
         (folder / "pdfs" / pdf.name).unlink()
 
 
-def measure(address: str, papers: int) -> dict[str, list[float]]:
-    times: dict[str, list[float]] = {"next paper": [], "next cell": [], "any paper": []}
+def cpu_seconds(processes: list[psutil.Process]) -> float:
+    return sum(sum(each.cpu_times()[:2]) for each in processes if each.is_running())
+
+
+def measure(address: str, papers: int) -> dict[str, list[tuple[float, float]]]:
+    """For each step, the seconds on the clock and those of CPU."""
+    times: dict[str, list[tuple[float, float]]] = {
+        "next paper": [],
+        "next cell": [],
+        "any paper": [],
+    }
     with browser_page(*WINDOW) as page:
         page.context.set_offline(False)
         page.goto(f"{address}#paper=p000")
@@ -77,8 +91,9 @@ def measure(address: str, papers: int) -> dict[str, list[float]]:
 
         def timed(what: str, *step: object) -> None:
             page.wait_for_timeout(READING)
+            before = cpu_seconds(processes := psutil.Process().children(recursive=True))
             if (milliseconds := page.evaluate(TIMED, step)) is not None:
-                times[what].append(milliseconds / 1000)
+                times[what].append((milliseconds / 1000, cpu_seconds(processes) - before))
 
         for _ in range(STEPS):
             timed("next paper", "j", True)
@@ -99,11 +114,12 @@ def main() -> None:
         write_topic(arguments.data / arguments.topic, Path(data, arguments.topic), arguments.papers)
         with running_review(f"topic={arguments.topic}", f"data={data}", "port=0") as (address, _):
             times = measure(address, arguments.papers)
-    for what, seconds in times.items():
+    for what, steps in times.items():
+        seconds, cpu = zip(*steps, strict=True)
         quick = sum(each <= 0.3 for each in seconds)
         print(
             f"{what}: median {statistics.median(seconds):.2f} s, slowest {max(seconds):.2f} s, "
-            f"{quick} of {len(seconds)} within 0.3 s"
+            f"{quick} of {len(seconds)} within 0.3 s. CPU: {statistics.median(cpu):.2f} s"
         )
     if hasattr(os, "getloadavg"):
         print(f"Load {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores")

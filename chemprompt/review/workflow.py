@@ -1,6 +1,7 @@
 """Serves a topic's review screen until it is stopped."""
 
 import secrets
+import sys
 import threading
 import webbrowser
 from collections.abc import Callable
@@ -15,6 +16,8 @@ from chemprompt.review.server.listening import listening, serving
 from optimizers.runs.observer import Observer
 from optimizers.settings import setting
 from optimizers.workers.processes import WorkerProcess
+
+_SECONDS_A_THREAD_RUNS = 0.001
 
 
 class ReviewSettings(QueueSettings):
@@ -43,6 +46,8 @@ def review(
     settings: ReviewSettings, observer: Observer, announce: Callable[[str], None]
 ) -> Reviewed:
     """`announce` gets the address once it can be opened. Ctrl+C ends the review."""
+    # A request hands over the interpreter many times, and by default waits 5 ms for each.
+    sys.setswitchinterval(_SECONDS_A_THREAD_RUNS)
     queue, token = Queue(settings, observer), secrets.token_urlsafe(24)
     with (
         listening(settings.port, queue.workspace.folder) as socket,

@@ -74,9 +74,10 @@ def _traced(base: Table, edited: Table) -> tuple[dict[int, EditedRow], dict[int,
     """What became of each row of `base`, and the new rows by the one that they stand before."""
     keys = [[tuple(sorted(row.cells.items())) for row in table] for table in (base, edited)]
     origins: dict[int, int] = {}
-    for _, start, end, first, last in SequenceMatcher(None, *keys, autojunk=False).get_opcodes():
+    matcher = SequenceMatcher(None, keys[0], keys[1], autojunk=False)
+    for tag, start, end, first, last in matcher.get_opcodes():
         old, new = range(start, end), range(first, last)
-        if keys[0][start:end] == keys[1][first:last]:
+        if tag == "equal":
             origins.update(zip(new, old, strict=True))
         else:
             origins.update(_paired(base, old, edited, new))

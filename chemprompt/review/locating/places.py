@@ -93,7 +93,7 @@ def closeness(paper: PrintedPaper, a: Match, b: Match) -> float:
     lines = abs(first.bottom - second.bottom) / max(first.bottom - first.top, 1)
     if lines > _TALLEST_TABLE:
         return 0.0
-    return (0.7 if first.in_line_with(second) else 0.4) * 0.95**lines
+    return (0.7 if first.in_line_with(second) else 0.4) * math.pow(0.95, lines)
 
 
 def _nearest(paper: PrintedPaper, match: Match, others: _ByPage) -> tuple[float, Match | None]:

@@ -36,6 +36,8 @@ _MEDIA = {
     ".css": "text/css",
     ".svg": "image/svg+xml",
 }
+_KEPT = {"cache-control": "private, max-age=86400, immutable"}
+"""An address holds the token, so no other start of the server has it."""
 _CALL_BYTES = Limit(50 * MB, "bytes", "a request")
 _POLLED = ("queue", "table")
 """The page asks for these every few seconds, whether or not somebody uses it."""
@@ -111,7 +113,8 @@ class ReviewApp:
     def _serve_file(self, request: Request) -> Response:
         if not (path := self._static.get(request.path_params.get("name", "index.html"))):
             return Response(status_code=404)
-        return Response(path.read_bytes(), media_type=_MEDIA[path.suffix])
+        kept = None if path.suffix == ".html" else _KEPT  # A reload must tell of a new token.
+        return Response(path.read_bytes(), media_type=_MEDIA[path.suffix], headers=kept)
 
     def _serve_picture(self, request: Request) -> Response:
         """The address holds the file's version, so the browser may keep the picture."""
@@ -120,8 +123,7 @@ class ReviewApp:
             name: request.query_params.get(name) for name in ("file", "page", "width")
         }
         asked["source"] = {name: request.query_params.get(name) for name in ("paper", "comparison")}
-        kept = {"cache-control": "private, max-age=86400, immutable"}
-        return Response(self._picture(**asked), media_type="image/jpeg", headers=kept)
+        return Response(self._picture(**asked), media_type="image/jpeg", headers=_KEPT)
 
     async def _receive_paper(self, request: Request) -> Response:
         name, reviewer = (request.query_params.get(key, "") for key in ("name", "reviewer"))

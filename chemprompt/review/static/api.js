@@ -22,7 +22,23 @@ export class Refusal extends Error {
   }
 }
 
-export const call = (name, values = {}) => post(`call/${name}`, JSON.stringify(values));
+const MOST_AHEAD = 6;
+const ahead = new Map();
+
+export async function call(name, values = {}, signal = null) {
+  const body = JSON.stringify(values);
+  const known = ahead.get(name + body);
+  ahead.delete(name + body);
+  return known ?? post(`call/${name}`, body, signal);
+}
+
+/** Asks what depends on the paper alone, and keeps the answer for the next such `call`. */
+export async function callAhead(name, values) {
+  const answer = await call(name, values);
+  ahead.set(name + JSON.stringify(values), answer);
+  if (ahead.size > MOST_AHEAD) ahead.delete(ahead.keys().next().value);
+  return answer;
+}
 
 export const upload = (file, reviewer) =>
   post(`upload?${new URLSearchParams({ name: file.name, reviewer })}`, file);
@@ -39,7 +55,7 @@ export function newestOnly() {
     await underWay;
     if (own !== last) return never;
     abort = new AbortController();
-    const answer = post(`call/${name}`, JSON.stringify(values), abort.signal);
+    const answer = call(name, values, abort.signal);
     await (underWay = answer.catch(() => {}));
     return own === last ? answer : never;
   };

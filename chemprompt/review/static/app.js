@@ -15,6 +15,7 @@ import { TableScreen } from "./table-screen.js";
 // A screen has `load`, `start`, `element` and `actions`. The rest is optional.
 const SCREENS = { paper: TableScreen, item: ItemScreen, blind: BlindScreen };
 const REFRESH = 2000;
+const BEFORE_PREPARING = 250;
 
 export class App {
   paper = new PaperPane();
@@ -148,7 +149,7 @@ export class App {
     Promise.resolve(screen.shown).then(() => {
       if (turn !== this.turn) return;
       this.main.dataset.shown = id ?? "queue";
-      this.#prepareNext();
+      setTimeout(() => turn === this.turn && this.#prepareNext(), BEFORE_PREPARING);
     });
   }
 

@@ -48,8 +48,7 @@ export class BlindScreen {
     if (!question) return;
     const source = { paper: question.paper, comparison: id };
     const [{ rows, row, column } = {}] = rivals(question, app.topic.columns);
-    const found = rows && (await call("places", { source, rows, row, column }));
-    await app.paper.viewer.prepare(source, found?.places[0]);
+    await app.paper.viewer.prepare(source, rows && { rows, row, column });
   }
 
   constructor(app, id, state) {

@@ -31,8 +31,7 @@ export class ItemScreen {
     const item = await call("item", { id });
     const source = { paper: item.paper };
     const [{ rows, row, column } = {}] = rivals(item, (await call("table", source)).stored.rows);
-    const found = rows && (await call("places", { source, rows, row, column }));
-    await app.paper.viewer.prepare(source, found?.places[0]);
+    await app.paper.viewer.prepare(source, rows && { rows, row, column });
   }
 
   constructor(app, id, { item, rows }) {

@@ -35,8 +35,7 @@ export class TableScreen {
   static async prepare(app, paper) {
     const rows = (await call("table", { paper })).rows.map((row) => row.cells);
     const cell = { rows, row: 0, column: firstColumn(app.topic.columns, rows[0]) };
-    const found = rows.length ? await call("places", { source: { paper }, ...cell }) : null;
-    await app.paper.viewer.prepare({ paper }, found?.places[0]);
+    await app.paper.viewer.prepare({ paper }, rows.length ? cell : null);
   }
 
   constructor(app, paper, { stored, rows }) {

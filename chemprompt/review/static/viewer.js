@@ -1,6 +1,6 @@
 // The pages of a paper and its supplements in one scroll, with marks on them and text to pick.
 
-import { call } from "./api.js";
+import { call, callAhead } from "./api.js";
 import { clamp, fill, h, storage } from "./dom.js";
 import { PdfPage, TextPage, pictureAddress } from "./pages.js";
 
@@ -49,7 +49,9 @@ export class Viewer {
     if (marks !== this.#marks) return;
     this.#draw();
     if (marks.length) this.#reveal(marks[0]);
-    // Only now, so that the first page does not hold up the one that is wanted.
+    // Other pages come only now, so that they do not hold up the one that is wanted.
+    await (marks.length && this.page(marks[0])?.picture?.decode().catch(() => {}));
+    if (marks !== this.#marks) return;
     for (const page of this.#pages) this.inSight.observe(page.element);
   }
 
@@ -77,12 +79,17 @@ export class Viewer {
     this.#layOut();
   }
 
-  /** Has the server and the browser get a place ready that will be shown next. */
-  async prepare(source, { file, page } = { file: 0, page: 0 }) {
-    const described = (await call("files", { source }))[file];
-    if (!described?.isPdf || !described.pages[page]) return;
+  /** Fetches all that is needed to show a cell next. `cell` is { rows, row, column }, if any. */
+  async prepare(source, cell) {
+    const found = cell && (await callAhead("places", { source, ...cell }));
+    const { file, page } = found?.places[0] ?? found?.row ?? { file: 0, page: 0 };
+    const described = (await callAhead("files", { source }))[file];
+    if (!described?.pages[page]) return;
+    await callAhead("page", { source, file, page });
+    if (!described.isPdf) return;
     const width = described.pages[page].width * this.#scale(described);
-    new Image().src = pictureAddress(source, file, page, described.version, width);
+    this.nextPicture = h("img", { src: pictureAddress(source, file, page, described.version, width) });
+    await this.nextPicture.decode();
   }
 
   #build(files) {
