@@ -15,6 +15,8 @@ from optimizers.runs.plan import Plan
 from programs.gateway.budget import Budget, Receipt
 from programs.gateway.calls import Quote
 
+MOST_PILOTS = 3
+"""So many of a search's first calls may be made ahead, to show what a call costs."""
 # How far one call's cost strays from its estimate. That of several strays less.
 _SPREAD = 0.4
 # A search sends at most every second call to a new paper, and reads only some of a large set.
@@ -53,16 +55,15 @@ class SearchAllowance:
     def __init__(
         self,
         money: RunMoney,
-        papers: Sequence[Publication],
+        parts: Sequence[Sequence[Publication]],
         answered: Set[str],
         searches_after: int,
     ) -> None:
-        """`answered` grows by the key of each call that the search gets a reply to."""
-        self._money, self._papers, self._answered = money, papers, answered
+        """`parts` hold its papers. `answered` grows by the key of each call that gets a reply."""
+        self._money, self._parts, self._answered = money, parts, answered
         self._searches_after = searches_after
         self._of_others = money.budget.receipts.keys() - money.before.keys()
-        most = max(money.budget.calls_allowed // _CALLS_A_PAPER, _FEWEST_PAPERS)
-        self._papers_to_read = min(len(papers), most)
+        self._most_papers = max(money.budget.calls_allowed // _CALLS_A_PAPER, _FEWEST_PAPERS)
 
     def calls_left(self) -> int | None:
         """Doubt goes in the search's favour, since the test's money is kept in any case."""
@@ -75,12 +76,14 @@ class SearchAllowance:
         spare = (self._share(self._test_usd(receipts)) - own) / factor
         spare *= 1 + _SPREAD / sqrt(len(receipts) or 1)
         read = _bought(receipts)  # One that another run has read has long left the cache.
-        unread = max(self._papers_to_read - sum(p.id in read for p in self._papers), 0)
-        share = _SHARE_OF_FIRST_READS * unread / self._papers_to_read
+        papers = self._papers_in_use(receipts)
+        to_read = min(len(papers), self._most_papers)
+        unread = max(to_read - sum(paper.id in read for paper in papers), 0)
+        share = _SHARE_OF_FIRST_READS * unread / to_read
 
         def usd(calls: int) -> float:
             first = min(unread, ceil(calls * share))
-            return costs.usd(Reads(self._papers, calls, first), costs.tier) or 0.0
+            return costs.usd(Reads(papers, calls, first), costs.tier) or 0.0
 
         return bisect_right(range(1, budget.calls_allowed + 1), spare, key=usd)
 
@@ -89,6 +92,14 @@ class SearchAllowance:
             return 0.0
         test = self._test_usd(receipts)
         return test + self._searches_after * self._share(test)
+
+    def _papers_in_use(self, receipts: Mapping[str, Receipt]) -> list[Publication]:
+        """A strategy that is under way and has read no paper of some part will hardly start to."""
+        read = {receipt.publication for receipt in receipts.values()} - {None}
+        used = [part for part in self._parts if any(paper.id in read for paper in part)]
+        return [
+            paper for part in (used if len(read) > MOST_PILOTS else self._parts) for paper in part
+        ]
 
     def _receipts(self) -> dict[str, Receipt]:
         """Those of another search count only if this one has asked for the same."""

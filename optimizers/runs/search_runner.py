@@ -13,7 +13,12 @@ from optimizers.evaluation.evaluator import Evaluator
 from optimizers.evaluation.paper_checks import require_readable
 from optimizers.history import History
 from optimizers.records import SearchOutcome, Trial
-from optimizers.runs.allowance import RunMoney, SearchAllowance, costs_of_the_dearest_reader
+from optimizers.runs.allowance import (
+    MOST_PILOTS,
+    RunMoney,
+    SearchAllowance,
+    costs_of_the_dearest_reader,
+)
 from optimizers.runs.call_costs import CallCosts, Reads
 from optimizers.runs.final_test import TEST_SERIES
 from optimizers.runs.folder import RunFolder
@@ -28,8 +33,7 @@ from programs.gateway.deferred import one_wave
 from programs.page import Page
 
 Result = TypeVar("Result")
-# Under `max_usd`, up to so many of a search's first calls show what a call costs: one in 16.
-_MOST_PILOTS, _CALLS_A_PILOT = 3, 16
+_CALLS_A_PILOT = 16
 
 
 def search_inputs(
@@ -169,7 +173,7 @@ class SearchRunner:
     def keep_money_for_the_test(self) -> None:
         """For the calls that come before the searches."""
         if money := self._money(1):
-            money.budget.allowance = SearchAllowance(money, self.plan.splits.test, set(), 0)
+            money.budget.allowance = SearchAllowance(money, [self.plan.splits.test], set(), 0)
 
     def run(self) -> None:
         states, budget = [*self.of_folds, self.last], self._evaluator.models.budget
@@ -200,8 +204,8 @@ class SearchRunner:
         if self.strategy.searches:
             self._observer.began(state.title, self._max_calls)
         if money:
-            papers = [*inputs.train, *inputs.validation]
-            budget.allowance = SearchAllowance(money, papers, meter.answered, searches_after)
+            parts = [inputs.train, inputs.validation]
+            budget.allowance = SearchAllowance(money, parts, meter.answered, searches_after)
             if not (money.before or inputs.options.deferred):
                 self._pilot(Search(inputs, evaluator, History(inputs.start)), meter)
         search = Search(inputs, evaluator, state)
@@ -259,7 +263,7 @@ class SearchRunner:
     def _pilot(self, search: Search, meter: Meter) -> None:
         """Makes some of a search's first calls ahead, so that it can size itself to their price."""
         budget = self._evaluator.models.budget
-        papers = search.validation[: min(max(self._share // _CALLS_A_PILOT, 1), _MOST_PILOTS)]
+        papers = search.validation[: min(max(self._share // _CALLS_A_PILOT, 1), MOST_PILOTS)]
         with suppress(BudgetSpent):
             _unwrapped(partial(search.measure, search.start, papers[:1]))
             budget.prepaid = set(meter.answered)

@@ -49,11 +49,13 @@ def test_a_cap_above_the_uncapped_cost_changes_nothing_and_a_lower_one_shrinks_t
     free = search(billed, "free")
     ample = search(billed, "ample", max_usd=1.15 * free.usd)
     tight = search(billed, "tight", max_usd=0.75 * free.usd)
+    again = search(billed, "tight", max_usd=0.75 * free.usd, concurrency=3)
 
     assert free.verdict == "better"
     assert (ample.winner, ample.calls, ample.search) == (free.winner, free.calls, free.search)
     assert ample.usd == pytest.approx(free.usd)
     assert tight.usd <= 0.75 * free.usd
+    assert (again.new_calls, again.search) == (0, tight.search)
     assert (tight.search.limit, tight.verdict, tight.test.unscored) == ("max_usd", "better", {})
 
 
