@@ -2,8 +2,8 @@
 
 python -m benchmarks.planted_errors <topic's folder> [first seed] [last seed] [parts ...]
 
-Each seed spoils 15% of the plain numbers. All other numbers count as sound, although the real gold
-may have faults of its own.
+Each seed spoils 15% of the plain numbers: those with no unit but their column's. All other numbers
+count as sound, although the real gold may have faults of its own.
 """
 
 import random
@@ -44,8 +44,9 @@ def plant(workspace: Workspace, rng: random.Random) -> Planted:
     for publication in workspace.gold.publications:
         document = workspace.document(publication)
         for number, row in enumerate(workspace.rows(publication)):
-            for name, text in row.items():
+            for name, written in row.items():
                 column, kind = workspace.profile.by_name[name], "sound"
+                text = written.removesuffix(f" {column.unit}")
                 is_plain = re.fullmatch(r"-?[\d.]+(e[-+]?\d+)?", text) and float(text)
                 if column.numeric and is_plain and rng.random() < SHARE:
                     kind = rng.choice(KINDS)

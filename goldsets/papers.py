@@ -48,6 +48,10 @@ class Paper:
         return self._content.scanned
 
     @property
+    def from_ocr(self) -> tuple[int, ...]:
+        return self._content.from_ocr
+
+    @property
     def warnings(self) -> tuple[str, ...]:
         """Where the text may differ from what is printed."""
         notes = [(flag.page, flag.message) for flag in self._content.flags]

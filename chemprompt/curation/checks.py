@@ -18,7 +18,7 @@ from goldsets.pdf.text import UNREADABLE
 from goldsets.rows import align, row_places, rows_from_json
 from metrics.checks.sanity import sanity
 from metrics.doubts.slips import SlipFinder, is_checked
-from metrics.doubts.unreadable import DoubtfulNumbers
+from metrics.doubts.unreadable import DoubtfulNumbers, ocr_pages
 from metrics.grounding.index import PaperIndex
 from metrics.matching.pairing import Cells
 from optimizers.runs.observer import Observer
@@ -176,7 +176,7 @@ def _against_paper(
         yield _finding(doubt[0], "wrong paper", publication, doubt[1])
         if doubt[0] == "error":
             return
-    for slip in SlipFinder(index, workspace.profile).slips(rows):
+    for slip in SlipFinder(index, workspace.profile, ocr_pages(publication)).slips(rows):
         place = {"page": slip.passage.page, "quote": quoted(slip.passage)} if slip.passage else {}
         cell = {"row": slip.row, "column": slip.column, "suggestion": slip.suggestion}
         yield _finding("warning", slip.kind, publication, slip.message, **cell, **place)
@@ -188,7 +188,8 @@ def _another_paper(
     """A page may cite other DOIs, and values may come from figures. So one sign only warns."""
     paper, columns, signs = publication.paper, workspace.profile.by_name, []
     printed = PRINTED_DOI.findall(paper.pages[0]) if publication.doi and paper.is_pdf else []
-    is_legible = printed and UNREADABLE not in "".join(printed)
+    from_ocr = ocr_pages(publication)
+    is_legible = printed and 1 not in from_ocr and UNREADABLE not in "".join(printed)
     if is_legible and publication.doi.casefold() not in "".join(paper.text.casefold().split()):
         signs.append(f"it prints the DOI {printed[0]} and not {publication.doi}")
     values = {
@@ -198,7 +199,7 @@ def _another_paper(
         if is_checked(cell) or (cell.value and columns[name].kind == "molecule")
         if not workspace.rules.is_unresolved(cell.value) and not INCHIKEY.fullmatch(cell.text)
     }
-    doubtful, enough = DoubtfulNumbers(index), math.ceil(_LEAST_FOUND * len(values))
+    doubtful, enough = DoubtfulNumbers(index, from_ocr), math.ceil(_LEAST_FOUND * len(values))
 
     def may_be_there(name: str, cell: Cell) -> bool:
         is_doubtful = (

@@ -9,6 +9,8 @@ from goldsets.pdf.words import Box, Line, Word, box_around
 # In ems: the narrowest gutter between columns, and the widest step between the lines of one.
 GUTTER = 0.9
 WIDEST_STEP = 2.6
+# The two ends of a running head are further apart.
+_WIDEST_CELL_GAP = 10
 
 _CAPTION = re.compile(r"(?:Supplementary |Extended Data )?T(?i:ab(?:le|elle|leau|la|\.)) ?[A-Z]?\d")
 _CITES_TABLE = re.compile(r"\d[a-z]?(?:[),;]|\.\)| [a-z]{2})")
@@ -115,4 +117,5 @@ def _goes_on(piece: Sequence[Line], line: Line) -> bool:
     is_after = after.x0 > max(before.x1 - 3 * em, before.x0 - em)
     # Two full lines side by side are in two columns, even if the file has one after the other.
     are_full = min(len(piece[-1].words), len(line.words)) > _CELL_WORDS
-    return is_level and is_after and not (are_full and after.x0 - before.x1 > GUTTER * em)
+    widest = GUTTER if are_full else _WIDEST_CELL_GAP
+    return is_level and is_after and after.x0 - before.x1 <= widest * em

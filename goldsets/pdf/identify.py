@@ -25,6 +25,7 @@ Key = tuple[int, str]
 _SAME = 0.04
 _CLOSE = 0.09
 _POSSIBLE = 0.2
+_UNLIKE = 0.3
 _CLEAR_LEAD = 0.02
 
 # Bonuses.
@@ -56,14 +57,14 @@ class _Seen:
 
     @cached_property
     def claim_distance(self) -> float:
-        """A lower-case letter may be printed as a capital, large or small."""
+        """A letter may be printed in the other case, or as a small capital."""
         if not self.shape or not self.is_comparable:
             return 1.0
         distance = self.shape.distance(self.claim)
-        if distance <= _SAME or not (_is_latin(self.claim) and self.claim.islower()):
+        if distance <= _SAME or not (_is_latin(self.claim) and self.claim.isalpha()):
             return distance
         small = self.shape.distance_from_small_capital(self.claim)
-        return min(distance, small, self.shape.distance(self.claim.upper()))
+        return min(distance, small, self.shape.distance(self.claim.swapcase()))
 
     @cached_property
     def is_comparable(self) -> bool:
@@ -110,7 +111,7 @@ class FontReader:
             key: _identified(glyph, context) if glyph.shape else self._unseen(key[0], glyph)
             for key, glyph in self._seen.items()
         }
-        self.repairs = {key: text for key, text in printed.items() if text != self._seen[key].claim}
+        self.repairs = {key: text for key, text in printed.items() if text != fonts.plain(key[1])}
 
     def small_capital_lead(self, key: Key) -> float:
         """How much more a lower-case letter looks like its small capital than like itself."""
@@ -122,9 +123,11 @@ class FontReader:
 
     def _named(self, number: int, claimed: str) -> _Seen:
         claim, hint = fonts.plain(claimed), fonts.by_font_name(claimed, self._font.name)
-        if len(claimed) > 1 and len(set(claimed)) == 1 and not claimed.isalpha():
-            claim = claim[0]  # One glyph prints no sign twice: "88" for °.
+        if re.fullmatch(r"(\d)\1", claimed):
+            claim = claim[0]  # No glyph prints a digit twice, but "88" is claimed for °.
         if hint is None and not self._font.is_substitute:
+            if number and not claim.strip() and drawn(self._font.face, number):
+                claim = UNREADABLE  # Its code happens to be that of a space or a tab.
             named = fonts.by_glyph_name(mupdf.fz_get_glyph_name2(self._font.face, number)) or ""
             is_cut_ligature = len(named) > len(claim) > 0 and named.startswith(claim)
             if named and (is_cut_ligature or claim == UNREADABLE):
@@ -184,9 +187,11 @@ def _identified(glyph: _Seen, font: _Context) -> str:
     if glyph.is_as_claimed and not font.is_belied:
         return glyph.claim
     if font.is_for_text and glyph.is_comparable:
-        # Its odd letters are old-style digits and swashes, unless one is plainly a sign.
-        is_sign = glyph.belies_claim and glyph.nearest[0] <= _SAME
-        if not is_sign or _is_latin(glyph.nearest[1]):
+        # Its odd glyphs are mostly old-style digits and swashes, so it takes two signs of a fault.
+        if not glyph.belies_claim:
+            return glyph.claim
+        distance, nearest = glyph.nearest
+        if (distance <= _SAME) + (glyph.claim_distance > _UNLIKE) + (not _is_latin(nearest)) < 2:
             return glyph.claim
     assert glyph.shape
     distances = glyph.shape.distances | {glyph.claim: glyph.claim_distance}
@@ -194,17 +199,18 @@ def _identified(glyph: _Seen, font: _Context) -> str:
         distances[glyph.hint] = glyph.shape.distance(glyph.hint)
     scores = {c: distance - _bonus(c, glyph, font) for c, distance in distances.items()}
     best, *others = sorted(scores, key=scores.__getitem__)
-    rival = next(c for c in others if _MEANING.get(c, c) != _MEANING.get(best, best))
+    rival = next(c for c in others if _meaning(c) != _meaning(best))
     is_clear = scores[rival] - scores[best] >= _CLEAR_LEAD
-    if best == glyph.claim:
+    if _meaning(best) == _meaning(glyph.claim):
         is_sure = distances[best] <= (_POSSIBLE if is_clear else _SAME)
-        return best if is_sure or not font.is_for_signs else UNREADABLE
+        return glyph.claim if is_sure or not font.is_for_signs else UNREADABLE
     if best == glyph.hint:
         return best if is_clear and distances[best] <= _POSSIBLE else UNREADABLE
     if is_clear and distances[best] <= _CLOSE:
         return best.translate(_USUAL_SPELLING)
-    is_like_nothing = distances[best] > _CLOSE and not font.is_for_signs
-    return glyph.claim if is_like_nothing else UNREADABLE
+    # An ornate letter is a little like many characters.
+    is_ornate = distances[best] > _CLOSE and glyph.claim_distance - distances[best] < _CLOSE
+    return glyph.claim if is_ornate and not font.is_for_signs else UNREADABLE
 
 
 def _bonus(character: str, glyph: _Seen, font: _Context) -> float:
@@ -219,6 +225,10 @@ def _bonus(character: str, glyph: _Seen, font: _Context) -> float:
         return _FOR_CONTEXT
     is_out_of_place = _is_latin(character) != (font.is_latin or font.is_for_text)
     return -_FOR_CONTEXT * (is_out_of_place + (character in _RARE))
+
+
+def _meaning(character: str) -> str:
+    return _MEANING.get(character, character)
 
 
 def _is_latin(text: str) -> bool:

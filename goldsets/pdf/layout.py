@@ -1,11 +1,11 @@
 """Putting a page's words in reading order.
 
-A page in one column is read from top to bottom, and one in several is read column by column. One
-that may hold a table without drawn cells goes to PyMuPDF's layout model, which is slow. It only
-draws boxes: every word is kept, whatever the box is taken for and even if it is in none.
+A page in one column is read from top to bottom, and one in several is read column by column. Where
+a table without drawn cells may be, PyMuPDF's layout model, which is slow, is asked for its grid.
 """
 
 import importlib
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -23,6 +23,7 @@ from goldsets.pdf.words import Box, Line, Word, box_around
 # A box with fewer words may be a label or a running head, which can come anywhere.
 PARAGRAPH_WORDS = 20
 LABEL_WORDS = 3
+_CAPTION = re.compile(r"(?:fig(?:ure)?|table|scheme|chart)\b", re.I)
 
 
 @dataclass
@@ -77,8 +78,7 @@ def _regions(page: pymupdf.Page, lines: Sequence[Line]) -> list[Region]:
         Region(box_around(table.words), "table", table.words, ruled=table)
         for table in ruled_tables(page, words)
     ]
-    placed = {id(word) for table in tables for word in table.words}
-    rows = rows_of(word for word in words if id(word) not in placed)
+    rows = rows_of(word for line in _without(lines, tables) for word in line.words)
     if all(len(row.parts(GUTTER)) == 1 for row in rows):
         stretches: dict[int, list[Word]] = defaultdict(list)
         for row in rows:
@@ -86,32 +86,34 @@ def _regions(page: pymupdf.Page, lines: Sequence[Line]) -> list[Region]:
         prose = [Region(box_around(stretch), words=stretch) for stretch in stretches.values()]
         return sorted(prose + tables, key=lambda region: region.box.y0)
 
-    free = [
+    if may_hold_table(rows, has_ruled_table=bool(tables)):
+        tables += _open_tables(_without(lines, tables), _modelled(page))
+    regions = [_stack_as_region(stack) for stack in stacks(_without(lines, tables))] + tables
+    # Publishers write their text in reading order, which no guess from the boxes can better.
+    position = {id(word): index for index, word in enumerate(words)}
+    regions.sort(key=lambda region: min(position[id(word)] for word in region.words))
+    return _by_position(regions) if _is_shuffled(regions) else regions
+
+
+def _stack_as_region(words: list[Word]) -> Region:
+    is_aside = len(words) <= LABEL_WORDS or _CAPTION.match(words[0].text)
+    return Region(box_around(words), "aside" if is_aside else "text", words)
+
+
+def _without(lines: Sequence[Line], tables: Sequence[Region]) -> list[Line]:
+    placed = {id(word) for table in tables for word in table.words}
+    return [
         replace(line, words=rest)
         for line in lines
         if (rest := tuple(word for word in line.words if id(word) not in placed))
     ]
-    if may_hold_table(rows, has_ruled_table=bool(tables)):
-        regions = _in_boxes(free, _modelled(page)) + tables
-    else:
-        regions = [_stack_as_region(stack) for stack in stacks(free)] + tables
-    # Publishers write their text in reading order, which no guess from the boxes can better.
-    position = {id(word): index for index, word in enumerate(words)}
-    regions.sort(key=lambda region: min(position[id(word)] for word in region.words))
-    return _by_position(page, regions) if _is_shuffled(regions) else regions
 
 
-def _stack_as_region(words: list[Word]) -> Region:
-    return Region(box_around(words), "text" if len(words) > LABEL_WORDS else "stray", words)
-
-
-def _in_boxes(lines: Sequence[Line], boxes: Sequence[Region]) -> list[Region]:
-    strays: dict[int, list[Word]] = defaultdict(list)
+def _open_tables(lines: Sequence[Line], boxes: Sequence[Region]) -> list[Region]:
     for line in lines:
-        home = _home(box_around(line.words), line.words[0].main.size, boxes)
-        (home.words if home else strays[line.block]).extend(line.words)
-    regions = [region for region in boxes if region.words]
-    return regions + [Region(box_around(stray), "stray", stray) for stray in strays.values()]
+        if home := _home(box_around(line.words), line.words[0].main.size, boxes):
+            home.words += line.words
+    return [region for region in boxes if region.words and region.kind == "table"]
 
 
 def _is_shuffled(regions: Sequence[Region]) -> bool:
@@ -152,17 +154,27 @@ def _home(line: Box, em: float, regions: Sequence[Region]) -> Region | None:
     return max(touching, key=lambda r: (round(cover(r, 0)), r.kind != "picture"), default=None)
 
 
-def _by_position(page: pymupdf.Page, regions: list[Region]) -> list[Region]:
-    from pymupdf4llm.helpers.utils import find_reading_order  # type: ignore[import-untyped, unused-ignore]
+def _by_position(regions: list[Region]) -> list[Region]:
+    """Column by column, between the regions that span the columns."""
+    if len(parts := _parted(regions, axis=0)) == 1:
+        parts = []
+        for band in _parted(regions, axis=1):
+            if parts and len(_parted(parts[-1] + band, axis=0)) > 1:
+                parts[-1] += band
+            else:
+                parts.append(band)
+    if len(parts) == 1:
+        return sorted(regions, key=lambda region: region.box.y0)
+    return [region for part in parts for region in _by_position(part)]
 
-    boxes = [(*region.box, region.kind) for region in regions]
-    order = [Box(*box[:4]) for box in find_reading_order(page.rect, [], boxes)]
 
-    def position(region: Region) -> tuple[int, float]:
-        if region.box in order:
-            return order.index(region.box), 0
-        # The library leaves out a box that lies within another.
-        around = (i for i, box in enumerate(order) if box.holds(region.box.x0, region.box.y0))
-        return next(around, len(order)), region.box.y0
-
-    return sorted(regions, key=position)
+def _parted(regions: Sequence[Region], axis: int) -> list[list[Region]]:
+    """At each gap that runs between them all: from left to right for 0, downwards for 1."""
+    parts: list[list[Region]] = []
+    edge = float("-inf")
+    for region in sorted(regions, key=lambda region: region.box[axis]):
+        if region.box[axis] > edge:
+            parts.append([])
+        parts[-1].append(region)
+        edge = max(edge, region.box[axis + 2])
+    return parts

@@ -24,6 +24,7 @@ _FLAGS = pymupdf.TEXT_PRESERVE_LIGATURES | pymupdf.TEXT_PRESERVE_WHITESPACE
 # What a mark is used for where it stands over nothing. Any other is left out.
 _ALONE = {"\u0335": "–", "\u0336": "–", "\u0334": "∼", "\u030a": "°", "\u0337": "/", "\u0338": "/"}
 _SHORTEST_FIRST_LINE = 15
+_ACCENTS = dict(zip("`´ˆ˜¨ˇ¸", "\u0300\u0301\u0302\u0303\u0308\u030c\u0327", strict=True))
 _STROKES = "\u0335\u0336\u0332"
 
 
@@ -49,6 +50,7 @@ def read_lines(page: pymupdf.Page, glyphs: GlyphReader) -> list[Line]:
                 marks.add(glyph.text)
             elif printed.is_new(glyph):
                 line.glyphs.append(glyph)
+        _join_accents(line.glyphs)
         lines.append(line)
     for mark in repairs.marks:
         if mark.text in marks:
@@ -145,8 +147,7 @@ def _place(mark: Mark, lines: list[_RawLine], printed: _Printed) -> None:
     if gap <= 0:
         base = line.glyphs[index]
         if mark.text not in _STROKES + base.text:
-            text = unicodedata.normalize("NFC", base.text.replace("ı", "i") + mark.text)
-            line.glyphs[index] = base._replace(text=text)
+            line.glyphs[index] = base._replace(text=_accented(base.text, mark.text))
     elif mark.text in _ALONE:
         (x0, baseline), (x1, _) = line.upright(*mark.start), line.upright(*mark.end)
         sign = Glyph(_ALONE[mark.text], x0, x1, baseline, mark.size, "")
@@ -156,6 +157,19 @@ def _place(mark: Mark, lines: list[_RawLine], printed: _Printed) -> None:
             line.glyphs.insert(sum(glyph.x0 < x0 for glyph in line.glyphs), sign)
         else:
             lines.insert(number + 1, _RawLine([sign], line.block, line.direction))
+
+
+def _join_accents(glyphs: list[Glyph]) -> None:
+    """TeX prints ü as two glyphs at one place, the accent first."""
+    for index in reversed([n for n, glyph in enumerate(glyphs[:-1]) if glyph.text in _ACCENTS]):
+        accent, letter = glyphs[index : index + 2]
+        text = _accented(letter.text, _ACCENTS[accent.text])
+        if len(text) == 1 and letter.x0 < (accent.x0 + accent.x1) / 2 < letter.x1:
+            glyphs[index : index + 2] = [letter._replace(text=text)]
+
+
+def _accented(letter: str, mark: str) -> str:
+    return unicodedata.normalize("NFC", letter.replace("ı", "i") + mark)
 
 
 def _take_drop_capital(before: _RawLine, line: _RawLine) -> None:

@@ -48,8 +48,9 @@ def read_pages(document: pymupdf.Document) -> PdfResult:
     texts = mended([page.text for page in pages])
     flags = grouped([*(d for page in pages for d in page.doubts), *unreadable_glyphs(texts)])
     scanned = tuple(page.number for page in pages if page.is_unread_scan)
+    from_ocr = tuple(page.number for page in pages if Doubt(page.number, _OCR_TEXT) in page.doubts)
     return PdfResult(
-        PdfText(texts, flags, scanned),
+        PdfText(texts, flags, scanned, from_ocr),
         needed_ocr=any(page.lacks_text_layer for page in pages),
         is_final=all(page.is_final for page in pages),
     )

@@ -11,6 +11,7 @@ from goldsets.pdf.text import CELL_BORDER
 
 # A wider gap, in ems, is no space, even in justified text.
 COLUMN_GAP = 2.0
+CELL_GAP = 0.9
 
 _LIST_MARK = re.compile(r"[\[(]?\d{1,3}(\.\d+)*[.)\]]|[•·▪■]|\^\w")
 _SENTENCE_END = re.compile(r"[.:!?][)”\"]?(\^[\d,-]+)?$")
@@ -37,7 +38,10 @@ def runs_on(before: str, after: str) -> bool:
 
 def paragraphs(rows: Sequence[PrintedLine]) -> list[str]:
     """The rows of one column. Those with wide gaps are table rows, whatever surrounds them."""
-    texts = [_with_borders(row) for row in rows]
+    tight = _in_tight_table(rows)
+    texts = [
+        _with_borders(row, CELL_GAP if n in tight else COLUMN_GAP) for n, row in enumerate(rows)
+    ]
     steps = [(b.base.baseline - a.base.baseline) / b.base.size for a, b in pairwise(rows)]
     usual_step = median_low(steps or [0])
     margin = max(row.box.x1 for row in rows)
@@ -55,8 +59,20 @@ def paragraphs(rows: Sequence[PrintedLine]) -> list[str]:
     return [joined(group) for group in groups]
 
 
-def _with_borders(row: PrintedLine) -> str:
-    parts = [part.text for part in row.parts(COLUMN_GAP)]
+def _in_tight_table(rows: Sequence[PrintedLine]) -> set[int]:
+    """The rows whose narrower gaps line up with those of two neighbours. Spaces do not."""
+    cells = [[part.box for part in row.parts(CELL_GAP)] for row in rows]
+    lined_up = [
+        len(above) == len(below) > 2
+        and all(a.x0 < b.x1 and b.x0 < a.x1 for a, b in zip(above, below, strict=True))
+        for above, below in pairwise(cells)
+    ]
+    firsts = (n for n, pair in enumerate(pairwise(lined_up)) if all(pair))
+    return {first + step for first in firsts for step in range(3)}
+
+
+def _with_borders(row: PrintedLine, gap: float) -> str:
+    parts = [part.text for part in row.parts(gap)]
     is_list_item = len(parts) == 2 and _LIST_MARK.fullmatch(parts[0])
     return (" " if is_list_item else CELL_BORDER).join(parts)
 

@@ -76,7 +76,8 @@ def drawn(font: mupdf.FzFont, glyph: int) -> Drawing | None:
     gray = mupdf.fz_device_gray()
     mupdf.fz_fill_text(device, text, mupdf.FzMatrix(), gray, [0], 1, mupdf.FzColorParams())
     mupdf.fz_close_device(device)
-    return Drawing(bytes(picture.fz_pixmap_samples_memoryview()), ink.x0, ink.y0, ink.x1, ink.y1)
+    pixels = bytes(picture.fz_pixmap_samples_memoryview())
+    return Drawing(pixels, ink.x0, ink.y0, ink.x1, ink.y1) if any(pixels) else None
 
 
 def is_blank(font: mupdf.FzFont, glyph: int) -> bool:

@@ -27,3 +27,5 @@ class PdfText:
     flags: tuple[Flag, ...] = ()
     scanned: tuple[int, ...] = ()
     """Pages, counted from 1, that have no text layer and were not read by OCR."""
+    from_ocr: tuple[int, ...] = ()
+    """Pages, counted from 1, whose text comes from OCR."""

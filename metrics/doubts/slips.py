@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
@@ -85,9 +85,9 @@ class _Suspect:
 class SlipFinder:
     """A search of one paper's gold for slips."""
 
-    def __init__(self, index: PaperIndex, profile: Profile) -> None:
+    def __init__(self, index: PaperIndex, profile: Profile, from_ocr: Collection[int] = ()) -> None:
         self._index, self._profile = index, profile
-        self._stated, self._doubtful = StatedNumbers(index.texts), DoubtfulNumbers(index)
+        self._stated, self._doubtful = StatedNumbers(index.texts), DoubtfulNumbers(index, from_ocr)
         self._spelt: dict[str, dict[float, str]] = {}
 
     def slips(self, rows: Sequence[Cells]) -> Iterator[Slip]:
@@ -118,7 +118,7 @@ class SlipFinder:
         if not options and suspect.places:
             return None
         if (doubtful := self._doubtful.passage_with(amount, company)) is not None:
-            message = f"{amount}{unit} cannot be checked: a character near it could not be read."
+            message = f"{amount}{unit} cannot be checked: the PDF's text is unsure at this number."
             return Slip(
                 row, column.name, "not found", message, None, self._index.passages[doubtful]
             )

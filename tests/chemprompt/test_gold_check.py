@@ -122,3 +122,13 @@ def test_planted_errors_of_scale_are_found(request, corpus):
     tally = measure(folder, seed=1, parts=["test"])
     assert tally["scale", "flagged"] >= 0.9 * tally["scale", "all"] > 0
     assert tally["sound", "flagged"] < 0.05 * tally["sound", "all"]
+
+
+def test_a_number_from_ocr_gives_no_suggestion(topic):
+    scan = pymupdf.open().new_page()
+    scan.insert_image(scan.rect, pixmap=scan.get_pixmap(dpi=10), keep_proportion=False)
+    scan.insert_text((50, 80), "The onset is at 1.25 V.", render_mode=3)
+    topic.add("a", [{"potential": "-1.25"}])
+    (topic.folder / "pdfs").mkdir(exist_ok=True)
+    scan.parent.save(topic.folder / "pdfs" / "a.pdf")
+    assert said(topic) == {("not found", None)}

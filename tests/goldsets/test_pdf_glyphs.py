@@ -85,6 +85,7 @@ def line(template, glyphs, name="QwertyF12", face="DejaVuSansMono", scale=1.0):
     [
         ("(3.1|\1|0.2)|\2|10, |\3|7", {"\1": "±", "\2": "×", "\3": "−"}, "(3.1±0.2)×10, −7"),
         ("at 2.5 |l|M it was 6.2 |9| 10", {"l": "µ", "9": "×"}, "at 2.5 µM it was 6.2 × 10"),
+        ("is | |5", {" ": "−"}, "is −5"),
         ("at 37|8|C", {"8": "°"}, "at 37°C"),
         ("|D|G of |b|-CD", {"D": "Δ", "b": "β"}, "ΔG of β-CD"),
         ("|B|90% and |4|5", {"B": "∼", "4": ">"}, "∼90% and >5"),
@@ -144,6 +145,11 @@ def test_a_mark_joins_the_glyph_under_it_or_stands_for_a_dash(read):
     first = [(50, 80, "Fe-2"), (150, 80, "0.10"), (250, 80, "\u0336"), (350, 80, "900")]
     second = [(50, 110, "Cafe\u0301 5"), (200, 110, "\u0302")]
     assert read(written(first + second)).pages == ("Fe-2 | 0.10 | – | 900\nCafé 5",)
+
+
+def test_an_accent_that_is_a_glyph_of_its_own_joins_its_letter(read):
+    page = written([(50, 80, "M"), (59.2, 80, "¨"), (58.6, 80, "uller")])
+    assert read(page).pages == ("Müller",)
 
 
 def test_a_drop_capital_begins_its_word(read):

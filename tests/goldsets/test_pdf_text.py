@@ -148,8 +148,18 @@ def test_a_table_without_rules(read):
     assert read(document).pages[0].split("\n")[1:] == [" | ".join(row) for row in rows]
 
 
+def test_a_tight_table_that_the_layout_model_misses_keeps_its_cells(read, monkeypatch):
+    monkeypatch.setattr("goldsets.pdf.layout._modelled", lambda page: [])
+    rows, document = [("10", "Fe", "300"), ("20", "Co", "440"), ("30", "Ni", "500")], with_lines([])
+    for number, row in enumerate(rows):
+        for column, cell in enumerate(row):
+            document[0].insert_text((50 + 27 * column, 110 + 13 * number), cell)
+    assert read(document).pages[0].split("\n") == [" | ".join(row) for row in rows]
+
+
 @pytest.mark.parametrize("drawing_order", [(0, 1), (1, 0)])
-def test_the_left_column_is_read_first(read, drawing_order):
+def test_the_left_column_is_read_first(read, drawing_order, monkeypatch):
+    monkeypatch.setattr("goldsets.pdf.layout._modelled", lambda page: pytest.fail("It is slow."))
     columns = [
         ("The host was dissolved in water and stirred for an hour. " * 9).strip(),
         ("Each guest was then added in small portions at room temperature. " * 9).strip(),

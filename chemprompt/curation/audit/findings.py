@@ -11,7 +11,7 @@ from goldsets.gold import Publication
 from metrics.checks.sanity import sanity
 from metrics.doubts.consensus import dissents
 from metrics.doubts.slips import SlipFinder
-from metrics.doubts.unreadable import has_doubtful_number
+from metrics.doubts.unreadable import has_doubtful_number, ocr_pages
 from metrics.grounding.index import PaperIndex, Passage
 from metrics.grounding.quotes import QuoteFinder
 from metrics.matching.cells import is_page, outcome
@@ -73,7 +73,8 @@ class PaperAudit:
         self._confirmed: dict[tuple[int, str], float] = {}
 
     def from_paper(self) -> Iterator[AuditFinding]:
-        for slip in SlipFinder(self._index, self._rules.profile).slips(self._cells):
+        finder = SlipFinder(self._index, self._rules.profile, ocr_pages(self.publication))
+        for slip in finder.slips(self._cells):
             if slip.suggestion and slip.passage and (cell := (slip.row, slip.column)) in self.cells:
                 confidence = _SLIP_CONFIDENCE[slip.kind] if slip.firm else _WITHOUT_A_UNIT
                 claim = slip.suggestion, confidence, slip.message
