@@ -130,7 +130,7 @@ class FontReader:
                 claim = UNREADABLE  # Its code happens to be that of a space or a tab.
             named = fonts.by_glyph_name(mupdf.fz_get_glyph_name2(self._font.face, number)) or ""
             is_cut_ligature = len(named) > len(claim) > 0 and named.startswith(claim)
-            if named and (is_cut_ligature or claim == UNREADABLE):
+            if named.strip() and (is_cut_ligature or claim == UNREADABLE):
                 hint = named
         return _Seen(claim, None if hint == claim else hint)
 

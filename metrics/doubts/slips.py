@@ -12,7 +12,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from metrics.doubts.unreadable import DoubtfulNumbers
-from metrics.grounding.index import PaperIndex, Passage
+from metrics.grounding.index import PaperIndex, Passage, is_room_temperature
 from metrics.grounding.sources import find_places
 from metrics.grounding.stated import Stated, StatedNumbers
 from metrics.matching.pairing import Cells
@@ -74,6 +74,13 @@ class _Suspect:
         if not self.places:
             is_anothers = guess.kind == "digit" and guess.amount in self.taken
             return bool(self.company[passage]) or not is_anothers
+        is_temperature = self.column.family == "temperature"
+        if (
+            guess.kind == "sign"
+            and is_temperature
+            and is_room_temperature(self.amount.low, self.column)
+        ):
+            return False
         lead = self.company[passage] - self._best_company
         return lead > 0 or (guess.by_unit and (lead == 0 or passage in self.places))
 
@@ -194,6 +201,9 @@ def _rescaled(amount: Amount, column: Column) -> Iterator[_Guess]:
 
     yield _Guess("sign", "the sign differs", mapped(-1), by_unit=True)
     if column.family == "temperature":
+        # It may have been written on the other scale, as -77 K in a column in °C.
+        mirror = 2 * _KELVIN if column.unit == "K" else -2 * _KELVIN
+        yield _Guess("sign", "the sign differs", mapped(-1, mirror), by_unit=True)
         for offset in (_KELVIN, -_KELVIN):
             yield _Guess("scale", "kelvin and °C are confused", mapped(1, offset), by_unit=True)
     telling = sorted({*scale_factors(column), *_SEPARATOR_FACTORS} - {*_POINT_FACTORS})

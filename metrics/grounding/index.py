@@ -143,7 +143,7 @@ class PaperIndex:
         first = bisect_left(readings, (value - margin, 0))
         last = bisect_left(readings, (value + margin, len(self.passages)))
         found: dict[int, Match] = {}
-        if is_temperature and _is_room_temperature(value, column):
+        if is_temperature and is_room_temperature(value, column):
             found = dict.fromkeys(self._room_temperature, Match.EXACT)
         for reading in readings[first:last]:
             is_exact = is_temperature or _is_exactly(value, reading)
@@ -235,7 +235,7 @@ def _reading(value: float, unit: Unit, target: Unit, passage: int, *, bare: bool
     return _Reading(unit.convert(value, target), passage, bare, unit.factor / target.factor)
 
 
-def _is_room_temperature(value: float, column: Column) -> bool:
+def is_room_temperature(value: float, column: Column) -> bool:
     celsius, unit = known_unit("°C"), unit_or_opaque(column.unit or "°C", column.family)
     low, high = (celsius.convert(end, unit) for end in ROOM_TEMPERATURE_C)
     return low - _ROUNDING_KELVIN <= value <= high + _ROUNDING_KELVIN

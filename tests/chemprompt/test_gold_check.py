@@ -31,6 +31,8 @@ def topic(tmp_path, cli):
         ("It was kept at 298 K.", {"temperature": "298"}, ("scale", "24.85")),
         ("It ran at 510 °C9,10 at an angle of 0.51°.", {"temperature": "510"}, None),
         ("It ran at room temperature.", {"temperature": "25"}, None),
+        ("It ran at room temperature, and at -23 °C.", {"temperature": "23"}, None),
+        ("It was kept at 77 K.", {"temperature": "-77 K"}, ("sign", "-196.15")),
         ("The onset is at −1.25 V.", {"potential": "1.25"}, ("sign", "-1.25")),
         ("It turned over 1850 times.", {"count": "1580"}, ("digit", "1850")),
         ("It turned over often.", {"count": "1580"}, ("not found", None)),
@@ -128,7 +130,7 @@ def test_a_number_from_ocr_gives_no_suggestion(topic):
     scan = pymupdf.open().new_page()
     scan.insert_image(scan.rect, pixmap=scan.get_pixmap(dpi=10), keep_proportion=False)
     scan.insert_text((50, 80), "The onset is at 1.25 V.", render_mode=3)
-    topic.add("a", [{"potential": "-1.25"}])
+    topic.add("a", [{"potential": "-1.25"}], pdf="pdfs/a.pdf")
     (topic.folder / "pdfs").mkdir(exist_ok=True)
     scan.parent.save(topic.folder / "pdfs" / "a.pdf")
     assert said(topic) == {("not found", None)}

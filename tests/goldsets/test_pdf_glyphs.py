@@ -142,7 +142,7 @@ def written(texts):
 
 
 def test_a_mark_joins_the_glyph_under_it_or_stands_for_a_dash(read):
-    first = [(50, 80, "Fe-2"), (150, 80, "0.10"), (250, 80, "\u0336"), (350, 80, "900")]
+    first = [(50, 80, "Fe-2"), (150, 80, "0.10"), (250, 80, "\u0336"), (320, 80, "900")]
     second = [(50, 110, "Cafe\u0301 5"), (200, 110, "\u0302")]
     assert read(written(first + second)).pages == ("Fe-2 | 0.10 | – | 900\nCafé 5",)
 

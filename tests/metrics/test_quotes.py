@@ -1,6 +1,6 @@
 import pytest
 
-from metrics.checks.review import Reviewer
+from metrics.checks.review import Claim, Reviewer
 from metrics.grounding.quotes import QuoteFinder
 from metrics.matching.cells import Rules
 from tests.builders import HOST_GUEST, LEXICON
@@ -60,6 +60,21 @@ def test_a_changed_or_trivial_quote_is_not_found(quote):
     ],
 )
 def test_a_true_quote_supports_only_a_row_that_it_shows(row, quote, confidence):
-    review = Reviewer(PAGES, Rules(HOST_GUEST, LEXICON), 0.5).review(0, row, 0.9, quote)
+    review = Reviewer(PAGES, Rules(HOST_GUEST, LEXICON), 0.5).review(0, row, Claim(0.9, quote))
 
     assert (review.confidence, review.flagged) == (confidence, not confidence)
+
+
+@pytest.mark.parametrize(
+    ("quote", "is_found"),
+    [
+        ("a B50% rise in strength to sy ¼ 657 MPa at 378C", True),
+        ("B50% rise in strength … at 378C in 5 lM", True),
+        ("a B50% rise in strength to sy ¼ 658 MPa", False),
+        ("a B50% rise in strength to sy ¼ 65", False),
+    ],
+)
+def test_a_quote_may_have_the_characters_that_a_pdf_claims_for_its_signs(quote, is_found):
+    printed = "We saw a ∼50% rise in strength to σy = 657 MPa at 37°C in 5 µM dye."
+    found = QuoteFinder([f"It was cast. {printed}"]).find(quote)
+    assert (found and found.text) == (printed if is_found else None)
