@@ -156,7 +156,8 @@ def _place(mark: Mark, lines: list[_RawLine], printed: _Printed) -> None:
         if beside and gap < mark.size:
             line.glyphs.insert(sum(glyph.x0 < x0 for glyph in line.glyphs), sign)
         else:
-            lines.insert(number + 1, _RawLine([sign], line.block, line.direction))
+            is_after = not beside or line.glyphs[index].x0 < x0
+            lines.insert(number + is_after, _RawLine([sign], line.block, line.direction))
 
 
 def _join_accents(glyphs: list[Glyph]) -> None:
