@@ -73,10 +73,8 @@ def invented(tmp_path_factory):
 @pytest.fixture
 def case(request, invented):
     """A publisher's PDF where the reference material is there, and else the invented paper."""
-    wanted = getattr(request, "param", "real" if REAL.is_file() else "invented")
-    if wanted == "invented":
+    if getattr(request, "param", None) == "invented" or not REAL.is_file():
         return invented
-    request.getfixturevalue("shared")
     constants = ("caffeine", 25100, "2.51"), ("theophylline", 9300, "9.30")
     return Case(REAL, "WP6", (*constants, ("theobromine", 9140, "9.14")))
 

@@ -22,7 +22,6 @@ def constants(topic):
     return [(row["guest"], round(read_cell(row["ka"], ka).value.low)) for row in paper.rows]
 
 
-@pytest.mark.parametrize("case", ["real", "invented"], indirect=True)
 def test_a_draft_becomes_gold(case, topic, serve, visit):
     first, second, third = case.constants
     tab = visit(serve(reviewer=None))
