@@ -131,8 +131,9 @@ def main() -> None:
             page.wait_for_selector("td.doubt", timeout=120_000)
             page.keyboard.press("Alt+H")
             page.keyboard.press("ArrowDown")
+            page.wait_for_selector(".cell-bar:has-text('114000')")
             page.wait_for_selector("#jobs:empty", state="attached")
-            page.wait_for_load_state("networkidle")
+            page.wait_for_selector(".checking", state="hidden")
             page.screenshot(path=picture)
 
 

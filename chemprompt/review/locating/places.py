@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from chemprompt.review.locating.matches import Match, PrintedPaper
+from chemprompt.review.locating.matches import BARE, Match, PrintedPaper
 from topics.profile import Column, Profile, Row
 
 _SURE = 2.0
@@ -56,16 +56,19 @@ def find_places(
     words = _COLUMN_WORD.findall(column.name.lower())
     ranked = []
     for match in matches:
-        score, company = match.worth + _WORDS_WEIGHT * _named(paper, match, words), []
+        named, in_table = _named(paper, match, words), paper.run(match).in_table
+        score, company = match.worth + _WORDS_WEIGHT * named, []
         for by_page, weight in companions:
             closeness, nearest = _nearest(paper, match, by_page)
             score += _ROW_WEIGHT * weight * closeness
             if nearest and closeness >= _CLOSE:
                 company.append((nearest.start, nearest.end))
-        if paper.run(match).in_table:
+        if in_table:
             score += _COLUMN_WEIGHT * _nearest(paper, match, in_column)[0]
+        # A wide row always has some company for a short number in prose.
+        sure = score >= _SURE and (match.worth > BARE or in_table or named > 0)
         span = match.file, match.page, match.start, match.end
-        ranked.append((-score, span, Place(*span, score >= _SURE, tuple(company))))
+        ranked.append((-score, span, Place(*span, sure, tuple(company))))
     places = [place for *_, place in sorted(ranked, key=lambda each: each[:2])[:_MOST_PLACES]]
     return [place for place in places if place.sure] or places
 

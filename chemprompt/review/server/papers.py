@@ -97,7 +97,8 @@ class Papers:
         try:
             pages = self._files(paper).pages
         except InputError as error:
-            return named | {"pages": [], "fault": f"{error.cause} {error.fix}".strip()}
+            fix = error.fix or "Save the file under that name, and open the paper again."
+            return named | {"pages": [], "fault": f"{error.cause} {fix}"}
         prose = [run for page in pages for run in page.runs if len(run.text) > 40 and not run.turn]
         return named | {
             "version": file_fingerprint(paper.path)[:16],

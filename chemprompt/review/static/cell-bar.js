@@ -26,6 +26,13 @@ export class CellBar {
     return this.sheet.rows[this.grid.at.row]?.rivals[this.grid.column.name];
   }
 
+  /** What the row is about, since a wide table scrolls that out of sight. */
+  get #subject() {
+    const names = this.grid.all.filter(({ kind }) => kind === "molecule");
+    const texts = names.map(({ name }) => this.sheet.text(this.grid.at.row, name));
+    return texts.filter(Boolean).slice(0, 2).join(" · ");
+  }
+
   /** `doubts` are by "row column". */
   showDoubts(doubts) {
     this.#doubts = doubts;
@@ -46,7 +53,8 @@ export class CellBar {
         h("b", {}, `Row ${row + 1}, ${name}`),
         !reading && this.#text.length > 20 && h("span.reading.whole", {}, this.#text),
         reading && h("span.reading", {}, `= ${reading}`),
-        h("span.note.grow", { title: meaning }, meaning)),
+        h("span.note.grow", { title: meaning }, meaning),
+        h("span.note.subject", {}, this.#subject)),
       this.#rival !== undefined &&
         h("div.line.clash", {}, "It was changed in two places at once. Which holds?", choices),
       doubts.map(({ message }) => h("p.doubt", {}, `${message}.`)));

@@ -64,6 +64,7 @@ def test_a_number_that_may_be_chance_is_not_shown_as_sure():
     paper = printed("Compound 5 was made in 7 h.")
 
     assert [place.sure for place in places(paper, {"host conc": "5"}, "host conc")] == [False]
+    assert not places(paper, {"host conc": "5", "guest": "compound"}, "host conc")[0].sure
     assert places(paper, {"host conc": "7"}, "host conc") == []
 
 
