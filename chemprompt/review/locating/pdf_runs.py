@@ -1,11 +1,13 @@
 """A PDF's runs, and pictures of its pages. No layout model is needed, so it is quick."""
 
+import io
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 import pymupdf
+from PIL import Image
 from rapidfuzz.distance import Levenshtein
 
 from chembase.files import read_bytes
@@ -39,8 +41,11 @@ def page_picture(path: Path, number: int, rotation: int, width: int) -> bytes:
         page = document[number]
         page.set_rotation(rotation)
         zoom = min(width / page.rect.width, _TALLEST_PICTURE / page.rect.height)
-        picture = page.get_pixmap(matrix=pymupdf.Matrix(zoom, zoom))
-        return bytes(picture.tobytes("jpeg", jpg_quality=_JPEG_QUALITY))
+        drawn = page.get_pixmap(matrix=pymupdf.Matrix(zoom, zoom))
+        picture = Image.frombytes("RGB", (drawn.width, drawn.height), drawn.samples)
+    # MuPDF's own encoder takes longer than the drawing.
+    picture.save(encoded := io.BytesIO(), "jpeg", quality=_JPEG_QUALITY)
+    return encoded.getvalue()
 
 
 def _page(page: pymupdf.Page, glyphs: GlyphReader, path: Path) -> PrintedPage:
@@ -81,8 +86,9 @@ def _edges(text: str, line: PrintedLine) -> tuple[float, ...]:
     glyphs = [glyph for word in line.words for glyph in word.glyphs for _ in glyph.text]
     drawn = "".join(word.text for word in line.words)
     edges, reached = [], glyphs[0].x0
-    for _, start, end, first, last in Levenshtein.opcodes(text, drawn):
-        for step in range(end - start):
+    for edit in Levenshtein.opcodes(text, drawn):
+        first, last = edit.dest_start, edit.dest_end
+        for step in range(edit.src_end - edit.src_start):
             glyph = glyphs[min(first + step, last - 1)] if last > first else None
             edges.append(glyph.x0 if glyph else reached)
             reached = glyph.x1 if glyph else reached
