@@ -207,7 +207,7 @@ class Search:
         if page.examples != self.start.examples:
             count = len(page.examples)
             changes.append("1 example" if count == 1 else f"{count} examples")
-        unchanged = "the seed" if self.start.id == self.seed.id else "the seed, mended"
+        unchanged = "the baseline" if self.start.id == self.seed.id else "the baseline, mended"
         return " and ".join(changes) or unchanged
 
     # What has happened so far

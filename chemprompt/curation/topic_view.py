@@ -10,7 +10,7 @@ from topics.profile import Column, Profile
 class ShowTopicSettings(TopicSettings):
     """The keys of `topic`."""
 
-    page: bool = setting(False, "Print only the seed page that the profile generates.")
+    page: bool = setting(False, "Print only the baseline that the profile generates.")
 
 
 class ColumnView(Column):

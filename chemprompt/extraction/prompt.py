@@ -42,7 +42,9 @@ def _named(settings: PageSettings, profile: Profile) -> tuple[Page, list[str]]:
     if loose_name(result.topic) != loose_name(profile.topic):
         raise InputError(f"{settings.run}: this is a run of {result.topic}, not {profile.topic}.")
     if result.winner != result.seed and result.verdict != "better":
-        warnings.append(f"The winner of {settings.run} was not shown to be better than its seed.")
+        warnings.append(
+            f"The winner of {settings.run} was not shown to be better than its baseline."
+        )
     if result.winner != result.seed and may_harm(result):
         warnings.append(f"{settings.run}: {harm_sentence(result)}")
     if winner.manifest.profile.fingerprint != profile.fingerprint:

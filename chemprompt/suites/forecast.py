@@ -81,7 +81,7 @@ def forecast_summary(request: SuiteRequest, arms: Sequence[ArmPlan]) -> list[Blo
     rows = [(a.name, a.optimizer, a.model, ",".join(map(str, a.seeds)), *_cost([a])) for a in arms]
     rows.append(("In all", "", "", "", *_cost(arms)))
     header = ("Arm", "Optimizer", "Model", "Seeds", "Runs", "Most calls", "Tokens", "Cost", "Time")
-    folds = f", each seed on {suite.folds} folds" if suite.folds else ""
+    folds = f", each random seed on {suite.folds} folds" if suite.folds else ""
     problems = dict.fromkeys(arm.problem for arm in arms if arm.problem)
     return [
         Heading(f"{suite.name}: {counted(len(arms), 'arm')}{folds}"),

@@ -49,7 +49,7 @@ class SuiteSettings(TrackerSettings, WorkerSettings, CodeSettings, SearchSetting
         LOCAL, "As for `run`. `a,b,c` makes an arm of every arm for each of these models."
     )
     select: Names | None = setting(None, "Run only these arms: `a,b`.")
-    seeds: Seeds | None = setting(None, "Run every arm with these seeds: `0,1,2`.")
+    seeds: Seeds | None = setting(None, "Run every arm with these random seeds: `0,1,2`.")
     folds: int | None = setting(
         None, "Cross-validate on so many folds, and leave the test papers unseen.", ge=2
     )

@@ -38,7 +38,7 @@ def instruction_variants(seed: Page, written: Sequence[str]) -> dict[str, Page]:
         ],
         "unit conversions": _conversions(profile.columns),
     }
-    variants = {"the seed's instructions": seed}
+    variants = {"the baseline's instructions": seed}
     for number, text in enumerate(written, 1):
         variants[f"your variant {number}"] = seed.with_instructions(text)
     for name, added in rules.items():

@@ -35,7 +35,7 @@ class CrossFitting:
         evaluate = partial(metered.evaluate, tolerated=(Rejected,))
         self._searches.keep_money_for_the_test()
         most_calls = plan.max_calls(searches=plan.strategy.searches)
-        self._test.observer.began("Measuring the seed", most_calls)
+        self._test.observer.began("Measuring the baseline", most_calls)
         try:
             with one_wave() as attempt:
                 measured = {
@@ -44,7 +44,7 @@ class CrossFitting:
                 }
         except BudgetSpent as limit:
             raise TooLittleMoney(
-                f"{limit} is too low for the seed and the folds' pages to read every paper.",
+                f"{limit} is too low for the baseline and the folds' pages to read every paper.",
                 fix="Raise it. Replies that were already bought are not paid for again.",
             ) from None
         self._seed = measured

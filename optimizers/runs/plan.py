@@ -263,8 +263,9 @@ class Plan:
             )
         if self.settings.folds and self.start.id != self.seed.id:
             warnings.append(
-                "The searches start from a mended seed, and so cannot share the seed's replies. "
-                "Their races get half as many papers. Mend the page first, with `chemprompt lint`."
+                "The searches start from a mended baseline, and so cannot share the baseline's "
+                "replies. Their races get half as many papers. Mend the page first, with "
+                "`chemprompt lint`."
             )
         if self.metric:
             warnings.append(f"A run's score, and with it its verdict, is that of {self.metric}.")
@@ -280,7 +281,7 @@ class Plan:
         page = self.seed.render()
         findings = lint(page, self.gold.profile)
         errors = [finding for finding in findings if finding.severity == "error"]
-        warnings = [f"The seed has an error on line {e.line}: {e.message}" for e in errors]
+        warnings = [f"The baseline has an error on line {e.line}: {e.message}" for e in errors]
         warnings += unknown_template_warnings(page, self.gold)
         if self._errors_of_the_profile:
             warnings.append(
@@ -289,20 +290,22 @@ class Plan:
             )
         elif self._errors_of_the_start:
             warnings.append(
-                "The seed has an error that needs a hand edit. Candidates inherit it, and no page "
-                "that has it can be exported. Edit what `chemprompt lint` shows, and start the "
-                "run from that file with prompt_file=."
+                "The baseline has an error that needs a hand edit. Candidates inherit it, and no "
+                "page that has it can be exported. Edit what `chemprompt lint` shows, and start "
+                "the run from that file with prompt_file=."
             )
         elif errors:
             warnings.append(
-                "The seed is measured as it is. Candidates start from a mended copy, so the test "
-                "includes what mending gains, and a list of edits does not."
+                "The baseline is measured as it is. Candidates start from a mended copy, so the "
+                "test includes what mending gains, and a list of edits does not."
             )
         for number, text in enumerate(self.variants, 1):
             for error in lint_errors(text, self.gold.profile)[:1]:
                 warnings.append(f"Your variant {number} will not be tried: {error.message}")
         if self.seed.verbatim is not None and (others := len(findings) - len(errors)):
-            warnings.append(f"Lint warnings on the seed: {others}. `chemprompt lint` lists them.")
+            warnings.append(
+                f"Lint warnings on the baseline: {others}. `chemprompt lint` lists them."
+            )
         return warnings
 
 
@@ -338,7 +341,9 @@ def with_folds(plan: Plan, folds: int) -> Plan:
     warnings = []
     if quoted:
         names = ", ".join(p.id for p in papers if p.group in quoted)
-        warnings.append(f"The seed's examples come from papers that therefore sit out: {names}.")
+        warnings.append(
+            f"The baseline's examples come from papers that therefore sit out: {names}."
+        )
     if fixed := sum(bool(p.fixed_part) for p in used):
         warnings.append(
             f"folds= both searches and tests on every paper, although {fixed} of the gold files "

@@ -27,10 +27,10 @@ class CodeSettings(Settings):
 
 class SearchSettings(ModelSettings):
     prompt_file: UserPath | None = setting(
-        None, "The seed page. By default one is generated from the profile."
+        None, "The baseline. By default one is generated from the profile."
     )
     prompt_page: str | None = setting(
-        None, "Take the seed from this page of the live wiki whose URL is `wiki`."
+        None, "Take the baseline from this page of the live wiki whose URL is `wiki`."
     )
     optimizer: str = setting(
         AUTO,
@@ -58,9 +58,11 @@ class SearchSettings(ModelSettings):
         "else what the budget allows.",
         ge=1,
     )
-    candidates: int = setting(1, "Lines of rewrites that `reflect` grows from the seed.", ge=1)
+    candidates: int = setting(1, "Lines of rewrites that `reflect` grows from the baseline.", ge=1)
     examples: bool = setting(True, "Let the search add worked examples.")
-    max_growth: int = setting(3000, "Most tokens by which a candidate may exceed the seed.", ge=0)
+    max_growth: int = setting(
+        3000, "Most tokens by which a candidate may exceed the baseline.", ge=0
+    )
     proposer_model: str | None = setting(
         None, "The model that writes proposals. By default `model`."
     )
@@ -68,7 +70,9 @@ class SearchSettings(ModelSettings):
         None,
         "Your own instructions for `guideline`, `factorial` or `optuna`: a file, folder or list.",
     )
-    seed: int = setting(0, "Seeds the search. It does not change the split.", ge=0, lt=2**32)
+    seed: int = setting(
+        0, "The random seed of the search. It does not change the split.", ge=0, lt=2**32
+    )
     out: UserPath = setting(Path("runs"), "The folder that receives runs.")
 
     @field_validator("optimizer", mode="plain")

@@ -32,7 +32,7 @@ def wandb(tmp_path, monkeypatch):
 
 def test_mlflow_gets_no_paper_text_and_confirmed_reports_are_removed(cli, run, mlflow):
     notes = run / "metrics.csv"
-    notes.write_bytes(notes.read_bytes().replace(b"the seed", PAPER_TEXT))
+    notes.write_bytes(notes.read_bytes().replace(b"the baseline", PAPER_TEXT))
     [tracked] = cli("report", run, "--json", tracker="mlflow", keep_local=False).json["tracked"]
 
     [stored] = mlflow.search_runs([mlflow.get_experiment_by_name("chemprompt").experiment_id])

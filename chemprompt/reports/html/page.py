@@ -44,7 +44,7 @@ def run_section(
     """`link` is the one by which a suite's tables refer to the run."""
     folder, result, test = RunFolder(history.source), history.result, history.test
     assert result
-    section = {
+    section: dict[str, Any] = {
         "label": link or "",
         "address": link.address if link else "",
         "history": history,

@@ -78,7 +78,7 @@ def _headroom(plan: Forecast) -> list[str]:
     if seed is None:
         return []
     line = (
-        f"Headroom: {seed.headroom:.2f} on the reachable gold. The seed's stored replies to "
+        f"Headroom: {seed.headroom:.2f} on the reachable gold. The baseline's stored replies to "
         f"{counted(seed.publications, 'paper')} have an F1 of {seed.f1:.2f}."
     )
     if plan.detectable_gains:
