@@ -11,6 +11,7 @@ from goldsets.pdf.words import Box, Line, Word, box_around
 _STEPS = (1, 5, 10)
 _FEWEST_NUMBERS, _FEWEST_LINES = 3, 5
 _WORDS_OF_PROSE = 5
+_MOST_COLUMNS = 20
 # In points: how well the numbers of a margin line up.
 _SLACK = 1.5
 
@@ -25,10 +26,11 @@ class Margins:
         words = [word for line in lines if not line.turn for word in line.words]
         dropped: set[int] = set()
         for column in _columns_of_numbers(words):
-            if not _stands_clear(column, words):
-                continue
             # A page of references or of one figure does not show by itself what its numbers are.
-            if not any(_line_up(column[0], sample) for sample in self._samples):
+            is_known = any(_line_up(column[0], sample) for sample in self._samples)
+            if not (is_known or len(column) >= _FEWEST_NUMBERS) or not _stands_clear(column, words):
+                continue
+            if not is_known:
                 if not _counts_lines(column, words):
                     continue
                 self._samples.append(column[0])
@@ -41,10 +43,11 @@ def _columns_of_numbers(words: Sequence[Word]) -> Iterator[list[Word]]:
     """Whole numbers that stand under each other and count up evenly, from top to bottom."""
     numbers = [word for word in words if word.text.isdecimal() and len(word.text) < 5]
     awaited: dict[int, list[list[Word]]] = {}
-    columns = []
+    columns: list[list[Word]] = []
     for word in sorted(numbers, key=lambda word: word.box.y1):
         value = int(word.text)
-        column = next((c for c in awaited.get(value, ()) if _continues(c, word)), None)
+        nearest = awaited.get(value, [])[-_MOST_COLUMNS:]
+        column = next((c for c in nearest if _continues(c, word)), None)
         if column is None:
             columns.append(column := [])
         column.append(word)
@@ -78,7 +81,7 @@ def _stands_clear(column: Sequence[Word], words: Sequence[Word]) -> bool:
 def _counts_lines(column: Sequence[Word], words: Sequence[Word]) -> bool:
     """Whether running text stands beside it, with no more lines than it counts."""
     counted = int(column[-1].text) - int(column[0].text) + 1
-    if len(column) < _FEWEST_NUMBERS or counted < _FEWEST_LINES:
+    if counted < _FEWEST_LINES:
         return False
     box, em = box_around(column), column[0].main.size
     level = [word for word in words if box.y0 < word.box.y1 < box.y1 + em / 2]

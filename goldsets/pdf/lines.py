@@ -24,6 +24,7 @@ _FLAGS = pymupdf.TEXT_PRESERVE_LIGATURES | pymupdf.TEXT_PRESERVE_WHITESPACE
 # What a mark is used for where it stands over nothing. Any other is left out.
 _ALONE = {"\u0335": "–", "\u0336": "–", "\u0334": "∼", "\u030a": "°", "\u0337": "/", "\u0338": "/"}
 _SHORTEST_FIRST_LINE = 15
+_TILE = 16  # In points.
 _ACCENTS = dict(zip("`´ˆ˜¨ˇ¸", "\u0300\u0301\u0302\u0303\u0308\u030c\u0327", strict=True))
 _STROKES = "\u0335\u0336\u0332"
 
@@ -113,20 +114,17 @@ class _Printed:
     """The glyphs of a page so far. Some programs make text bold by printing it again."""
 
     def __init__(self) -> None:
-        self._near: dict[tuple[str, int], list[Glyph]] = defaultdict(list)
+        self._by_tile: dict[tuple[str, int, int], list[Glyph]] = defaultdict(list)
 
     def is_new(self, glyph: Glyph) -> bool:
-        reach = OVERPRINT * glyph.size
-        rows = {int(glyph.baseline - reach) // 4, int(glyph.baseline + reach) // 4}
-        for row in rows:
-            for other in self._near.get((glyph.text, row), ()):
-                if (
-                    abs(other.x0 - glyph.x0) < reach
-                    and abs(other.x1 - glyph.x1) < reach
-                    and abs(other.baseline - glyph.baseline) < reach
-                ):
-                    return False
-        self._near[glyph.text, int(glyph.baseline) // 4].append(glyph)
+        reach, x, y = OVERPRINT * glyph.size, glyph.x0, glyph.baseline
+        for column in {int(x - reach) // _TILE, int(x + reach) // _TILE}:
+            for row in {int(y - reach) // _TILE, int(y + reach) // _TILE}:
+                for other in self._by_tile.get((glyph.text, column, row), ()):
+                    apart = other.x0 - x, other.x1 - glyph.x1, other.baseline - y
+                    if max(map(abs, apart)) < reach:
+                        return False
+        self._by_tile[glyph.text, int(x) // _TILE, int(y) // _TILE].append(glyph)
         return True
 
 

@@ -121,6 +121,7 @@ class SlipFinder:
             for order, guess in enumerate(self._guesses(amount, column))
             for passage in self._where(guess.amount, column)
             if passage not in self._doubtful.passages and suspect.is_explained_by(guess, passage)
+            if guess.by_unit or company[passage] or self._is_unrounded(guess, passage, column)
         ]
         if not options and suspect.places:
             return None
@@ -161,6 +162,11 @@ class SlipFinder:
         if amount.low == amount.high:
             return bool(self._near(amount.low, column))
         return bool(self._where(amount, column))
+
+    def _is_unrounded(self, guess: _Guess, passage: int, column: Column) -> bool:
+        """With nothing else for it, a purity of 99.99% is no reason to make 100 of 10."""
+        stated = (s.value for s in self._near(guess.amount.low, column) if s.passage == passage)
+        return any(math.isclose(value, guess.amount.low, rel_tol=1e-5) for value in stated)
 
     def _where(self, amount: Amount, column: Column) -> list[int]:
         lows, highs = (

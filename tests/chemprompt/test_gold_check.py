@@ -35,6 +35,8 @@ def topic(tmp_path, cli):
         ("It was kept at 77 K.", {"temperature": "-77 K"}, ("sign", "-196.15")),
         ("The onset is at −1.25 V.", {"potential": "1.25"}, ("sign", "-1.25")),
         ("It turned over 1850 times.", {"count": "1580"}, ("digit", "1850")),
+        ("It took 99.99 h.", {"time": "10"}, ("not found", None)),
+        ("It took 100 h.", {"time": "10"}, ("scale", "100")),
         ("It turned over often.", {"count": "1580"}, ("not found", None)),
         (" | A | B\nTime (min) | 30 | 96\nIt took 7 h.", {"time": "1.6"}, None),
         (" | A | B\nTime (min) | 30 | 96", {"time": "96"}, ("scale", "1.6")),

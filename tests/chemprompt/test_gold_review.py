@@ -127,6 +127,18 @@ def test_a_confirmation_that_quotes_the_gold_counts_against_a_finding(
     assert (finding["sources"], finding["confidence"]) == (["paper"], confidence)
 
 
+def test_a_quote_with_an_unreadable_character_gives_no_suggestion(topic, server, hosted):
+    paper = "Alanine binds with Ka = \ufffd1200 M-1 in water."
+    topic.add("a", [{"ka": "87"}], paper)
+    reading = {"quote": paper, "value": "1200", "verdict": "wrong", "confidence": 0.9}
+    server.respond = lambda _: json.dumps({"1": reading})
+
+    result = topic.gold("audit", "--json", **hosted).json
+
+    assert result["findings"] == []
+    assert "could not be read" in result["unsure"][0]["message"]
+
+
 def test_a_value_must_suit_its_column(topic, server, hosted):
     topic.write("profile.json", PROFILE | {"columns": {"guest": {"allowed": ["alanine", "urea"]}}})
     topic.add("a", [row("urea", host="CB8")], PAPER)
