@@ -11,7 +11,7 @@ from goldsets.pdf.tesseract import language_folder
 from goldsets.pdf.text import PdfText
 
 # Raise this with every change to what the reader writes.
-READER_VERSION = 4
+READER_VERSION = 5
 
 _JSON = TypeAdapter(PdfText)
 

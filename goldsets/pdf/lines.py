@@ -13,7 +13,8 @@ import pymupdf
 from goldsets.pdf.fonts import family_name, plain
 from goldsets.pdf.identify import is_mark
 from goldsets.pdf.repairs import GlyphReader, Mark, PageRepairs
-from goldsets.pdf.words import Glyph, Line, Word
+from goldsets.pdf.tables import straight_edges
+from goldsets.pdf.words import Box, Glyph, Line, Word
 
 # A wider gap, in ems, parts two words.
 WORD_GAP = 0.15
@@ -26,6 +27,7 @@ _ALONE = {"\u0335": "–", "\u0336": "–", "\u0334": "∼", "\u030a": "°", "\u
 _SHORTEST_FIRST_LINE = 15
 _TILE = 16  # In points.
 _ACCENTS = dict(zip("`´ˆ˜¨ˇ¸", "\u0300\u0301\u0302\u0303\u0308\u030c\u0327", strict=True))
+_UNDERLINED = {"+": "±", "<": "≤", ">": "≥"}
 _STROKES = "\u0335\u0336\u0332"
 
 
@@ -56,6 +58,7 @@ def read_lines(page: pymupdf.Page, glyphs: GlyphReader) -> list[Line]:
     for mark in repairs.marks:
         if mark.text in marks:
             _place(mark, lines, printed)
+    _read_underlined_signs(page, lines)
     for before, line in pairwise(lines):
         _take_drop_capital(before, line)
     return [
@@ -156,6 +159,25 @@ def _place(mark: Mark, lines: list[_RawLine], printed: _Printed) -> None:
         else:
             is_after = not beside or line.glyphs[index].x0 < x0
             lines.insert(number + is_after, _RawLine([sign], line.block, line.direction))
+
+
+def _read_underlined_signs(page: pymupdf.Page, lines: list[_RawLine]) -> None:
+    """Many who write in Word type ± as an underlined +, and ≤ as an underlined <."""
+    level = (line.glyphs for line in lines if line.direction == (1, 0))
+    signs = [(row, n) for row in level for n, glyph in enumerate(row) if glyph.text in _UNDERLINED]
+    under: dict[int, list[Box]] = defaultdict(list)
+    for drawing in page.get_cdrawings() if signs else ():
+        # An underline is a drawing of its own. The many lines of a plot are passed over.
+        for edge in straight_edges(drawing) if len(drawing["items"]) == 1 else ():
+            if edge.y1 - edge.y0 < (edge.x1 - edge.x0) / 3:
+                under[int(edge.y0)].append(edge)
+    for row, index in signs:
+        sign = row[index]
+        heights = range(int(sign.baseline), int(sign.baseline + 0.25 * sign.size) + 1)
+        overhangs = ((sign.x0 - e.x0, e.x1 - sign.x1) for y in heights for e in under.get(y, ()))
+        # It may take in a space on either side.
+        if any(all(-0.1 < by / sign.size < 0.35 for by in ends) for ends in overhangs):
+            row[index] = sign._replace(text=_UNDERLINED[sign.text])
 
 
 def _join_accents(glyphs: list[Glyph]) -> None:

@@ -78,6 +78,9 @@ class GlyphReader:
             }
         found = []
         for run in runs:
+            # A browser makes a small capital of a capital, and has the text say the small letter.
+            if len(run.glyphs) == 1 and (capital := run.glyphs[0][1]).lower() in _SMALL_CAPITALS:
+                repairs.add(capital.lower(), *run.on_page(*run.glyphs[0][2:]), capital)
             reader, keys = self._readers[run.font], unusual[run.font]
             for index, (number, claimed, x, y) in enumerate(run.glyphs if keys else ()):
                 if (key := (number, claimed)) not in keys:

@@ -108,7 +108,7 @@ def _ruled_area(drawings: Sequence[dict[str, Any]], words: Sequence[Word]) -> Bo
     """Around the rules that may part two cells. Searching a whole page for a grid is slow."""
     if sum(len(drawing["items"]) for drawing in drawings) > MOST_STROKES:
         return None
-    edges = {edge for drawing in drawings for edge in _edges(drawing)}
+    edges = {edge for drawing in drawings for edge in straight_edges(drawing)}
     level = [edge for edge in edges if edge.y1 - edge.y0 <= _THICKEST_RULE < edge.x1 - edge.x0]
     upright = [e for e in edges if e.x1 - e.x0 <= _THICKEST_RULE and e.y1 - e.y0 > _LOWEST_CELL]
     if not (level and upright):
@@ -131,7 +131,8 @@ def _ruled_area(drawings: Sequence[dict[str, Any]], words: Sequence[Word]) -> Bo
     return _grown(hull, _HIGHEST_CELL)
 
 
-def _edges(drawing: dict[str, Any]) -> Iterator[Box]:
+def straight_edges(drawing: dict[str, Any]) -> Iterator[Box]:
+    """The box of each line that a drawing has, be it stroked or a thin, filled rectangle."""
     for kind, *points in drawing["items"]:
         if kind == "l" or kind == "qu":
             xs, ys = zip(*(points if kind == "l" else points[0]), strict=True)

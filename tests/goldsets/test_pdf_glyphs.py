@@ -152,6 +152,23 @@ def test_an_accent_that_is_a_glyph_of_its_own_joins_its_letter(read):
     assert read(page).pages == ("Müller",)
 
 
+def test_a_capital_that_the_text_calls_a_small_letter_stays_one(read):
+    page = line("", {})
+    shown = "(20 m) Tj /Span<</ActualText(m)>> BDC /helv 7 Tf (M) Tj EMC /helv 10 Tf ( salt) Tj"
+    page.parent.update_stream(
+        page.get_contents()[0], f"BT 50 700 Td /helv 10 Tf {shown} ET".encode()
+    )
+    assert read(page).pages == ("20 mM salt",)
+
+
+@pytest.mark.parametrize(("x0", "x1", "printed"), [(66.7, 72.5, "±"), (50, 89, "+")])
+def test_a_plus_with_an_underline_of_its_own_is_plus_or_minus(read, x0, x1, printed):
+    page = pymupdf.open().new_page()
+    page.insert_text((50, 80), "3.1 + 0.2", fontsize=10)
+    page.draw_rect((x0, 81, x1, 81.5), color=None, fill=0)
+    assert read(page).pages == (f"3.1 {printed} 0.2",)
+
+
 def test_a_drop_capital_begins_its_word(read):
     page = pymupdf.open().new_page()
     page.insert_text((50, 104), "T", fontsize=40)
