@@ -203,6 +203,19 @@ def test_decisions_leave_a_table_to_start_a_draft_from(start, gold):
     assert tables.of(gold.publications[1]) is None
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_tables_that_agree_fill_a_draft_with_the_more_exact_numbers(start, gold, order):
+    def table(*constants):
+        return [row(30 * n) | {"ka": ka} for n, ka in enumerate(constants)]
+
+    tables = table("1300", "25.0", "1512"), table("1291", "25", "1600")
+    assert not start(lambda n: tables[::order], papers=1).questions()
+
+    settled = settled_tables(RUNS, gold.profile).of(gold.publications[0])
+
+    assert (settled.rows, settled.open) == (table("1291", "25", "1512"), {(2, "ka")})
+
+
 def test_tables_are_compared_as_the_wiki_would_hold_them(gold):
     profile = load_gold_set("Host_Guest_interaction", Path("datasets")).profile
     scorer, paper = Scorer(Rules(profile)), Publication("p", "", (), gold.publications[0].paper)
@@ -261,6 +274,7 @@ def test_from_two_pages_to_an_export(study, keys, cli):
     shipping = {"evidence": comparison.path, "data": study.data, "wiki": "wiki"}
 
     assert "0 of the 7 questions" in started.out and "chemprompt review topic=" in started.out
+    assert "a.wiki, and b is b.wiki" in started.out and "the wiki sends today" in started.out
     assert {study.paper_in(request) for request in study.server.requests} < set(range(10))
     question = comparison.questions()[0]
     assert row(int(question.paper[1:]))["ka"] in comparison.publication(question.paper).paper.text

@@ -191,6 +191,23 @@ def test_an_upload_is_checked_drafted_and_never_gold_by_itself(topic, server):
     assert "drafted_by" not in topic.read(f"gold/{item.paper}.json")
 
 
+def test_a_draft_from_before_a_blind_comparison_is_offered_its_decisions(topic):
+    topic.add("early", [ALANINE], PAPER, confirmed=False)
+    queue = opened(topic)
+    tables = {"early": [ALANINE]}, {"early": [ALANINE, GLYCINE]}
+    blind = start_blind(Path("runs"), queue.workspace.gold, [queue.publication("early")], *tables)
+    assert queue.table("early").settled is None
+
+    blind.decide(blind.questions()[0].id, Decision(choice="right"), "Ada")
+
+    table = queue.table("early")
+    assert [(row["guest"], row["conc"]) for row in table.settled] == [
+        ("alanine", "500"),
+        ("glycine", "500"),
+    ]
+    assert len(table.rows) == 1
+
+
 def test_decisions_of_a_blind_comparison_fill_later_drafts(topic):
     (topic.folder / "texts/new.txt").write_text(PAPER)
     queue = opened(topic)

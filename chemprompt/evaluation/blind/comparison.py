@@ -16,7 +16,7 @@ from chembase.files import file_fingerprint, fingerprint, write_text
 from chemprompt.evaluation.blind.alignment import align
 from chemprompt.evaluation.blind.decisions import Decision, DecisionLog, Recorded
 from chemprompt.evaluation.blind.questions import ComparedPaper, Decisions, Question, find_disputes
-from chemprompt.evaluation.blind.summary import result_blocks
+from chemprompt.evaluation.blind.summary import move_blocks, result_blocks
 from chemprompt.evaluation.blind.verdict import BlindResult, judged
 from chemprompt.evaluation.comparison_folder import (
     comparisons_folder,
@@ -48,6 +48,8 @@ class BlindRecord(Record):
     """Its fingerprint and version."""
     pages: tuple[str, str]
     """The fingerprints of a.wiki and b.wiki."""
+    names: tuple[str, str] | None = None
+    """Where the two pages came from, in words."""
     size: int
     """The number of papers that was fixed beforehand."""
     request: str = ""
@@ -178,13 +180,15 @@ class BlindComparison:
             return "The replies to b lack sections that those to a have, which no cell shows."
         return self.record.flaw
 
-    def summary(self) -> list[Block]:
-        result = self.result()
+    def summary(self, *, verdict_first: bool = False) -> list[Block]:
+        """The verdict stands where the eye is: last in a terminal, and first on a page."""
+        result, names = self.result(), self.record.names
         flaw = self.flaw(result) if result.verdict else None
-        blocks = [*result_blocks(result), *result.warnings, *filter(None, [flaw])]
-        if result.verdict != "better" or flaw:
-            return blocks
-        return [*blocks, *shipping_blocks(self.path, self.record.shipping_keys)]
+        named = names and f"a is {names[0]}, and b is {names[1]}."
+        blocks = [*result_blocks(result), *filter(None, [named, *result.warnings, flaw])]
+        if result.verdict == "better" and not flaw:
+            blocks += shipping_blocks(self.path, self.record.shipping_keys)
+        return blocks + move_blocks(result) if verdict_first else move_blocks(result) + blocks
 
     def _asked(self, made: Decisions) -> set[str]:
         return {dispute.id for paper in self.papers for dispute in paper.asked(made)}

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from math import isclose
 from pathlib import Path
 from typing import Literal
 
@@ -13,9 +14,11 @@ from chemprompt.evaluation.blind.comparison import BlindComparison, blind_compar
 from chemprompt.evaluation.blind.decisions import Decision
 from chemprompt.evaluation.blind.questions import ComparedPaper, Decisions, Dispute
 from goldsets.gold import Publication
+from topics.amounts import Amount
 from topics.cells import read_cell
 from topics.profile import Column, Profile, Row
 
+_MOST_DIGITS = 6
 _Standing = Literal["agreed", "decided", "open"]
 _Settled = dict[str | None, tuple[Dispute, Decision]]
 """The decisions on one row, by column. None stands for the whole row."""
@@ -48,7 +51,7 @@ class SettledTables:
 
 
 def settled_tables(runs: Path, profile: Profile) -> SettledTables:
-    """Of the papers about which something has been decided."""
+    """Of the papers about which something has been decided, or nothing had to be."""
     tables: dict[str, SettledTable] = {}
     for comparison in reversed(blind_comparisons(runs, profile.topic)):
         with suppress(InputError):
@@ -60,7 +63,7 @@ def _tables_of(comparison: BlindComparison, profile: Profile) -> Iterator[tuple[
     recorded, made = comparison.decisions(), comparison.made()
     for paper in comparison.papers:
         reviewers = {recorded[d.id].reviewer for _, d, _ in paper.settled(made) if d.id in recorded}
-        if reviewers:
+        if reviewers or not paper.disputes:
             table = SettledTable(comparison.record.model, sorted(reviewers), comparison.path)
             _fill(table, paper, made, profile)
             yield paper.fingerprint, table
@@ -89,7 +92,7 @@ def _cell(row: AlignedRow, column: Column, settled: _Settled) -> tuple[str, _Sta
     held = row.sides[0].get(name) or row.sides[1].get(name, "")
     written = row.unjudged.get(name, held)
     if not held or (row.is_shared and name not in row.disputed):
-        return written, "agreed"
+        return (written, "agreed") if name in row.unjudged else _agreed(row, column)
     if (found := settled.get(name if row.is_shared else None)) is None:
         return written, "open"
     dispute, decision = found
@@ -102,6 +105,21 @@ def _cell(row: AlignedRow, column: Column, settled: _Settled) -> tuple[str, _Sta
     side = min(dispute.right_sides(decision.choice))
     # Both may be right because they are two experiments, and the draft holds only one of them.
     return row.sides[side].get(name, ""), "open" if decision.choice == "both" else "decided"
+
+
+def _agreed(row: AlignedRow, column: Column) -> tuple[str, _Standing]:
+    """Nobody was asked about two numbers within the tolerance, but gold needs the printed one."""
+    texts = sorted((side.get(column.name, "") for side in row.sides), key=lambda t: (len(t), t))
+    short, long = (read_cell(text, column).value for text in texts)
+    if not (isinstance(short, Amount) and isinstance(long, Amount)):
+        return texts[1], "agreed"  # Of two names, the longer is seldom a paper's own label.
+    if short == long:
+        return texts[0], "agreed"
+    if short.shape == long.shape == "value":
+        for text, exact, rough in ((texts[0], short, long), (texts[1], long, short)):
+            if any(isclose(float(f"{exact.low:.{n}e}"), rough.low) for n in range(_MOST_DIGITS)):
+                return text, "agreed"
+    return texts[0], "agreed" if "room" in (short.shape, long.shape) else "open"
 
 
 def _bare(text: str, column: Column) -> str:

@@ -80,6 +80,7 @@ def compare_blind(
         model=asked.model,
         profile=profile_name(profile.fingerprint, profile.version),
         pages=digests,
+        names=_names(settings),
         size=settings.blind,
         request=request,
         unscored=asked.unscored,
@@ -90,6 +91,12 @@ def compare_blind(
     )
     made = BlindComparison.create(settings.out, record, (a, b), asked.scores, asked.scorer.rules)
     return Outcome(made.result(), [spend_sentence(asked.spend), *_screen(made, settings)])
+
+
+def _names(settings: CompareSettings) -> tuple[str, str]:
+    if settings.run:
+        return f"the baseline of {settings.run}", "its winner"
+    return str(settings.a or "the wiki's page"), str(settings.b)
 
 
 def _drawn(
@@ -133,6 +140,11 @@ def _screen(comparison: BlindComparison, settings: CompareSettings) -> list[Bloc
     blocks = comparison.summary()
     if comparison.result().verdict:
         return blocks
+    if settings.a:  # Told before the decisions are spent.
+        blocks.append(
+            "`export` takes the verdict only if a is the page that the wiki sends today, which "
+            "prompt_page=true in the place of a= makes sure of."
+        )
     keys: dict[str, object] = {"topic": comparison.record.topic}
     keys |= {"data": settings.data} if settings.data != Path("datasets") else {}
     keys |= {"runs": settings.out} if settings.out != Path("runs") else {}

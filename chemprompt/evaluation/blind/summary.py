@@ -21,8 +21,6 @@ def result_blocks(result: BlindResult) -> list[Block]:
     ]
     unsure = f", of which {result.unsure} were unsure and count for neither page"
     return [
-        *_moves("Publication", result.publications),
-        *_moves("Column", result.columns),
         title,
         *left_out,
         f"It took {counted(result.questions, 'decision')}{unsure if result.unsure else ''}.",
@@ -30,6 +28,10 @@ def result_blocks(result: BlindResult) -> list[Block]:
         Heading(f"Verdict: {result.verdict}"),
         blind_sentence(result),
     ]
+
+
+def move_blocks(result: BlindResult) -> list[Block]:
+    return [*_moves("Publication", result.publications), *_moves("Column", result.columns)]
 
 
 def blind_sentence(result: BlindResult, second: str = "b", first: str = "a") -> str:

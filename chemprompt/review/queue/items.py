@@ -73,6 +73,8 @@ class PaperTable(BaseModel):
     """To be given back with the edited rows."""
     drafted_by: str | None = None
     notes: list[str] = []
+    settled: list[Row] | None = None
+    """What a blind comparison has left, if this draft was made without it."""
 
 
 class Decision(BaseModel):

@@ -62,6 +62,8 @@ class Queue:
         self.can_draft = "model" in settings.model_fields_set or settings.extracted is not None
         self.scanned = 0, 0
         """The steps of `scan` that are done, and their number."""
+        self.needs_scan = True
+        """Whether the topic has changed since the last `scan` began."""
         self._gold, self._scan = LiveGold(self.workspace), Scan(settings, observer)
         self._tables = Tables(self._gold, settings.runs)
         self._lock, self._scanning = threading.RLock(), threading.Lock()
@@ -164,6 +166,7 @@ class Queue:
         with self._scanning:
             with self._current() as gold:
                 steps = self._scan.steps(self._own_workspace(), set(gold.new_files))
+                self.needs_scan = False
             self.scanned, self._last_use = (0, len(steps)), 0.0
             for done, step in enumerate(steps, 1):
                 time.sleep(max(self._last_use + _RIGHT_OF_WAY - time.monotonic(), 0))
@@ -190,7 +193,7 @@ class Queue:
         with self._lock:
             self._last_use = time.monotonic()
             if any([self._gold.refresh(), *map(self._read_file, _FILES)]):
-                self._listed = None
+                self._listed, self.needs_scan = None, True
             yield self._gold
 
     @contextmanager

@@ -45,14 +45,18 @@ class Tables:
     def table(self, paper: Publication) -> PaperTable:
         document, profile = self.file(paper).document, self._gold.profile
         is_draft, model = document.get("confirmed") is False, document.get("drafted_by")
+        rows = shown_rows(document.rows(profile), profile)
+        later = is_draft and not document.get("prefilled") and self._decisions().of(paper)
+        settled = shown_rows(later.rows, profile) if later and later.decided else None
         return PaperTable(
             paper=paper.id,
             doi=paper.doi,
             state="new" if not document.path.exists() else "draft" if is_draft else "gold",
-            rows=shown_rows(document.rows(profile), profile),
+            rows=rows,
             version=document.version,
             drafted_by=str(model) if model else None,
             notes=_notes(document),
+            settled=None if settled == rows else settled,
         )
 
     def checked(self, rows: Sequence[Row]) -> Sequence[Row]:
