@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 from chembase.errors import InputError
@@ -85,6 +85,7 @@ class Name(Value):
         return Mistake("different text")
 
 
+@lru_cache(maxsize=4096)  # Every lexicon reads the same built-in synonyms.
 def read_name(text: str) -> Name:
     text = without_footnotes(plain(text))
     if page := _MOLECULE_PAGE.fullmatch(text):

@@ -40,6 +40,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         os._exit(status)  # A normal exit would wait for any call that was given up.
     with _writing(sys.stderr, OSError):  # Else progress that was lost turns the status into 120.
         pass
+    gc.freeze()  # Or Python spends two seconds taking litellm's types apart before it exits.
     sys.exit(status)
 
 

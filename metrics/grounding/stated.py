@@ -17,6 +17,7 @@ from topics.profile import Column
 from topics.units import Unit, parse_unit, unit_or_opaque
 
 _VALUE = attrgetter("value")
+_DIGIT = re.compile(r"\d")
 _SERIES_LINK = re.compile(r" ?(?:[,/~-]|,? ?(?:and|or|to|vs\.?))? ?(?:~|about )?")
 _UNIT_OPENING = re.compile(r"[(\[/,] ?| in ")
 _HEADER_FACTOR = re.compile(r"[x×]? ?10\^(-?\d{1,2}) ?")
@@ -67,6 +68,9 @@ class StatedNumbers:
 def _printed(texts: Sequence[str], scale: Scale) -> Iterator[tuple[float, Unit | None, int]]:
     headers: list[Unit | None] = []
     for number, text in enumerate(texts):
+        if "|" not in text and not _DIGIT.search(text):  # Most sentences.
+            headers = []
+            continue
         cells, of_row = without_marks(text).split("|"), None
         if len(cells) == 1:
             headers = []

@@ -5,6 +5,7 @@ loky does not run the caller's script again. A worker takes the end of its lifel
 it saves its replies even if its parent is killed.
 """
 
+import gc
 import os
 import signal
 import threading
@@ -117,6 +118,7 @@ def _core_shares(workers: int) -> list[list[int]]:
 
 
 def _start(cores: Sequence[int], lifeline: Any) -> None:
+    gc.set_threshold(100_000)  # As the command line does.
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, cores)
     if hasattr(os, "setsid"):
