@@ -2,15 +2,19 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: demo test lint install install-check pins
+# Or every process that a test starts compiles the whole project again.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: demo test pytest lint install install-check pins
 
 demo: $(INSTALLED)
 	$(BIN)/chemprompt run topic=Demo_host_guest max_calls=140 iterations=1
 
-# The embedded model needs every core, so its tests run on their own.
-test: lint
-	$(BIN)/pytest -m "not embedded" --numprocesses 2 --dist worksteal
-	$(BIN)/pytest -m embedded
+test: $(INSTALLED)
+	@$(MAKE) --no-print-directory --jobs 2 lint pytest
+
+pytest: $(INSTALLED)
+	$(BIN)/pytest --numprocesses 2 --dist worksteal
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
