@@ -11,6 +11,7 @@ from chembase.files import user_cache
 from chemprompt.cli import run_command_line
 from tests.mediawiki import installed_mediawiki, mediawiki  # noqa: F401
 from tests.model_server import ModelServer
+from tests.shortcut import take_shortcut
 from tests.study import Study
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -21,6 +22,8 @@ SHARED = Path(__file__).parents[2] / "shared"
 # Taken before any test moves the home folder, so that weights are downloaded and converted once.
 MODELS = user_cache() / "models"
 HUB = os.environ.get("HF_HOME", str(user_cache().parent / "huggingface"))
+# Or each process that draws would list the machine's fonts again.
+os.environ.setdefault("MPLCONFIGDIR", str(user_cache().parent / "matplotlib"))
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -28,12 +31,30 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "embedded_model" in item.fixturenames:
             item.add_marker("embedded")
+    # These take longest. Started last, they would leave the other worker idle.
+    items.sort(key=lambda item: not item.get_closest_marker("embedded"))
+
+
+def pytest_collection_finish():
+    gc.freeze()  # The libraries stay to the end, so the collector need not look at them.
+
+
+def pytest_unconfigure():
+    gc.freeze()  # As the command line does when it ends.
 
 
 @pytest.fixture(autouse=True, scope="session")
 def ctrl_c_works():
     """A shell starts a background job with Ctrl+C ignored."""
     signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def no_waiting_for_the_disk():
+    """Only a power cut could tell. A file that is not open is still an error."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(os, "fsync", os.fstat)
+        yield
 
 
 @pytest.fixture(autouse=True)
@@ -51,11 +72,21 @@ def home(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def embedded_model(home, monkeypatch):
+def embedded_model(pdfs_read_once, monkeypatch):
+    if "PYTEST_XDIST_WORKER" in os.environ:  # Its threads busy-wait, so each needs a free core.
+        monkeypatch.setattr("programs.gateway.local.server._MOST_THREADS", 1)
     monkeypatch.setenv("HF_HOME", HUB)
     MODELS.mkdir(parents=True, exist_ok=True)
-    user_cache().mkdir(parents=True, exist_ok=True)
     (user_cache() / "models").symlink_to(MODELS)
+
+
+@pytest.fixture
+def pdfs_read_once(home, tmp_path_factory):
+    """The tests that ask for this share their cache of papers' texts."""
+    texts = tmp_path_factory.getbasetemp() / "pdf-text"
+    texts.mkdir(exist_ok=True)
+    user_cache().mkdir(parents=True, exist_ok=True)
+    (user_cache() / texts.name).symlink_to(texts)
 
 
 @pytest.fixture
@@ -75,9 +106,11 @@ def shared():
 
 
 @pytest.fixture
-def server(monkeypatch):
+def server(monkeypatch, request):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-not-a-real-key-12345")
     server = ModelServer()
+    if (mark := request.node.get_closest_marker("shortcut")) and mark.args != (False,):
+        take_shortcut(server, monkeypatch)
     yield server
     server.close()
 

@@ -17,6 +17,8 @@ from optimizers.search import Search
 from optimizers.settings import SearchSettings
 from optimizers.settings.base import Settings
 
+pytestmark = pytest.mark.shortcut
+
 ROOT = Path(__file__).parents[1]
 GUIDE = (ROOT / "docs/extending.md").read_text(encoding="utf-8")
 _, MINE, STRATEGY = re.findall(r"```python\n(.*?)```", GUIDE, re.S)

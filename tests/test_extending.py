@@ -66,7 +66,8 @@ TOPIC = {
     "columns": {"fuel": {"kind": "formula"}, "heat": {"unit": "kJ/mol"}},
 }
 COMMANDS = """
-import json, sys
+import atexit, gc, json, sys
+gc.set_threshold(100_000), atexit.register(gc.freeze)  # As the command line does, for speed.
 from chemprompt import report, run
 from chemprompt.cli import run_command_line
 settings = json.loads(sys.argv[1])
@@ -114,6 +115,7 @@ class Extended:
         settings = {"topic": "Combustion", "data": "data", "model": "openai/gpt-4o"}
         settings |= {"api_base": server.url, "cache": "replies"}
         own = {"PYTHONPATH": folder / "source", "HOME": folder, "OPENAI_API_KEY": "sk-unused"}
+        own["MPLCONFIGDIR"] = os.environ["MPLCONFIGDIR"]
         done = subprocess.run(
             [sys.executable, "-c", COMMANDS, json.dumps(settings)],
             cwd=folder,

@@ -10,7 +10,7 @@ import chemprompt
 from tests import packets
 from tests.study import Study
 
-pytestmark = pytest.mark.usefixtures("blank_figures")
+pytestmark = [pytest.mark.shortcut, pytest.mark.usefixtures("blank_figures")]
 
 FAULTY_SEED = "Give ka in mM-1.\n```csv\nhost,guest,ka,colour\n```"
 

@@ -15,6 +15,8 @@ from chemprompt import api, gold
 from chemprompt.cli.commands import SUMMARIES, load_command
 from tests.manual import ROOT
 
+pytestmark = [pytest.mark.shortcut, pytest.mark.usefixtures("pdfs_read_once")]
+
 FUNCTIONS = {
     f"{prefix}{name}": function
     for prefix, module in (("", api), ("gold.", gold))

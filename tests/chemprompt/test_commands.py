@@ -10,7 +10,7 @@ import pytest
 import chemprompt
 from tests.model_server import Answer, Failure
 
-pytestmark = pytest.mark.usefixtures("blank_figures")
+pytestmark = [pytest.mark.shortcut, pytest.mark.usefixtures("blank_figures")]
 
 
 def test_evaluate_scores_a_prompt(study, cli):

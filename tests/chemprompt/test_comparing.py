@@ -14,6 +14,8 @@ from programs.page import seed_page
 from tests.model_server import Answer, Failure
 from tests.study import row
 
+pytestmark = pytest.mark.shortcut
+
 FILTERED = Failure(400, "The prompt was filtered.", code="content_filter")
 PRICES = {"good": 1e-5, "same": 2e-6, "poor": 1e-7, "shaky": 1e-6}
 

@@ -9,7 +9,7 @@ import pytest
 import chemprompt
 from goldsets.goldset import DEMO_TOPIC, load_gold_set
 
-pytestmark = pytest.mark.usefixtures("blank_figures")
+pytestmark = [pytest.mark.shortcut, pytest.mark.usefixtures("blank_figures")]
 
 
 def wiki_input(page, pdf):
@@ -24,11 +24,12 @@ def wiki_input(page, pdf):
 
 
 @pytest.fixture(params=[DEMO_TOPIC, "Host_guest_SAMPL"])
-def pdf_set(request):
+def pdf_set(request, pdfs_read_once):
     data = Path() if request.param == DEMO_TOPIC else request.getfixturevalue("shared") / "datasets"
     return data, load_gold_set(request.param, data)
 
 
+@pytest.mark.shortcut(False)
 def test_the_exported_file_gives_the_request_that_was_scored(server, pdf_set, tmp_path):
     data, gold = pdf_set
     by_content = {p.paper.path.read_bytes(): p for p in gold.publications}

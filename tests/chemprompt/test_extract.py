@@ -1,4 +1,4 @@
-"""`extract`, against a scripted model behind real litellm."""
+"""`extract`, against a scripted model."""
 # ruff: noqa: F811
 
 import csv
@@ -21,7 +21,7 @@ from tests.model_server import Answer, Failure
 from tests.optimizers.test_cluster import dask  # noqa: F401
 from tests.study import row
 
-pytestmark = pytest.mark.usefixtures("blank_figures")
+pytestmark = [pytest.mark.shortcut, pytest.mark.usefixtures("blank_figures")]
 
 PAPER = (
     "Binding by CB[7] was measured by ITC at 298 K, doi:10.1234/ab_c.5.",
@@ -279,6 +279,7 @@ def test_bad_input_is_refused_before_any_call(extract, server, papers, changes, 
     assert (finished.status, message in finished.err, server.requests) == (2, True, [])
 
 
+@pytest.mark.shortcut(False)
 def test_the_shared_articles_are_sent_as_pdfs_and_their_quotes_found(extract, server, shared):
     quote = "Fluorescent Indicator Displacement Assays for Caffeine Sensing"
     opinion = json.dumps({"1": {"quote": quote, "confidence": 0.9}})

@@ -16,7 +16,7 @@ import chemprompt
 from tests.model_server import Failure
 from tests.study import row
 
-pytestmark = pytest.mark.usefixtures("blank_figures")
+pytestmark = [pytest.mark.shortcut, pytest.mark.usefixtures("blank_figures")]
 
 
 def assert_refused(finished, study, *words):

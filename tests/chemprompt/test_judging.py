@@ -8,7 +8,7 @@ import pytest
 import chemprompt
 from tests.study import PROFILE, row
 
-pytestmark = pytest.mark.usefixtures("blank_figures")
+pytestmark = [pytest.mark.shortcut, pytest.mark.usefixtures("blank_figures")]
 
 
 def change_gold(study, number, **changes):

@@ -13,7 +13,7 @@ from optimizers.runs.plan import Plan
 from optimizers.settings import SearchSettings
 from tests.builders import ELECTRO, PHOTO
 
-pytestmark = pytest.mark.usefixtures("blank_figures")
+pytestmark = [pytest.mark.shortcut, pytest.mark.usefixtures("blank_figures")]
 
 GENERAL = "Publication_import_prompt"
 FAULTY = "Lost.\n[TASK]\nGive ka in mM-1.\nThe header is:\nhost,ka"

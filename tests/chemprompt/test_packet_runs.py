@@ -16,7 +16,7 @@ from programs.gateway.calls import Call, Halt, Message
 from tests import packets
 from tests.packets import FOLDER, MODEL, answer, open_requests, until_done
 
-pytestmark = pytest.mark.usefixtures("blank_figures")
+pytestmark = [pytest.mark.shortcut, pytest.mark.usefixtures("blank_figures")]
 
 
 def texts(requests):

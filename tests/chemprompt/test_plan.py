@@ -9,6 +9,8 @@ from chemprompt.cli.arguments import parse_arguments
 from chemprompt.cli.commands.run import COMMAND
 from tests.model_server import Answer
 
+pytestmark = pytest.mark.shortcut
+
 
 def test_a_plan_needs_no_key_and_leaves_nothing_behind(study, cli, monkeypatch, home):
     monkeypatch.delenv("OPENAI_API_KEY")

@@ -9,7 +9,7 @@ import chemprompt
 from tests.model_server import Failure
 from tests.study import FILLER, row
 
-pytestmark = pytest.mark.usefixtures("blank_figures")
+pytestmark = [pytest.mark.shortcut, pytest.mark.usefixtures("blank_figures")]
 
 STRONG, CHEAP = "gpt-4o", "gpt-4o-mini"
 ROUTED = {"cheap_model": f"openai/{CHEAP}", "split": "test"}

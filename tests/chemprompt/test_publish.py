@@ -9,7 +9,7 @@ from chemwiki.live.api import PASSWORD_VARIABLE, USER_VARIABLE
 from optimizers.runs.folder import RunFolder
 from tests.mediawiki import COLLEAGUE, EDITOR
 
-pytestmark = pytest.mark.usefixtures("blank_figures")
+pytestmark = [pytest.mark.shortcut, pytest.mark.usefixtures("blank_figures")]
 
 SHORT = {"optimizer": "optuna", "max_calls": 32}
 TITLE = "MediaWiki:Prompt import Binding"

@@ -10,6 +10,8 @@ from chemprompt.suites.definition import SHIPPED, shipped_suites
 from tests.network import only_reaching
 from tests.study import FILLER
 
+pytestmark = pytest.mark.usefixtures("pdfs_read_once")
+
 
 @pytest.fixture
 def no_network(monkeypatch):

@@ -12,6 +12,8 @@ from chemprompt.reports.tables import dollars
 from chemprompt.suites.records import CodeVersion
 from tests.model_server import Answer, Failure
 
+pytestmark = pytest.mark.shortcut
+
 HELPFUL = "Mind the constants."
 
 
@@ -158,6 +160,7 @@ def test_the_short_form_searches_and_the_budget_is_the_whole_suites(cli, study):
         )
 
 
+@pytest.mark.shortcut(False)
 def test_a_password_in_an_address_is_not_stored(cli, suite, server):
     address = server.url.replace("://", "://me:hunter2hunter2@")
     result = ablate(cli, suite=suite(), select="plain", api_base=address).json

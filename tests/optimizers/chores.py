@@ -1,5 +1,6 @@
 """Work for worker processes, in a module that is quick to import."""
 
+import multiprocessing
 import os
 import signal
 import time
@@ -35,10 +36,34 @@ def wait_and_save(folder):
         (folder.parent / "saved").touch()
 
 
-def command_line(arguments, environment):
-    from chemprompt.cli import main
+def forked(work, *arguments):
+    """Starts `work` in a fork of a process that has loaded the libraries, once for all tests.
 
+    Its sets have another order than this process's, as a user's would.
+    """
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["tests.optimizers.warmed_up"])
+    process = context.Process(target=_in_environment, args=(dict(os.environ), work, *arguments))
+    process.start()
+    return process
+
+
+def _in_environment(environment, work, *arguments):
     os.environ.clear()
     os.environ.update(environment)
+    work(*arguments)
+
+
+def command_line(arguments):
+    from chemprompt.cli import main
+
     signal.signal(signal.SIGINT, signal.default_int_handler)
     main(arguments)
+
+
+def dask_worker(scheduler):
+    from distributed.cli.dask_worker import main
+
+    os.chdir("/")  # A worker does not share the command's working folder.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+    main([scheduler, "--host", "127.0.0.1", "--nthreads", "1", "--no-nanny", "--no-dashboard"])

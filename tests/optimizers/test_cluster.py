@@ -37,9 +37,7 @@ def dask(server):
     with distributed.LocalCluster(
         n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0", processes=True
     ) as cluster:
-        command = [sys.executable, "-m", "distributed.cli.dask_worker", cluster.scheduler_address]
-        command += ["--host", "127.0.0.1", "--nthreads", "1", "--no-nanny", "--no-dashboard"]
-        workers = [subprocess.Popen(command, cwd="/", stderr=subprocess.DEVNULL) for _ in range(2)]
+        workers = [chores.forked(chores.dask_worker, cluster.scheduler_address) for _ in range(2)]
         try:
             with distributed.Client(cluster, set_as_default=False) as client:
                 client.wait_for_workers(2, timeout=120)
@@ -47,7 +45,7 @@ def dask(server):
         finally:
             for worker in workers:
                 worker.kill()
-                worker.wait()
+                worker.join()
 
 
 def kill_a_worker_in_mid_run(study, busy_pids):

@@ -10,6 +10,8 @@ from programs import contract
 from tests.builders import HOST_GUEST
 from tests.study import FILLER, Study, row
 
+pytestmark = pytest.mark.shortcut
+
 POINT = "Where a guest has no association constant, leave its ka blank."
 
 

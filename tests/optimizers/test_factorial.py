@@ -23,7 +23,7 @@ from programs.page import Page, WorkedExample, seed_page
 from tests.builders import HOST_GUEST, LEXICON, PHOTO, publication, score_rows
 from tests.study import row
 
-pytestmark = pytest.mark.usefixtures("blank_figures")
+pytestmark = [pytest.mark.shortcut, pytest.mark.usefixtures("blank_figures")]
 
 COLUMNS = [f"c{n}" for n in range(12)]
 

@@ -1,4 +1,4 @@
-"""`run folds=K`, through real litellm and a scripted model on loopback."""
+"""`run folds=K`, with a scripted model."""
 
 import json
 import re
@@ -20,7 +20,7 @@ from tests import packets
 from tests.model_server import Failure
 from tests.study import Study, row
 
-pytestmark = pytest.mark.usefixtures("blank_figures")
+pytestmark = [pytest.mark.shortcut, pytest.mark.usefixtures("blank_figures")]
 
 PAPERS = [f"p{number:02}" for number in range(24)]
 

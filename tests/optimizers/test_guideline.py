@@ -11,6 +11,8 @@ from optimizers.settings.search import WIDEST_WAVE
 from optimizers.strategies.guideline.sizes import first_round
 from tests.study import FILLER, row
 
+pytestmark = pytest.mark.shortcut
+
 POINT = "Give ka for every guest."
 
 

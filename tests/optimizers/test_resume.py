@@ -1,7 +1,6 @@
 """A search that is stopped by a signal, in a process of its own, goes on as if it had not been."""
 
 import json
-import multiprocessing
 import os
 import signal
 from pathlib import Path
@@ -12,21 +11,13 @@ import pytest
 from optimizers.runs.folder import RunFolder
 from optimizers.strategies import strategy_names
 from programs.page import Page
-from tests.optimizers.chores import command_line
+from tests.optimizers.chores import command_line, forked
 from tests.study import row
 
-pytestmark = pytest.mark.usefixtures("blank_figures")
+pytestmark = [pytest.mark.shortcut, pytest.mark.usefixtures("blank_figures")]
 
 STRATEGIES = strategy_names()
 CONCURRENCY = 3
-
-
-@pytest.fixture(scope="module")
-def processes():
-    """Libraries load once. Its sets have another order than this process's, as a user's would."""
-    context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["tests.optimizers.warmed_up"])
-    return context
 
 
 def moody(study):
@@ -47,7 +38,7 @@ def moody(study):
     study.server.respond = respond
 
 
-def stopped(processes, study, arguments, signal_number, at_request):
+def stopped(study, arguments, signal_number, at_request):
     """The exit status and the folder of a run that gets the signal while that call is in flight."""
     respond, before = study.server.respond, set(Path("runs").glob("*/*"))
     signals = [signal_number]
@@ -58,8 +49,7 @@ def stopped(processes, study, arguments, signal_number, at_request):
         return respond(request)
 
     study.server.respond = signalling
-    process = processes.Process(target=command_line, args=(["run", *arguments], dict(os.environ)))
-    process.start()
+    process = forked(command_line, ["run", *arguments])
     process.join(200)
     study.server.respond = respond
     [folder] = set(Path("runs").glob("*/*")) - before
@@ -72,7 +62,7 @@ def path_of(folder):
 
 @pytest.mark.parametrize("optimizer", STRATEGIES)
 def test_a_stopped_search_reaches_the_same_winner_and_pays_only_for_calls_in_flight(
-    processes, study, cli, monkeypatch, optimizer
+    study, cli, monkeypatch, optimizer
 ):
     moody(study)
     number, requests = STRATEGIES.index(optimizer), study.server.requests
@@ -86,13 +76,13 @@ def test_a_stopped_search_reaches_the_same_winner_and_pays_only_for_calls_in_fli
     second = luck.randrange(first + CONCURRENCY, whole.calls)
 
     arguments = [f"{key}={value}" for key, value in settings.items()]
-    status, folder = stopped(processes, study, arguments, signal.SIGKILL, first)
+    status, folder = stopped(study, arguments, signal.SIGKILL, first)
     assert status == -signal.SIGKILL
     lost = len(requests) - len([*Path("home").rglob("v1/??/*.json")])
     assert 1 <= lost <= CONCURRENCY
 
     gently = (signal.SIGINT, signal.SIGTERM)[number % 2]
-    status, folder = stopped(processes, study, [f"resume={folder}"], gently, second)
+    status, folder = stopped(study, [f"resume={folder}"], gently, second)
     assert status == 130
 
     folder = folder.absolute()

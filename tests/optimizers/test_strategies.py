@@ -1,4 +1,4 @@
-"""The contract that every strategy keeps, through real litellm and a scripted model on loopback."""
+"""The contract that every strategy keeps, with a scripted model."""
 
 import json
 import re
@@ -12,6 +12,8 @@ from optimizers.strategies import load_strategy, strategy_names
 from tests.model_server import Answer, Failure
 from tests.my_topic import PROMPT_TITLE, write_wikischema
 from tests.study import FILLER, row
+
+pytestmark = pytest.mark.shortcut
 
 SEARCHING = [name for name in strategy_names() if name != "baseline"]
 PROPOSING = [name for name in SEARCHING if load_strategy(name).needs_proposer]
@@ -48,6 +50,7 @@ def proposals(study):
 
 
 @every_strategy
+@pytest.mark.shortcut(False)
 def test_a_gain_is_found_without_a_look_at_anything_forbidden(study, optimizer):
     proposing(study, f"{ADVICE} For amine-03x it is 1411.")
 

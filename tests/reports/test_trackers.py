@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.shortcut
+
 PAPER_TEXT = b"CB[7] binds"
 
 
