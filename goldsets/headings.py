@@ -30,6 +30,7 @@ _UNIT_LEAD = re.compile(r"^(?:(?:units?|einheit) ?[:=]? |in |/ ?)", re.I)
 _UNCERTAINTY = re.compile(r"±|\+/-|err(?:or)?s?|s\.?d\.?|std\.?(?: ?dev\.?)?|sem?|σ", re.I)
 _MARKS = re.compile(r"(?:(?<=[)\]])\^[\d,]+|\*+)$")
 _WORD = re.compile(r"[^\s_,;:()\[\]]+")
+_FULL_WIDTH = str.maketrans("（）［］【】，／", "()[][],/")  # As a Chinese keyboard types them.
 _LONGEST_HEADER = 200
 _MOST_LETTERS = 9
 
@@ -48,6 +49,7 @@ class ColumnHeading:
 
 def split_unit(header: str) -> tuple[str, str | None]:
     """`cat conc [mM]` as its name and its unit."""
+    header = header.translate(_FULL_WIDTH)
     match = _WITH_UNIT.fullmatch(header.strip()) if len(header) < _LONGEST_HEADER else None
     if not match:
         return header.strip(), None
@@ -61,7 +63,7 @@ def split_factor(header: str) -> tuple[str, int | None]:
     >>> split_factor("Ka × 10⁻⁴ (M-1)")
     ('Ka (M-1)', -4)
     """
-    written = " ".join(header[:_LONGEST_HEADER].split())
+    written = " ".join(header[:_LONGEST_HEADER].translate(_FULL_WIDTH).split())
     clean = plain(written)
     text = _MARKS.sub("", without_footnotes(clean))
     if not (found := _FACTOR.search(text)):
@@ -83,7 +85,7 @@ def as_unit(text: str) -> str | None:
     """The unit, with any factor, that a cell consists of: `mM` for `in mM` or `[mM]`."""
     if len(text) > _LONGEST_HEADER:
         return None
-    text = _UNIT_LEAD.sub("", text.strip())
+    text = _UNIT_LEAD.sub("", text.translate(_FULL_WIDTH).strip())
     if re.fullmatch(r"\[[^\[\]]*\]|\([^()]*\)", text):
         text = _UNIT_LEAD.sub("", text[1:-1].strip())
     rest, power = split_factor(text)

@@ -131,9 +131,7 @@ def under_heading(text: str, heading: ColumnHeading, place: str, *, to_write: bo
             f"{place}: the number has no unit.",
             fix="Give the unit in the sheet, or in place of the ? in the mapping.",
         )
-    if " or " in spelling or not (
-        parse_unit(spelling, column.family) or converts(spelling, column)
-    ):
+    if not is_known_unit(spelling, column):
         raise InputError(
             f"{place}: the header's unit {spelling} is not known.",
             fix=f"Use a unit that converts to {column.unit}, or write it in each cell.",
@@ -145,6 +143,11 @@ def under_heading(text: str, heading: ColumnHeading, place: str, *, to_write: bo
     if read_amount(plain(text), Scale(spelling, spelling, column.family)) != bare:
         return text
     return (is_qualified(text) and with_unit_inserted(text, spelling, column)) or short
+
+
+def is_known_unit(spelling: str, column: Column) -> bool:
+    is_known = parse_unit(spelling, column.family) or converts(spelling, column)
+    return bool(is_known) and " or " not in spelling
 
 
 def converts(unit: str, column: Column) -> bool:

@@ -42,8 +42,11 @@ _BEFORE_UNIT = re.compile(r"-(?=[^\W\d])| ?\[[a-z]\]")
 _LOOSE_POWER = re.compile(r"[ .]10(?:\^|(?=-))(?P<power>[-+]? ?\d{1,2}|\(-?\d{1,2}\))(?![.,]?\d)")
 _BRACKETED_POWER = re.compile(
     r""" [ ]?[(\[] (?:in[ ])?
-    (?:[x×*·][ ]?10\^? | 1[eE] | 10(?:\^|(?=-[1-9](?!\d)|-1\d[ ]?(?:M|mol)\b)))
-    (?P<power>[-+]?[ ]?\d{1,2})(?![.,]?\d) (?P<unit>(?:[^()\[\]]|\([^()]*\))*) [)\]]""",
+    (?: [x×*·][ ]?1(?P<zeros>0+|(?:[, ]000)+)(?![-+^])
+      | (?: [x×*·][ ]?10\^? | 1[eE]
+          | 10(?:\^|(?=-[1-9](?!\d) | -1\d[ ]?(?:M|mol)\b | [2-9][ ]M\^?-1)) )  # A lost caret.
+        (?P<power>[-+]?[ ]?\d{1,2})
+    )(?![.,]?\d) (?P<unit>(?:[^()\[\]]|\([^()]*\))*) [)\]]""",
     re.VERBOSE,
 )
 # HV0.5 names the load of a hardness test. Alone, HV372 is the hardness.
@@ -243,7 +246,8 @@ def _with_power_joined(text: str, position: int, scale: Scale) -> str:
             return text
     else:
         return text
-    return f"{text[: number.end]} × 10^{found['power']}{unit}{text[found.end() :]}"
+    power = found["power"] or found["zeros"].count("0")
+    return f"{text[: number.end]} × 10^{power}{unit}{text[found.end() :]}"
 
 
 def _single(text: str, number: Number, shape: Shape, scale: Scale) -> Amount | None:

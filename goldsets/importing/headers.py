@@ -21,7 +21,7 @@ from goldsets.headings import (
 from goldsets.importing.guesses import guess_columns, likeness
 from goldsets.importing.targets import Notes, Target
 from goldsets.qualifiers import is_qualified
-from goldsets.rows import BARE, bare_amount, under_heading, with_points
+from goldsets.rows import BARE, bare_amount, is_known_unit, under_heading, with_points
 from goldsets.sheets.decimals import Convention
 from topics.amounts import Amount, Scale, read_amount
 from topics.numbers import format_number
@@ -90,7 +90,7 @@ class Headers:
         in_wiki_units: bool = False,
     ) -> list[Row]:
         """One row for each of `rows`, which is empty if none of its cells is gold."""
-        for question in self.questions(rows, source):
+        for question in self.questions(rows, source).values():
             raise question
         notes.unknown_headers |= self.guesses(rows, needs_units=not in_wiki_units)
         numbers = (
@@ -140,25 +140,27 @@ class Headers:
                 )
         return cells
 
-    def questions(self, rows: Sequence[Row], source: object) -> list[InputError]:
-        """About the headers under which no number can be read without the user."""
-        asked = []
+    def questions(self, rows: Sequence[Row], source: object) -> dict[str, InputError]:
+        """For each header under which no number can be read without the user."""
+        asked = {}
         for header, cells in self._columns(rows).items():
             heading, profile = self.heading(header), self.target.profile
-            lacks_unit = heading and heading.unit == UNSTATED and f"[{UNSTATED}]" not in header
             if not heading:
                 if profile and self.is_mapped(header) and not self.target.takes_any_column:
                     name = self.parameter(header)
                     cause = f"The mapping gives {header} the column {name}, which the topic"
                     fix = did_you_mean(name, profile.by_name)
-                    asked.append(InputError(f"{cause} does not have.", fix=fix))
+                    asked[header] = InputError(f"{cause} does not have.", fix=fix)
             elif heading.power is not None:
                 if not self.is_mapped(header) or split_factor(self.parameter(header))[1] is None:
-                    asked.append(_which_way(header, heading, cells, source))
-            elif lacks_unit and any(map(bare_amount, cells)):
-                example = {header: f"{heading.column.name} [{heading.column.reply_unit}]"}
-                fix = f"Add it to the header, or pass a file as mapping=: {_json(example)}"
-                asked.append(InputError(f"{source}: {header} gives no unit.", fix=fix))
+                    asked[header] = _which_way(header, heading, cells, source)
+            elif (fault := _unit_fault(header, heading, rows)) and any(map(bare_amount, cells)):
+                example = _json({header: f"{heading.column.name} [{UNSTATED}]"})
+                asked[header] = InputError(
+                    f"{source}: {fault}.",
+                    fix=f"Give the header a unit that converts to {heading.column.unit}. Or write "
+                    f"it in place of the {UNSTATED}, and pass the file as mapping=: {example}",
+                )
         return asked
 
     def guesses(self, rows: Sequence[Row], *, needs_units: bool = True) -> dict[str, str | None]:
@@ -222,6 +224,17 @@ def _stated_unit(header: str, column: Column) -> str | None:
     """An unknown one is kept, so that it is refused and not taken for the gold's."""
     found = unit_within(header, column)
     return found[0] if found else split_unit(header)[1]
+
+
+def _unit_fault(header: str, heading: ColumnHeading, rows: Sequence[Row]) -> str | None:
+    """That of a whole column. Where each row has its own unit, a bad one is its line's fault."""
+    column, unit = heading.column, heading.unit
+    if unit == UNSTATED:
+        return None if f"[{UNSTATED}]" in header else f"{header} gives no unit"
+    if not unit or not column.unit or is_known_unit(unit, column):
+        return None
+    is_shared = all(header in row for row in rows)
+    return f"{header}: the header's unit {unit} is not known" if is_shared else None
 
 
 def _which_way(

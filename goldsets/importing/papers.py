@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from urllib.parse import unquote
 
 from chembase.errors import InputError
+from goldsets.sheets.grid import Linked
 from topics.profile import loose_name
 
 ROLES = {
@@ -25,7 +26,10 @@ _AFTER_DOI_IN_URL = re.compile(r"(?:/(?:full|abstract|e?pdf|meta|html|suppl_file
 _NEXT_DOI = re.compile(r"(?<=[,;])(?=(?:https?://|doi:|10\.\d{4,}/))", re.I)
 _OPENERS = {")": "(", "]": "[", ">": "<"}
 _DASHES = str.maketrans(dict.fromkeys("‐‑‒–−", "-") | dict.fromkeys("\u00ad\u200b"))
-_SOURCE = re.compile(r"\b(?:ref(?:erence)?|citation|source|article|study|literatur\w*|quelle)\b")
+_SOURCE = re.compile(
+    r"ref(?:erence)?|citation|source|article|study|literatur\w*|quelle|author|pmid|link|url"
+)
+_REMARK = re.compile(r"\[\d+\]$|\^.*|[,;][A-Z]?[a-z]{3}.*")  # As in 10.1000/a,Table 2.
 
 
 @dataclass
@@ -63,7 +67,7 @@ def find_dois(text: str) -> list[str]:
         return _AFTER_DOI_IN_URL.sub("", unquote(re.split("[?#]", link[0])[0]))
 
     text = _URL.sub(bare_link, _NEXT_DOI.sub(" ", text[:2000].translate(_DASHES)))
-    found = (_trimmed(doi) for doi in _DOI.findall(text))
+    found = (_trimmed(_REMARK.sub("", doi)) for doi in _DOI.findall(text))
     return list({doi.casefold(): doi for doi in found if not doi.endswith("/")}.values())
 
 
@@ -71,6 +75,13 @@ def find_doi(text: str) -> str | None:
     """The one DOI in a text."""
     found = find_dois(text)
     return found[0] if len(found) == 1 else None
+
+
+def with_link_followed(cell: str) -> str:
+    """Where a hyperlink leads, if only that tells the DOI."""
+    if isinstance(cell, Linked) and not find_dois(cell) and find_doi(cell.target):
+        return cell.target
+    return cell
 
 
 def guess_role(header: str, cells: Sequence[str]) -> str | None:

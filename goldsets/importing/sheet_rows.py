@@ -19,6 +19,7 @@ from topics.amounts import Amount
 from topics.cells import read_cell
 from topics.names import Name
 from topics.profile import Column, Row, loose_name
+from topics.units import parse_unit
 
 _MOST_QUOTED = 3
 
@@ -64,15 +65,17 @@ def read_experiments(
 
 def gold_rows(table: Rows, headers: Headers, notes: Notes, faults: Faults) -> list[Row]:
     """One for each of the table's rows. It is empty if that has a fault, or no cell of gold."""
-    for question in headers.questions(table.rows, table.sheet):
+    questions = headers.questions(table.rows, table.sheet)
+    for question in questions.values():
         faults.ask(question)
     if any(row.get("") for row in table.rows):
         notes.skip(table.sheet, "a column has values but no header")
     rows = []
     for place, row in zip(table.places, table.rows, strict=True):
         _check_cells(row, headers, place, faults)
+        clear = {header: text for header, text in row.items() if header not in questions}
         try:
-            rows.append({} if place in faults.lines else headers.row(row, str(place), notes))
+            rows.append({} if place in faults.lines else headers.row(clear, str(place), notes))
         except InputError as error:
             faults.add_error(place, error)
             rows.append({})
@@ -101,11 +104,19 @@ def _check_cells(row: Row, headers: Headers, place: Place, faults: Faults) -> No
 def _unfit_units(table: Rows, headers: Headers) -> Iterator[str]:
     for header in dict.fromkeys(h for row in table.rows for h in row if is_number(row[h])):
         heading = headers.heading(header)
-        if not heading or not heading.column.unit or heading.unit in (None, UNSTATED):
+        if not heading or not heading.unit or heading.unit == UNSTATED:
             continue
-        if not converts(heading.unit or "", heading.column):
+        column, unit = heading.column, heading.unit
+        if not column.unit:
+            is_order = column.kind == "ratio" and ":" in unit
+            if is_order or parse_unit(unit) not in (None, parse_unit("%"), parse_unit("M-1")):
+                yield (
+                    f"{table.sheet}: the {unit} in {header} is passed over. Check that its "
+                    f"numbers are the {column.description or column.name}."
+                )
+        elif not converts(unit, column):
             yield (
-                f"{table.sheet}: the unit of {header} does not convert to {heading.column.unit}. "
+                f"{table.sheet}: the unit of {header} does not convert to {column.unit}. "
                 "Its numbers keep it, and match only in such a unit."
             )
 

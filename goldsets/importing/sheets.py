@@ -9,7 +9,7 @@ from chembase.errors import InputError, did_you_mean
 from chemwiki.page_contents import PublicationContents
 from goldsets.gold import bare_doi
 from goldsets.importing.headers import Headers
-from goldsets.importing.papers import WRITE_A_DOI, Papers, find_doi, guess_role
+from goldsets.importing.papers import WRITE_A_DOI, Papers, find_doi, guess_role, with_link_followed
 from goldsets.importing.sheet_rows import (
     gold_rows,
     is_extracted,
@@ -20,6 +20,7 @@ from goldsets.importing.sheet_rows import (
 from goldsets.importing.targets import Draft, Incoming, Notes, Target, Targets
 from goldsets.importing.wiki_pages import prose
 from goldsets.sheets import workbook
+from goldsets.sheets.asides import is_footnote
 from goldsets.sheets.decimals import DecimalMark
 from goldsets.sheets.experiments import Experiments, Rows, read_grids
 from goldsets.sheets.faults import Faults, Place
@@ -136,7 +137,7 @@ class SheetSource:
             roles = {role_of(header, headers) for row in table.rows[:1] for header in row}
             others = dict.fromkeys(h for row in data for h in row if h and not headers.heading(h))
             for header in () if "doi" in roles else others:
-                cells = [text for row in data if (text := row.get(header))]
+                cells = [with_link_followed(text) for row in data if (text := row.get(header))]
                 role = cells and not headers.is_mapped(header) and guess_role(header, cells)
                 role = None if role == "paper" and self.doi else role
                 if role and ("title" if role == "paper" else role) not in roles:
@@ -152,7 +153,7 @@ class SheetSource:
             if any(role_of(header, headers) for row in table.rows[:1] for header in row):
                 continue
             for header, guess in guesses.items():
-                cells = {text for row in table.rows if (text := row.get(header))}
+                cells = {with_link_followed(row[header]) for row in table.rows if row.get(header)}
                 if guess == "doi":
                     if {(find_doi(c) or c).casefold() for c in cells} - {self.doi.casefold()}:
                         return header
@@ -184,14 +185,17 @@ class _Sorter:
     rows: dict[_Paper, list[Row]] = field(default_factory=dict)
     _earlier: dict[tuple[_Paper, frozenset[tuple[str, str]]], str] = field(default_factory=dict)
     """The sheet on which each row stood first."""
+    _unheaded: dict[str, Place] = field(default_factory=dict)
+    """By sheet, the first row that has neither a column for its paper nor a DOI above it."""
 
     def add(self, table: Rows) -> None:
         read = gold_rows(_data(table, self.headers), self.headers, self.notes, self.faults)
         left_out: dict[str, list[int]] = defaultdict(list)
         paper, widest = None, max(map(len, read), default=0)
+        headings = _doi_lines(table, self.headers)
         for place, line, row in zip(table.places, table.rows, read, strict=True):
             try:
-                paper = self._paper(line, place, table, above=paper)
+                paper = self._paper(line, place, headings, above=paper)
             except InputError as error:
                 paper = None
                 if row or place in self.faults.lines:
@@ -200,7 +204,7 @@ class _Sorter:
                 continue
             if not row or not paper:
                 left_out["no value in any column of the topic"].append(place.line)
-            elif (
+            elif place.line in headings or (
                 widest > 2
                 and sum(map(bool, line.values())) == 1
                 and not any(map(is_number, line.values()))
@@ -218,9 +222,11 @@ class _Sorter:
         for why, numbers in left_out.items():
             self.notes.skip(f"{table.sheet}: {lines_named(numbers)}", why)
 
-    def _paper(self, line: Row, place: Place, table: Rows, above: _Paper | None) -> _Paper:
+    def _paper(
+        self, line: Row, place: Place, headings: Mapping[int, str], above: _Paper | None
+    ) -> _Paper:
         roles = {h: role for h in line if (role := role_of(h, self.headers))}
-        given = {role: line[header] for header, role in roles.items() if line[header]}
+        given = {role: with_link_followed(line[h]) for h, role in roles.items() if line[h]}
         if named := self.papers.named(given.get("doi", ""), given.get("title", ""), place):
             return named
         choices, doi = self.source.choices, self.source.doi
@@ -231,9 +237,23 @@ class _Sorter:
             raise InputError(
                 f"{place}: no publication is named.", fix=f"Give each row its DOI{ways}."
             )
-        titles = (note.text for note in reversed(table.notes) if note.number < place.line)
-        doi = doi or next(filter(None, map(find_doi, titles)), "")
+        doi = doi or headings.get(max((n for n in headings if n <= place.line), default=0), "")
+        if not doi:
+            self._unheaded.setdefault(place.sheet, place)
+        elif first := self._unheaded.get(place.sheet):
+            cause = f"{first} has no DOI above it, while later rows have."
+            self.faults.ask(InputError(cause, fix="Put each DOI above its rows, or in a column."))
         return self.papers.named(doi, "", place) or ("", self.source.path.stem)
+
+
+def _doi_lines(table: Rows, headers: Headers) -> dict[int, str]:
+    """The DOIs that stand on a line of their own, by its number. A footnote cites other work."""
+    texts = {note.number: note.text for note in table.notes if not is_footnote(note)}
+    for place, row in zip(table.places, table.rows, strict=True):
+        filled = [header for header, text in row.items() if text]
+        if len(filled) == 1 and not role_of(filled[0], headers):
+            texts[place.line] = row[filled[0]]
+    return {number: doi for number, text in texts.items() if (doi := find_doi(text))}
 
 
 def _data(table: Rows, headers: Headers) -> Rows:

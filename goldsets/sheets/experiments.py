@@ -16,10 +16,12 @@ from goldsets.sheets.header_lines import NameOf
 from goldsets.sheets.layout import IsLikely, Table, lay_out, names_run_down
 from goldsets.sheets.spreadsheet import QUOTE_IT, named_twice, read_csv
 from goldsets.sheets.unit_places import HeadingOf, headers_with_units, unit_columns, unit_of_row
+from goldsets.sheets.value_parts import with_columns_joined, with_footnotes_applied
 from topics.profile import Column, Row
 
 _DITTO = re.compile(r"""["“”„〃]|''|-"-|ditto|dito|same as above|as above""", re.I)
 _RATIO_AS_TIME = re.compile(r"0?(\d+):0?(\d+):00(?: AM)?|0(\d):0?(\d+)|(\d+):0(\d)")
+_SHARE_OF_A_DAY = re.compile(r"0[.,]\d{6,}")
 _ACCOUNTANTS_MINUS = re.compile(r"\( ?[\d.]+ ?\)|[\d.]+[-−]")
 _NEVER_NEGATIVE = ("concentration", "association", "time", "wavelength", "frequency", "percent")
 _NO_TABLE = "it has no header with columns of the topic"
@@ -88,8 +90,10 @@ def find_experiments(
     for (table, notes), main in zip(tables, is_main, strict=True):
         if main:
             said = [*legends, *_notes_about(table, notes), *table.grid.comments]
-            headers = headers_with_units(table, said, heading_of, found.warnings)
-            found.tables.append(_rows(table, headers, notes, heading_of, found.faults))
+            whole = with_columns_joined(table, heading_of)
+            whole, said = with_footnotes_applied(whole, said, heading_of, found.warnings)
+            headers = headers_with_units(whole, said, heading_of, found.warnings)
+            found.tables.append(_rows(whole, headers, notes, heading_of, found.faults))
         elif len(table.headers) <= COLUMNS.most:
             headers = [header.text for header in table.headers]
             found.foreign.append(_rows(table, headers, notes, lambda _: None, Faults()))
@@ -205,14 +209,24 @@ def _rows(
         for position, (header, text) in enumerate(zip(headers, cells, strict=True)):
             if position in units and text:
                 header, text = unit_of_row(header, text, cells[units[position]], heading_of)
-            if position in ratios and (time := _RATIO_AS_TIME.fullmatch(text)):
-                text = ":".join(filter(None, time.groups()))
+            text = _typed_ratio(text) if position in ratios else text
             if position not in units.values() and (text or header):
                 row[header] = text
         found.rows.append(row)
         found.places.append(where)
         before = cells
     return found
+
+
+def _typed_ratio(text: str) -> str:
+    """Excel takes 1:2 for a time, and saves that as 01:02 or as the share of a day."""
+    if time := _RATIO_AS_TIME.fullmatch(text):
+        return ":".join(filter(None, time.groups()))
+    if _SHARE_OF_A_DAY.fullmatch(text):
+        minutes = float(text.replace(",", ".")) * 24 * 60
+        if abs(minutes - round(minutes)) < 0.002 and 0 < round(minutes) % 60 < 5:
+            return "{}:{}".format(*divmod(round(minutes), 60))
+    return text
 
 
 def _own(text: str, above: str, is_numeric: bool) -> str:

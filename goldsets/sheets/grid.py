@@ -21,6 +21,18 @@ class Merged(str):
     """The text of a cell further left that is merged over this one."""
 
 
+class Linked(str):
+    """The text of a cell that is a hyperlink."""
+
+    target = ""
+
+    @classmethod
+    def to(cls, target: str, text: str) -> "Linked":
+        linked = cls(text)
+        linked.target = target
+        return linked
+
+
 @dataclass(frozen=True)
 class Line:
     """A filled line of a grid."""

@@ -45,14 +45,14 @@ def continues_header(line: Line, header: Line, numeric: Set[int]) -> bool:
     if not own or is_units_line(Line(0, [own.get(n, "") for n in range(max(own) + 1)]), numeric):
         return True
     own = {n: text for n, text in own.items() if not _FILLER.fullmatch(text)}
-    if not own or any(map(is_number, own.values())):
-        return not own
+    is_part = any(n not in header.filled for n in own)
+    has_names = bool(header.filled.keys() - numeric)  # A row would then name its compound.
+    if not own or any(map(is_number, own.values())):  # As 298 K and 310 K under one Ka.
+        return not own or (is_part and has_names and len(own) > 1 and own.keys() <= numeric)
     if any(n in numeric and _describes(text) for n, text in own.items()):
         return True
-    is_part = any(n not in header.filled for n in own)
     is_bracketed = all(map(_BRACKETED.fullmatch, own.values()))
-    # A row would name its compound.
-    is_nameless = bool(header.filled.keys() - numeric) and all(map(str.isalpha, own.values()))
+    is_nameless = has_names and all(map(str.isalpha, own.values()))
     return (is_part or is_bracketed or is_nameless) and all(
         n in numeric or n not in header.filled for n in own
     )

@@ -11,6 +11,7 @@ _CONDITION = re.compile(r"\[([<>]=?|=)(-?\d*\.?\d+)\]")
 _COMPARISONS = {
     "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "=": operator.eq,
 }  # fmt: skip
+_CURRENCY = re.compile(r"\[\$(.*?)(?:-[\dA-F]{3,}|-[a-z]+-\w+)?\]")  # Any text may be one.
 _ABBREVIATED = re.compile(r"k|K|M|Mio\.?|Tsd\.?|")
 
 
@@ -34,6 +35,17 @@ def as_shown(value: float, number_format: str) -> StoredNumber:
     return StoredNumber(f"{before}{value:.15g} {after}".strip())
 
 
+def text_as_shown(text: str, number_format: str) -> str:
+    """
+    >>> text_as_shown("<2", '0" mM";;;@" mM"')
+    '<2 mM'
+    """
+    tokens = _TOKEN.findall(number_format) if "@" in number_format else []
+    if not text or "@" not in tokens:
+        return text
+    return f"{text} {_literal(tokens[tokens.index('@') + 1 :])}".strip()
+
+
 def _section(value: float, tokens: list[str]) -> list[str]:
     """A format has sections for positive numbers, negative ones and zero, or for conditions."""
     sections: list[list[str]] = [[]]
@@ -52,5 +64,6 @@ def _section(value: float, tokens: list[str]) -> list[str]:
 
 
 def _literal(tokens: list[str]) -> str:
+    tokens = [_CURRENCY.sub(r'"\1"', token) for token in tokens]
     shown = (t.strip('"').removeprefix("\\") for t in tokens if t[0] not in "_*[.,")
     return "".join(shown).strip(" +$€£")

@@ -1,18 +1,17 @@
 """Excel workbooks, read as the cells that their author sees."""
 
-import datetime
 import re
 import warnings
 import zipfile
 import zlib
-from itertools import groupby, product
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 from chembase.errors import InputError
 from chembase.limits import WORKBOOK_CELLS
-from goldsets.sheets.grid import DATE, NO_RESULT, Grid, Line, Merged, StoredNumber
-from goldsets.sheets.number_formats import as_shown
+from goldsets.sheets.cell_text import cell_text
+from goldsets.sheets.grid import Grid, Line, Merged, StoredNumber
 from goldsets.sheets.workbook_parts import without_empty_cells
 
 SUFFIXES = (".xlsx", ".xlsm")
@@ -61,7 +60,7 @@ def _grid(sheet: Any, formulas: Any, path: Path, spanned: int) -> Grid:
     cells, sums, struck, comments = {}, set(), [], []
     for place, cell in sorted(sheet._cells.items()):  # iter_rows would make the empty ones.
         source = formulas.cell(*place)
-        text = _text(cell, source)
+        text = cell_text(cell, source)
         if text and cell.font.strike and not isinstance(cell.value, list):
             struck.append(cell.row)
         elif text:
@@ -90,41 +89,3 @@ def _grid(sheet: Any, formulas: Any, path: Path, spanned: int) -> Grid:
         comments=comments,
         creator=sheet.parent.properties.creator or "",
     )
-
-
-def _text(cell: Any, source: Any) -> str:
-    value = cell.value
-    if value is None and source.data_type == "f" and cell.data_type == "n":
-        return NO_RESULT
-    if isinstance(value, list):
-        return _rich_text(value, bool(cell.font.strike))
-    if isinstance(value, datetime.time | datetime.timedelta):
-        return _typed_ratio(value)
-    if isinstance(value, datetime.date):
-        return f"{DATE}{value:%Y-%m-%d}"
-    if isinstance(value, bool) or not isinstance(value, int | float):
-        return "" if value is None else str(value).strip()
-    return as_shown(value, cell.number_format)
-
-
-def _rich_text(runs: list[Any], is_struck: bool) -> str:
-    """With a caret before what is raised, and without what is struck through."""
-    fonts = ((str(run), getattr(run, "font", None)) for run in runs)
-    kept = [
-        (text, bool(font and font.vertAlign == "superscript"))
-        for text, font in fonts
-        if not (font.strike if font else is_struck)
-    ]
-    parts = []
-    for is_raised, group in groupby(kept, key=lambda run: run[1]):
-        text = "".join(text for text, _ in group)
-        parts.append(re.sub(r"^\s*(?=[^\s°])", "^", text) if is_raised else text)
-    return "".join(parts).strip()
-
-
-def _typed_ratio(value: datetime.time | datetime.timedelta) -> str:
-    """Excel takes 4:1 for a time of day."""
-    if isinstance(value, datetime.time):
-        value = datetime.timedelta(hours=value.hour, minutes=value.minute, seconds=value.second)
-    minutes, seconds = divmod(round(value.total_seconds()), 60)
-    return ":".join(map(str, (*divmod(minutes, 60), *([seconds] if seconds else []))))

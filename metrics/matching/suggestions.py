@@ -17,6 +17,8 @@ _LONGEST_NAME = 200
 # A dash parts Ni-YSZ, but neither N-methylglycine nor CB-7. A comma parts no 2,6-lutidine.
 _BETWEEN_COMPONENTS = re.compile(
     r"[+/;&@]|,\s|\s(?:and|with|plus|in|on|containing)\s|(?<=\w\w)[-–:](?=\d*[A-Z])"
+    # A formula explains a word, as in ceria (CeO2), but is added to an abbreviation: TMB (H2O2).
+    r"|(?<=[A-Z]{2})\s[(\[]?(?=(?:[A-Z][a-z]?\d*){2,}(?<=\d)[)\]]?$)"
 )
 
 

@@ -75,6 +75,7 @@ either_format = pytest.mark.parametrize("save", [as_csv, as_workbook])
         '"Concentrations in mM, temperatures in °C"\n{names}\n{row}',
         "{names}\n{row}\n\nNote: host conc is given in mM. Temperature (°C) of the bath.",
         "host,guest,host conc mM,temperature_C\n{row}",
+        "host,guest,host conc（mM）,temperature\n,,,（℃）\n{row}",
         "HOST,GUEST,HOST CONC [MM],TEMPERATURE [°C]\n{row}",
         'host,guest,"host conc\n(mM)ᵃ",temperature / °C*\n{row}',
         "host,guest,host conc,unit,temperature,unit\nCB8,G1,4,mM,30,°C",
@@ -174,6 +175,68 @@ def test_superscripts_and_strokes_keep_their_meaning():
     assert "line 5: they are struck through" in done.skipped
 
 
+def styled(text, **font):
+    return TextBlock(InlineFont(**font), text)
+
+
+@pytest.mark.parametrize(
+    ("header", "cell", "style", "gold"),
+    [
+        (CellRichText("kd (", styled("m", rFont="Symbol"), "M)"), 4, {}, "4e-6"),
+        ("kd", "4 mM", {"font": Font(name="Symbol")}, "4e-6"),
+        ("kd", "4 \uf06dM", {}, "4e-6"),
+        ("kd", 4, {"number_format": "#,##0.00 [$µM-407]"}, "4e-6"),
+        ("kd", "<4", {"number_format": '@" µM"'}, "<4e-6"),
+        ("ka", CellRichText("40 ", styled("+", u="single"), " 2"), {}, "40 ± 2"),
+        ("ka", CellRichText("4 × 10", styled("3 a", vertAlign="superscript")), {}, "4000"),
+        (
+            "temperature",
+            CellRichText("30 ", styled("0", vertAlign="superscript"), "C"),
+            {},
+            "303.15",
+        ),
+    ],
+)
+def test_a_cell_is_read_as_its_fonts_and_format_show_it(header, cell, style, gold):
+    def change(sheet):
+        sheet["B1"], sheet["B2"] = header, cell
+        for name, value in style.items():
+            setattr(sheet["B2"], name, value)
+
+    [row] = Import(as_workbook("host\nCB8", change=change)).rows
+    assert [*row.values()] == ["CB8", gold]
+
+
+@either_format
+@pytest.mark.parametrize(
+    ("text", "gold"),
+    [
+        ("host,kd (mM)\nCB8,2\nCB6,3^a\n^a In µM.", ["0.002", "3e-6"]),
+        ("host,kd\nCB8,2\nCB6,3*\n* Kd is given in nM", ["2", "3e-9"]),
+        ("host,kd (mM)\nCB8,2\nCB6,3 [a]\n[a] In 10 mM buffer.", ["0.002", "0.003"]),
+        ("host,relation,kd,unit\nCB8,'>',2,mM\nCB6,'=',3,µM", [">0.002", "3e-6"]),
+        ("host,kd,exponent\nCB8,2,-3\nCB6,3,", ["0.002", "3"]),
+    ],
+)
+def test_a_part_of_a_value_may_stand_outside_its_cell(save, text, gold):
+    assert [row["kd"] for row in Import(save(text)).rows] == gold
+
+
+@either_format
+def test_conditions_under_a_header_are_no_experiment(save):
+    done = Import(save("host,guest,ka,\n,,298 K,310 K\nCB8,G1,700,500"))
+    assert done.rows == [PAIR] and [*done.notes.unknown_headers] == ["ka 298 K", "ka 310 K"]
+
+
+def test_a_header_without_a_known_unit_is_asked_about_once():
+    path = as_csv("host,Ka (NMR)\nCB8,7\nCB6,9")
+    with pytest.raises(InputError) as asked:
+        Import(path, skip_bad=True)
+    assert "line" not in asked.value.cause and "--skip-bad" not in asked.value.fix
+    mapping = json.loads(asked.value.fix.rpartition("=: ")[2].replace("?", "mM-1"))
+    assert [row["ka"] for row in Import(path, mapping=mapping).rows] == ["7000", "9000"]
+
+
 @pytest.mark.parametrize(
     "header",
     [
@@ -219,6 +282,9 @@ def test_no_factor_is_passed_over(text, profile, mapping):
         "Mean ± SD,,395",
         "CB6,Average,90",
         "Geometric mean,,251",
+        "Moyenne,,395",
+        ",,790",
+        "CB6,Ave.,90\nCB6,SD,4",
         "\nLigand,Receptor,Method\nG3,CB7,NMR",
         "Total (2 hosts),,790\nSD,,431",
         "\nAbbreviations\nCB8,cucurbit[8]uril\nG1,viologen",
@@ -243,6 +309,11 @@ def test_an_odd_row_is_still_a_row(save, row):
         assert len(done.rows) == 3 and not done.skipped
 
 
+def test_rows_without_numbers_may_end_a_table():
+    done = Import(as_csv(f"{BOUND_LINES}\nCB7,G1,\nCB7,G3,"))
+    assert len(done.rows) == 4 and not done.skipped
+
+
 def test_a_formula_over_a_column_needs_no_label():
     assert Import(as_workbook(f"{BOUND_LINES},,=AVERAGE(C2:C3)")).rows == BOUND
 
@@ -263,8 +334,8 @@ def test_each_table_is_read_under_its_own_header(save, text):
 
 
 def test_a_ratio_that_excel_saved_as_a_time_is_read_as_typed():
-    rows = Import(as_csv("host,guest_host_ratio\nCB8,01:02\nCB6,2:01:00")).rows
-    assert [row["guest_host_ratio"] for row in rows] == ["1:2", "2:1"]
+    rows = Import(as_csv("host,guest_host_ratio\nCB8,01:02\nCB6,2:01:00\nCB7,0.042361111")).rows
+    assert [row["guest_host_ratio"] for row in rows] == ["1:2", "2:1", "1:1"]
 
 
 def test_other_sheets_add_only_their_experiments():
@@ -374,6 +445,12 @@ def test_what_may_be_an_oversight_is_pointed_out():
     assert "ka (M) does not convert to M-1" in unit and "line 3: host is empty" in gap
 
 
+def test_what_a_header_says_of_a_column_without_a_unit_is_pointed_out():
+    order, unit = Import(as_csv("guest_host_ratio (H:G),logka (mM-1)\n1:2,3")).notes.warnings
+    assert "H:G" in order and "guest first" in order and "mM-1" in unit
+    assert not Import(as_csv("host,logka (M-1)\nCB8,3")).notes.warnings
+
+
 def test_a_guess_does_not_supply_a_unit():
     path = as_csv("host,guest,Temp\nCB8,G1,30")
     assert Import(path).notes.unknown_headers == {"Temp": "temperature [?]"}
@@ -395,6 +472,23 @@ def test_a_doi_above_a_table_names_its_paper():
     assert [*Import(as_csv(text), doi="").papers] == ["10.5000/a", "10.5000/b"]
 
 
+def test_a_doi_on_a_line_of_its_own_heads_the_rows_below_it():
+    text = "host,ka\n10.5000/a\nCB8,7\n* As in 10.5000/c\nCB7,8\nRoe 2019 (10.5000/b)\nCB6,9"
+    papers = Import(as_csv(text), doi="").papers
+    assert {doi: len(rows) for doi, rows in papers.items()} == {"10.5000/a": 2, "10.5000/b": 1}
+    below = "host,ka\nCB8,7\nSource: 10.5000/a\n\nhost,ka\nCB6,9\nSource: 10.5000/b"
+    with pytest.raises(InputError, match="line 2 has no DOI above it"):
+        Import(as_csv(below), doi="", skip_bad=True)
+
+
+def test_a_hyperlink_gives_the_doi_that_its_text_lacks():
+    def change(sheet):
+        sheet["A2"].hyperlink = sheet["A3"].hyperlink = "https://doi.org/10.5000/a"
+
+    path = as_workbook("Link,host,ka\nhere,CB8,7\n10.5000/b,CB6,9", change=change)
+    assert [*Import(path, doi="", use_guesses=True).papers] == ["10.5000/a", "10.5000/b"]
+
+
 @pytest.mark.parametrize(
     ("text", "dois"),
     [
@@ -406,6 +500,7 @@ def test_a_doi_above_a_table_names_its_paper():
             ["10.5000/(SICI)1(1)3:1<5::AID-A5>3.0.CO;2-X"],
         ),
         ("10.5000/a;10.5000/b", ["10.5000/a", "10.5000/b"]),
+        ("10.5000/a,Table 2 and 10.5000/b[12]", ["10.5000/a", "10.5000/b"]),
         ("Roe 2019", []),
     ],
 )
