@@ -92,7 +92,7 @@ def _check_cells(row: Row, headers: Headers, place: Place, faults: Faults) -> No
         ):
             continue
         column = heading.column if heading and heading.column.numeric else None
-        if lost := lost_value(text, is_numeric=bool(column)):
+        if lost := lost_value(text, column):
             faults.add(place, f", {header}: {lost[0]}", lost[1])
         elif column and not text[0].isdigit():
             named = headers.heading(text)

@@ -77,13 +77,17 @@ def has_ambiguous_number(text: str) -> bool:
     return any(_EITHER.fullmatch(number) for number in _MARKED.findall(text))
 
 
+def is_small(column: Column) -> bool:
+    """No logarithm or yield reaches a thousand."""
+    return bool(_LOGARITHM.match(column.name)) or column.family == "percent"
+
+
 def _decimal_mark(number: re.Match[str], column: Column | None) -> str | None:
     """The decimal mark of whoever wrote the number, if the number tells."""
     marks = re.findall("[.,]", number[0])
     if marks[1:]:
         grouped = _GROUPED.fullmatch(number[0])
         return _OTHER[grouped[1]] if grouped else None
-    # Nobody groups the digits before an exponent, and no logarithm or yield reaches a thousand.
-    is_small = column and (_LOGARITHM.match(column.name) or column.family == "percent")
-    is_sure = is_small or _EXPONENT.match(number.string, number.end())
+    # Nobody groups the digits before an exponent.
+    is_sure = (column and is_small(column)) or _EXPONENT.match(number.string, number.end())
     return str(marks[0]) if is_sure or not _EITHER.fullmatch(number[0]) else None

@@ -15,12 +15,19 @@ from goldsets.sheets.grid import Grid, Line, Merged, is_number, lines_named
 from goldsets.sheets.header_lines import NameOf
 from goldsets.sheets.layout import IsLikely, Table, lay_out, names_run_down
 from goldsets.sheets.spreadsheet import QUOTE_IT, named_twice, read_csv
-from goldsets.sheets.unit_places import HeadingOf, headers_with_units, unit_columns, unit_of_row
+from goldsets.sheets.unit_places import (
+    HeadingOf,
+    headers_with_units,
+    notes_beside,
+    unit_columns,
+    unit_of_row,
+)
 from goldsets.sheets.value_parts import with_columns_joined, with_footnotes_applied
 from topics.profile import Column, Row
 
 _DITTO = re.compile(r"""["“”„〃]|''|-"-|ditto|dito|same as above|as above""", re.I)
 _RATIO_AS_TIME = re.compile(r"0?(\d+):0?(\d+):00(?: AM)?|0(\d):0?(\d+)|(\d+):0(\d)")
+_SPLIT_NUMBER = re.compile(r",[1-9]\d{0,2},\d{3}[,.]")
 _SHARE_OF_A_DAY = re.compile(r"0[.,]\d{6,}")
 _ACCOUNTANTS_MINUS = re.compile(r"\( ?[\d.]+ ?\)|[\d.]+[-−]")
 _NEVER_NEGATIVE = ("concentration", "association", "time", "wavelength", "frequency", "percent")
@@ -90,6 +97,7 @@ def find_experiments(
     for (table, notes), main in zip(tables, is_main, strict=True):
         if main:
             said = [*legends, *_notes_about(table, notes), *table.grid.comments]
+            said += notes_beside(table, heading_of)
             whole = with_columns_joined(table, heading_of)
             whole, said = with_footnotes_applied(whole, said, heading_of, found.warnings)
             headers = headers_with_units(whole, said, heading_of, found.warnings)
@@ -198,9 +206,10 @@ def _rows(
     headings = enumerate(map(heading_of, headers))
     ratios = {n for n, heading in headings if heading and heading.column.kind == "ratio"}
     found, before = Rows(place, [], [], notes), [""] * len(headers)
+    is_even = table.grid.separator == "," and any(len(n.cells) == len(headers) for n in table.lines)
     for line in table.lines:
         where = Place(place, line.number)
-        if any(line.cells[len(headers) :]):
+        if any(line.cells[len(headers) :]) or (is_even and _splits_a_number(line, len(headers))):
             cause = f" has {len(line.cells)} cells under a header of {len(headers)}"
             faults.add(where, cause, QUOTE_IT)
             continue
@@ -209,7 +218,7 @@ def _rows(
         for position, (header, text) in enumerate(zip(headers, cells, strict=True)):
             if position in units and text:
                 header, text = unit_of_row(header, text, cells[units[position]], heading_of)
-            text = _typed_ratio(text) if position in ratios else text
+            text = _ratio_from_time(text) if position in ratios else text
             if position not in units.values() and (text or header):
                 row[header] = text
         found.rows.append(row)
@@ -218,7 +227,12 @@ def _rows(
     return found
 
 
-def _typed_ratio(text: str) -> str:
+def _splits_a_number(line: Line, width: int) -> bool:
+    """Whether 1,200 without quotes may have pushed an empty cell past the header's end."""
+    return len(line.cells) > width and bool(_SPLIT_NUMBER.search(",".join(["", *line.cells])))
+
+
+def _ratio_from_time(text: str) -> str:
     """Excel takes 1:2 for a time, and saves that as 01:02 or as the share of a day."""
     if time := _RATIO_AS_TIME.fullmatch(text):
         return ":".join(filter(None, time.groups()))

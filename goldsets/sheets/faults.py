@@ -5,7 +5,9 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from chembase.errors import InputError
+from goldsets.sheets.decimals import is_small
 from goldsets.sheets.grid import DATE, NO_RESULT, lines_named
+from topics.profile import Column
 
 _MONTH = (
     r"(?:Jan|Feb|M[aä]r|Mrz|Apr|Ma[yi]|Ju[nl]|Aug|Sep|O[ck]t|Nov|De[cz])"
@@ -19,6 +21,7 @@ _LOST_NUMBER = re.compile(
     r"|(?:[0-3]?\d(?P<mark>[-./])[0-3]?\d(?P=mark)(?:19|20)\d\d|[0-3]\d[./][0-3]\d[./]\d\d"
     r"|(?:19|20)\d\d[-/][01]\d[-/][0-3]\d)(?:[ T]\d\d?:\d\d.*)?"
 )
+_DAY_NUMBER = re.compile(r"4[3-9]\d{3}")  # A date of these years, formatted as a number again.
 _MOST_SPELT_OUT = 40
 
 
@@ -67,14 +70,18 @@ class Faults:
         return InputError("\n".join((*self.questions, *causes)), fix="\n".join(filter(None, fixes)))
 
 
-def lost_value(text: str, *, is_numeric: bool) -> tuple[str, str] | None:
-    """The cause and the fix, for a cell that no longer holds what was typed into it."""
+def lost_value(text: str, numbers: Column | None) -> tuple[str, str] | None:
+    """The cause and the fix, for a cell that no longer holds what was typed into it.
+
+    `numbers` is its column, if that is one of numbers.
+    """
     if text == NO_RESULT:
         return "the formula has no stored result", "Open the workbook and save it."
     if (
         text.startswith(DATE)
         or _LOST.fullmatch(text)
-        or (is_numeric and _LOST_NUMBER.fullmatch(text))
+        or (numbers and _LOST_NUMBER.fullmatch(text))
+        or (numbers and is_small(numbers) and _DAY_NUMBER.fullmatch(text))
     ):
         fix = "Format the column as text, and type the value again."
         return f"Excel has turned the value into {text}", fix

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 
+from chembase.limits import COLUMNS
 from goldsets.headings import (
     UNSTATED,
     ColumnHeading,
@@ -70,12 +71,14 @@ def headers_with_units(
 def unit_columns(table: Table, heading_of: HeadingOf) -> dict[int, int]:
     """For a column of numbers, the position of the column that gives each row's unit."""
     texts, found = [header.text for header in table.headers], dict[int, int]()
+    margin = _margin(table, heading_of)
     for position, text in enumerate(texts):
         cells = [cell for line in table.lines if (cell := line.filled.get(position))]
         units = [unit for cell in cells if (unit := as_unit(cell))]
         is_called_so = bool(_UNIT_HEADER.search(text))
         # Letters such as A and C are also labels, so only a longer unit tells by itself.
         tells = len(units) == len(cells) and any(u[1:] and not is_number(u) for u in units)
+        tells = tells and position < margin
         if heading_of(text) or not cells or not (is_called_so or tells):
             continue
         stem = _stem(_UNIT_HEADER.sub("", text))
@@ -85,6 +88,22 @@ def unit_columns(table: Table, heading_of: HeadingOf) -> dict[int, int]:
             named = _served(position, stem, units, [(n, texts[n]) for n in numbers], heading_of)
         found |= dict.fromkeys(named, position) if is_called_so or units else {}
     return found
+
+
+def notes_beside(table: Table, heading_of: HeadingOf) -> list[str]:
+    """The lines of a legend to the right of the table."""
+    margin = _margin(table, heading_of)
+    beside = ([cell for cell in line.cells[margin:] if cell] for line in table.lines)
+    return [" | ".join(cells) for cells in beside if cells[1:]][: COLUMNS.most]
+
+
+def _margin(table: Table, heading_of: HeadingOf) -> int:
+    """The first empty column after the topic's last."""
+    last = max((n for n, h in enumerate(table.headers) if heading_of(h.text)), default=None)
+    used = {n for line in table.lines for n in line.filled}
+    after = table.headers[last:] if last is not None else []
+    empty = (n for n, header in enumerate(after, last or 0) if not header.text and n not in used)
+    return next(empty, len(table.headers))
 
 
 def unit_of_row(header: str, text: str, unit: str, heading_of: HeadingOf) -> tuple[str, str]:

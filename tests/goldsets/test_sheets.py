@@ -152,6 +152,11 @@ def test_a_legend_or_a_comment_may_give_a_unit():
     assert done.rows == [WARM] and "Sheet1" in done.skipped
 
 
+def test_a_legend_beside_the_table_is_no_column_of_units():
+    text = "host,guest,host conc,temperature,,Legend,\nCB8,G1,4,30,,temperature,°C\n"
+    assert Import(as_csv(f"{text}CB8,G1,4,30,,host conc,mM")).rows == [WARM, WARM]
+
+
 def test_a_condition_in_a_note_is_no_unit():
     text = "host,host conc,temperature\nCB8,0.004,303\n\n* In 10 mM buffer (25 °C), for all hosts."
     done = Import(as_csv(text))
@@ -391,6 +396,8 @@ def test_all_bad_lines_are_named_at_once_and_the_rest_can_be_imported():
     [
         ('host,ka\nCB8,"7\nCB6,9\n', "line 2 opens a quote"),
         ('host,guest,ka\nCB8,"G1,7\nCB6,"G2,9\n', "line 2 opens a quote"),
+        ("host,ka,kd\nCB8,1,200,\nCB6,9,2", "line 2 has 4 cells"),
+        ("host,logka\nCB8,45413", "Excel has turned"),
         ("host,deltaG\nCB8,(21.5)", "may be a negative number"),
         ("host,CB8,CB6\nguest,G1,G2\nka,7,9", "run down a column"),
         (",mM\nhost,kd [µM]\nCB8,7", "mM is not known"),
