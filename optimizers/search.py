@@ -77,6 +77,8 @@ class SearchOptions:
     """Whether the seed has read every paper already, so that asking again uses no call."""
     api: str
     """`responses`, `chat` or `embedded`."""
+    paper_leads: bool
+    """Whether a request opens with the paper. If not, it opens with the page's system part."""
     concurrency: int
     deferred: bool
     """Whether replies come later, so that it pays to ask for many at once."""

@@ -7,7 +7,7 @@ from typing import Any
 from chemwiki.prompt_page import split_page
 from goldsets.papers import Paper
 from programs.attachments import Attachments
-from programs.gateway.calls import Call, Label, Message
+from programs.gateway.calls import Call, Delivery, Label, Message
 from programs.gateway.engine import Model, model_of
 from programs.page import Page
 from programs.signature import ReplySchema
@@ -28,6 +28,8 @@ class Environment:
     attachments: Attachments = field(default_factory=Attachments)
     label_suffix: str = ""
     """Tells these calls from another model's with the same page, in the ledger."""
+    system_first: bool = False
+    """Whether a chat model gets the system part first, even if the paper could lead."""
 
     def __deepcopy__(self, memo: object) -> "Environment":
         return self  # DSPy's optimizers copy programs freely.
@@ -38,22 +40,20 @@ class Environment:
             return self
         return replace(self, model=model, label_suffix=f"{self.label_suffix}.other")
 
+    @property
+    def delivery(self) -> Delivery:
+        usual = self.model.backend.delivery
+        return usual.model_copy(update={"paper_first": False}) if self.system_first else usual
+
     def label(self, page: Page) -> str:
         return f"{page.id}{'.json' if self.structured else ''}{self.label_suffix}"
 
     def call(self, page: Page, paper_id: str, sample: int = 0) -> Call:
         """The request that the wiki would make for this page and paper."""
         parts = split_page(page.render(structured=self.structured))
-        delivery = self.model.backend.delivery
-        paper = self.attachments.parts(self.papers[paper_id], delivery)
-        user = Message("user", (*paper, parts.task))
-        messages: tuple[Message, ...]
-        if delivery.api == "responses":
-            messages = (user, Message("developer", (parts.system,)))
-        else:
-            messages = (Message("system", (parts.system,)), user) if parts.system else (user,)
+        paper = self.attachments.parts(self.papers[paper_id], self.delivery)
         return Call(
-            messages,
+            self.delivery.in_order(Message("user", (*paper, parts.task)), parts.system),
             sample=sample,
             series=self.series,
             schema=self.schema.json_schema if self.structured else None,

@@ -83,7 +83,7 @@ class _QuestionAdapter(dspy.Adapter):
 
     def _call(self, environment: Environment, instructions: str, inputs: dict[str, Any]) -> Call:
         paper, items, fields = inputs["paper"], inputs["items"], self._schema["properties"]
-        delivery, numbers = environment.model.backend.delivery, range(1, len(items) + 1)
+        delivery, numbers = environment.delivery, range(1, len(items) + 1)
         example = ", ".join(f'"{name}": ...' for name in fields)
         system = [
             instructions,
@@ -97,9 +97,6 @@ class _QuestionAdapter(dspy.Adapter):
         listed = "\n".join(" ".join(line.split()) for line in lines)
         paper_parts = environment.attachments.parts(environment.papers[paper], delivery)
         user = Message("user", (*paper_parts, listed))
-        # In the extractor's order, so that a provider can reuse the paper from its cache.
-        role = "developer" if delivery.api == "responses" else "system"
-        told = Message(role, ("\n".join(system),))
         one = {"type": "object", "properties": fields, "required": list(fields)}
         whole = {
             "type": "object",
@@ -109,7 +106,8 @@ class _QuestionAdapter(dspy.Adapter):
             "$defs": self._schema.get("$defs", {}),
         }
         return Call(
-            (user, told) if role == "developer" else (told, user),
+            # In the extractor's order, so that a provider can reuse the paper from its cache.
+            delivery.in_order(user, "\n".join(system)),
             series=environment.series,
             # Only the embedded model needs the constraint, and not every server takes one.
             schema=whole if delivery.api == "embedded" else None,

@@ -6,8 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
+from pydantic import BaseModel
+
 from chembase.errors import InputError, did_you_mean
-from chembase.files import read_bytes
+from chembase.files import read_bytes, read_json, validated
 from chembase.shell import command
 from chemprompt.reports.sources import is_run_folder
 from goldsets.gold import Publication
@@ -16,10 +18,10 @@ from goldsets.saved import find_saved, read_saved
 from metrics.scoring.scorer import Answer, PaperScore, Scorer
 from optimizers.runs.folder import RunFolder
 from optimizers.settings import ScoringSettings
-from programs.gateway.calls import Halt
+from programs.gateway.calls import Halt, Reply
 from programs.gateway.gateway import Entry
 from programs.replies import CHEAP, read_answer
-from topics.profile import loose_name
+from topics.profile import Profile, loose_name
 
 
 @dataclass
@@ -46,6 +48,18 @@ class Answers:
             raise halt.cause from None
 
 
+class _Extracted(BaseModel):
+    """What scoring needs of a paper's record in a folder that `extract` wrote."""
+
+    model: str
+    reply: str
+
+    def answer(self, profile: Profile) -> Answer:
+        is_json = self.reply.lstrip().startswith(("{", "```json"))
+        reply = Reply(text=self.reply, input_tokens=0, output_tokens=0)
+        return Answer(read_answer(reply, profile, structured=is_json).extraction, "reply")
+
+
 def settings_of_run(path: Any) -> dict[str, Any]:
     """How a run scored, so that scoring it again differs only in what the user changes."""
     stored = RunFolder(Path(path).expanduser()).read_manifest().settings
@@ -59,7 +73,9 @@ def stored_answers(path: Path, publications: Sequence[Publication], gold: GoldSe
 
 
 def saved_answers(folder: Path, publications: Sequence[Publication], gold: GoldSet) -> Answers:
-    files, answers = find_saved(folder), Answers()
+    is_extraction = (folder / "extraction.json").is_file() and (folder / "papers").is_dir()
+    files, answers = find_saved(folder / "papers" if is_extraction else folder), Answers()
+    models: set[str] = set()
     unclaimed = {publication.id for publication in gold.publications} - files.keys()
     for stem in sorted(files.keys() - {publication.id for publication in gold.publications}):
         answers.warnings.append(
@@ -69,6 +85,11 @@ def saved_answers(folder: Path, publications: Sequence[Publication], gold: GoldS
         if publication.id not in files:
             answers.unscored[publication.id] = f"there is no file for it in {folder}"
             continue
+        if is_extraction:
+            record = validated(_Extracted, read_json(path := files[publication.id]), path)
+            answers.found.append((publication, record.answer(gold.profile)))
+            models.add(record.model)
+            continue
         saved = read_saved(files[publication.id], gold.profile)
         answers.warnings += saved.warnings
         answers.found.append((publication, Answer(saved.extraction, saved.origin)))
@@ -77,6 +98,7 @@ def saved_answers(folder: Path, publications: Sequence[Publication], gold: GoldS
             f"{folder}: no file there is named after a gold file.",
             fix=f"Name each after its gold file, such as {publications[0].id}.csv.",
         )
+    answers.model = " and ".join(sorted(models)) or None
     return answers
 
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from chembase.errors import CheckFailed, ChempromptError, InputError
@@ -18,6 +20,7 @@ from optimizers.settings import ModelSettings
 from programs.gateway.budget import BudgetSpent
 from programs.gateway.calls import Rejected, TransientFailure
 from programs.gateway.deferred import one_wave
+from programs.gateway.first_replies import PAPERS_TO_TELL
 from programs.gateway.gateway import Entry
 from programs.page import Page
 
@@ -92,13 +95,14 @@ def ask_each(
     ledger: list[Entry] = []
     with Evaluator(settings, gold, account) as first:
         pool = first.models
-        evaluators = [first.with_model(pool.open(name)) for name in models]
+        opened = [first.with_model(pool.open(name)) for name in models]
+        evaluators = [each.in_stored_order(pages, publications) for each in opened]
         warnings = [*gold.warnings, *_checked(evaluators, pages, publications)]
         if quoted := sorted({p.id for p in chosen} - {p.id for p in publications}):
             warnings.append(
                 f"Left out, since the prompt's examples quote them: {', '.join(quoted)}."
             )
-        for warning in warnings:
+        for warning in (*pool.retirements, *warnings):
             observer.warned(warning)
 
         def enter(entry: Entry) -> None:
@@ -156,15 +160,32 @@ def _evaluated(
 ) -> list[PageScores]:
     structured = evaluators[0].settings.structured
     tolerated = (TransientFailure, Rejected, BudgetSpent)
+    parts: list[list[PageScores]] = [[] for _ in evaluators]
     try:
         with one_wave() as attempt:
-            return [
-                attempt(e.evaluate, pages, publications, structured=structured, tolerated=tolerated)
-                for e in evaluators
-            ]
+            for papers in _rounds(evaluators, publications):
+                for each, own in zip(evaluators, parts, strict=True):
+                    ask = partial(each.evaluate, structured=structured, tolerated=tolerated)
+                    own.append(attempt(ask, pages, papers))
     except KeyboardInterrupt:
         observer.stopping()
         raise
+    return [PageScores.joined(own) for own in parts]
+
+
+def _rounds(
+    evaluators: Sequence["Evaluator"], publications: Sequence[Publication]
+) -> list[Sequence[Publication]]:
+    """Several models take turns, since only the papers that all of them answer count.
+
+    So a model that cannot answer is found out early, and the first cannot use up `max_usd`.
+    """
+    if len(evaluators) == 1 or all(each.model.is_deferred for each in evaluators):
+        return [publications]
+    settings, count = evaluators[0].settings, len(publications)
+    first = max(settings.concurrency, PAPERS_TO_TELL)
+    starts = [0, *range(first, count, count if settings.max_usd is None else first), count]
+    return [publications[start:end] for start, end in pairwise(starts)]
 
 
 def _refusal_warnings(measured: PageScores, model: str) -> list[str]:

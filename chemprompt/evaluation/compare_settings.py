@@ -19,6 +19,7 @@ from optimizers.evaluation.setup import load_page, load_seed
 from optimizers.records import Forecast
 from optimizers.runs.forecast import forecast_answers
 from optimizers.settings import ModelSettings, UserPath, setting
+from optimizers.settings.models import model_names
 from programs.gateway.options import is_packets, with_absolute_folder
 from programs.page import Page
 from topics.profile import Profile, loose_name
@@ -65,8 +66,8 @@ class CompareSettings(SelectionSettings, ModelSettings):
     @model_validator(mode="before")
     @classmethod
     def _splits_the_models(cls, values: dict[str, Any]) -> dict[str, Any]:
-        names = _names(values.get("model"))
-        others = [*names[1:], *_names(values.get("other_models"))]
+        names = model_names(values.get("model"))
+        others = [*names[1:], *model_names(values.get("other_models"))]
         return values | ({"model": names[0]} if names else {}) | {"other_models": others or None}
 
     @field_validator("other_models")
@@ -109,14 +110,6 @@ class CompareSettings(SelectionSettings, ModelSettings):
         return self.a, self.b
 
 
-def _names(given: Any) -> list[Any]:
-    if not isinstance(given, str):
-        return list(given) if isinstance(given, list | tuple) else [given] if given else []
-    if is_packets(given) and Path(given.partition("/")[2]).is_dir():
-        return [given]  # A folder's name may hold a comma.
-    return [name.strip() for name in given.split(",") if name.strip()]
-
-
 def two_pages(settings: CompareSettings, profile: Profile) -> list[Page]:
     if settings.run and settings.blind:
         winner = winner_of(settings.run, profile)
@@ -148,7 +141,9 @@ def planned(
     settings: ModelSettings,
 ) -> Outcome[Forecast]:
     expected = forecast_answers(pages, papers, settings)
-    warnings = [*gold.warnings, *expected.warnings]
+    of_models = expected.warnings
+    warnings = [*gold.warnings, *of_models]
     expected = expected.model_copy(update={"splits": splits, "warnings": warnings})
     title = f"Plan for {expected.topic}: {counted(len(papers), 'paper')} with {expected.model}"
-    return Outcome(expected, [Heading(title), *forecast_lines(expected)])
+    cautions = [f"Warning: {warning}" for warning in of_models]
+    return Outcome(expected, [Heading(title), *cautions, *forecast_lines(expected)])

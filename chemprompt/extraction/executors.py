@@ -29,6 +29,7 @@ class InProcessExecutor:
         self._evaluator = Evaluator(job.settings, job.gold, account)
         self._evaluator.models.on_entry = lambda entry: observer.called(self.spend)
         self.warnings = self._evaluator.models.warnings
+        self.retirements = self._evaluator.models.retirements
         self._worker = Worker(job, self._evaluator, self.failed)
 
     @property
@@ -50,6 +51,7 @@ class PoolExecutor:
     ) -> None:
         self.failed: Failures = {}
         self.warnings: list[str] = []
+        self.retirements: list[str] = []
         self.spend = Spend(calls=0, new_calls=0, usd=0.0)
         self._job, self._account, self._observer, self._workers = job, account, observer, workers
         self._store = ReplyStore(job.settings.store)

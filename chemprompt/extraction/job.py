@@ -36,6 +36,8 @@ class ExtractionJob:
     """For its profile and names. It holds no publication."""
     page: Page
     folder: ExtractionFolder
+    has_worked: bool = False
+    """Whether these settings have brought rows before."""
 
     @cached_property
     def recipe(self) -> str:

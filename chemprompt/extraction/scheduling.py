@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from chembase.errors import ChempromptError
@@ -39,6 +39,8 @@ def extract_all(
     reused = len(inputs) - len(waiting)
     if not waiting:
         return ExtractionProgress(reused)
+    done = (job.finished(source) for source in inputs if source.id not in waiting)
+    job = replace(job, has_worked=any(record and record.rows for record in done))
     observer.preparing()
     from chemprompt.extraction.executors import InProcessExecutor, PoolExecutor
 
@@ -50,7 +52,7 @@ def extract_all(
         if is_spread
         else InProcessExecutor(job, account, observer)
     )
-    for warning in executor.warnings:
+    for warning in (*executor.retirements, *executor.warnings):
         observer.warned(warning)
     calls = len(waiting) * job.settings.calls_a_paper
     observer.began("Extracting", min(calls, job.settings.max_calls or calls))

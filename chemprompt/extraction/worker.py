@@ -36,6 +36,8 @@ class Worker:
     stopped: Callable[[], bool] = field(default=lambda: False)
 
     def extract(self, inputs: Sequence[InputPaper], stance: Stance) -> None:
+        if self.job.has_worked:  # The papers that are left may be just those that a filter refuses.
+            self.evaluator.models.gateway.stop_watching()
         together(self._one, [(paper, stance) for paper in inputs], self.evaluator.model.concurrency)
 
     def _one(self, source: InputPaper, stance: Stance) -> None:
@@ -46,6 +48,7 @@ class Worker:
             # Read first, so that nothing is paid for a file that only looks like a PDF.
             pages = [page for file in publication.files(supplements=True) for page in file.pages]
             require_readable(evaluator, job.page, [publication])
+            evaluator = evaluator.in_stored_order([job.page], [publication])
             environment = evaluator.environment([publication], structured=job.settings.structured)
             answer = evaluator.pipeline.program(environment, job.page, stance, as_meant=True)(
                 paper=source.id

@@ -10,7 +10,8 @@ from chemprompt.suites.report.summary import duration
 from chemprompt.suites.request import SuiteRequest
 from optimizers.records import Record
 from optimizers.runs.forecast import forecast
-from optimizers.settings import DEFAULT_SEARCH_CALLS
+from optimizers.settings import DEFAULT_SEARCH_CALLS, SearchSettings
+from programs.gateway.backends import model_warnings
 from programs.gateway.options import is_hosted
 
 
@@ -32,6 +33,8 @@ class ArmPlan(Record):
     seconds: float | None = None
     problem: str | None = None
     """Why the arm could not be run now."""
+    warnings: list[str] = []
+    """About its models, such as a retirement."""
 
 
 def forecast_arms(request: SuiteRequest) -> list[ArmPlan]:
@@ -62,8 +65,17 @@ def _arm(jobs: Sequence[SuiteJob]) -> ArmPlan:
         seeds=seeds,
         runs=len(jobs),
         max_usd=_sum([job.values["max_usd"] for job in jobs]),
+        warnings=[] if selection else _model_warnings(jobs[0]),
         **cost,
     )
+
+
+def _model_warnings(job: SuiteJob) -> list[str]:
+    settings = SearchSettings.of(job.values)
+    try:
+        return [w for name in job.models for w in model_warnings(settings.model_options(name))]
+    except InputError:  # It is the arm's `problem`.
+        return []
 
 
 def _without_data(jobs: Sequence[SuiteJob]) -> dict[str, Any]:
@@ -88,6 +100,7 @@ def forecast_summary(request: SuiteRequest, arms: Sequence[ArmPlan]) -> list[Blo
         *([suite.description] if suite.description else []),
         Table(header, rows, text_columns=4),
         f"{cost_sentence(arms)} Nothing was spent.",
+        *dict.fromkeys(f"Warning: {warning}" for arm in arms for warning in arm.warnings),
         *(f"Before it can run: {problem}" for problem in problems),
     ]
 

@@ -38,6 +38,8 @@ def _joined(value: Any) -> Any:
 class SuiteSettings(TrackerSettings, WorkerSettings, CodeSettings, SearchSettings):
     """The keys of `ablate`. A key of `run` that is given here overrides that of every arm."""
 
+    takes_several_models = True
+
     suite: Annotated[str, BeforeValidator(str)] | None = setting(
         None, f"A JSON or YAML file, or one of: {', '.join(shipped_suites())}."
     )

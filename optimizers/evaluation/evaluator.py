@@ -23,7 +23,7 @@ from optimizers.workers.threads import together
 from programs.attachments import Attachments, excerpts_by
 from programs.environment import Environment
 from programs.gateway.budget import BudgetSpent
-from programs.gateway.calls import Halt, Rejected, TransientFailure
+from programs.gateway.calls import Delivery, Halt, Rejected, TransientFailure
 from programs.gateway.deferred import one_wave
 from programs.gateway.engine import Model
 from programs.page import Page
@@ -31,6 +31,7 @@ from programs.pipeline import Pipeline
 from programs.signature import build_schema
 
 T = TypeVar("T")
+TEST_SERIES = "test"
 _Job = tuple[int, Publication, int]
 """A program's number, a paper and a sample."""
 _Failures = tuple[type[Exception], ...]
@@ -60,6 +61,7 @@ class Evaluator:
         self._attachments = Attachments(
             settings.si, settings.vision, settings.drop_references, excerpt
         )
+        self._system_first = False
 
     def __enter__(self) -> Self:
         return self
@@ -72,15 +74,42 @@ class Evaluator:
         other.model = model
         return other
 
+    def in_stored_order(self, pages: Sequence[Page], publications: Sequence[Publication]) -> Self:
+        """One that sends the system part first, if most stored replies were asked for that way.
+
+        Earlier versions sent it first to Claude. Those replies are not bought again, and since the
+        order may change a reply, the pages that are held against each other all get the same one.
+        """
+        if not self.model.backend.delivery.paper_first:
+            return self
+        earlier = copy(self)
+        earlier._system_first = True
+        is_stored = earlier._stored(pages, publications) > self._stored(pages, publications)
+        return earlier if is_stored else self
+
+    def _stored(self, pages: Sequence[Page], publications: Sequence[Publication]) -> int:
+        environment = self.environment(publications, structured=self.settings.structured)
+        calls = (environment.call(page, paper.id) for page in pages for paper in publications)
+        return sum(
+            self.models.holds(self.model, replace(call, series=series))
+            for call in calls
+            for series in ("", TEST_SERIES)
+        )
+
+    @property
+    def delivery(self) -> Delivery:
+        return self.environment([], structured=False).delivery
+
     def environment(
         self, publications: Sequence[Publication], *, structured: bool, series: str = ""
     ) -> Environment:
         """One in which a program can read these papers, and no others."""
         papers = {paper.id: self._attachments.files(paper) for paper in publications}
         profile = self.scorer.rules.profile
-        return Environment(
+        usual = Environment(
             profile, self._schema, self.model, papers, structured, series, self._attachments
         )
+        return replace(usual, system_first=self._system_first)
 
     def evaluate(
         self,
@@ -205,13 +234,15 @@ class Evaluator:
 
     def _in_cache_order(self, work: Callable[..., T], jobs: Sequence[_Job]) -> list[T]:
         """Calls that share a prefix follow each other. Results come in the order of `jobs`."""
-        api, width = self.model.backend.delivery.api, self.model.concurrency
+        delivery, width = self.delivery, self.model.concurrency
+        # Where money may run out, a paper's calls stay together, so that pairs are whole.
+        page_leads = delivery.api == "embedded" or (
+            not delivery.paper_leads and self.settings.max_usd is None
+        )
         papers = {name: n for n, name in enumerate(dict.fromkeys(job[1].id for job in jobs))}
         seen: Counter[str] = Counter()
         keys = []
         for page, publication, _ in jobs:
-            # Where money may run out, a paper's calls stay together, so that pairs are whole.
-            page_leads = api == "embedded" or (api == "chat" and self.settings.max_usd is None)
             # A provider caches a paper once it has read it, so its calls go in successive waves.
             wave = papers[publication.id] // (width if self.settings.max_usd is None else 1)
             keys.append((page, 0) if page_leads else (wave, seen[publication.id]))

@@ -7,8 +7,9 @@ from chembase.errors import InputError
 from optimizers.records import Spend
 from optimizers.settings import ModelSettings
 from programs.gateway.backends import open_backend
+from programs.gateway.batches.records import keys_in_batches
 from programs.gateway.budget import Budget
-from programs.gateway.calls import Backend
+from programs.gateway.calls import Backend, Call
 from programs.gateway.engine import Model
 from programs.gateway.gateway import Entry, Gateway, Policy
 from programs.gateway.options import is_hosted
@@ -25,6 +26,8 @@ class ModelPool:
         self.on_entry: Callable[[Entry], None] = lambda entry: None
         """Is told of each line of the ledger."""
         self.warnings: list[str] = []
+        self.retirements: list[str] = []
+        """Warnings for whoever is about to pay. They depend on the day, so no result keeps them."""
         if settings.batch and (settings.uses_packets or not is_hosted(settings.model)):
             raise InputError(
                 "batch=true is for hosted models, and not for the embedded one or for packets.",
@@ -36,7 +39,7 @@ class ModelPool:
         store.check_writable()
         self.budget = Budget(settings.max_calls, settings.max_usd, store.charged(account))
         policy = Policy(settings.concurrency, settings.retries, account)
-        self.gateway = Gateway(store, self.budget, policy, self._enter)
+        self.gateway = Gateway(store, self.budget, policy, self._enter, keys_in_batches(store))
         self._packets: set[str] = set()
         self._served: set[tuple[str, str]] = set()
         self._models: dict[str, Model] = {}
@@ -64,8 +67,13 @@ class ModelPool:
             if is_hosted(name) and name != self._settings.cheap_model:  # That one may fail.
                 self.gateway.watch(backend)
             self.warnings += getattr(backend, "warnings", ())
+            self.retirements += getattr(backend, "retirements", ())
             self._models[name] = Model(self.gateway, backend)
         return self._models[name]
+
+    def holds(self, model: Model, call: Call) -> bool:
+        """Whether the store has the reply."""
+        return self._store.get(call.key(model.backend.endpoint(call))) is not None
 
     def _backend(self, name: str) -> Backend:
         options = self._settings.model_options(name)

@@ -41,7 +41,7 @@ def require_readable(
 
 
 def reading_warnings(evaluator: Evaluator, publications: Sequence[Publication]) -> list[str]:
-    """Where the model reads something else than what is printed."""
+    """Where the model reads something else than what is printed, or in an unusual order."""
     delivery, papers = (
         evaluator.model.backend.delivery,
         evaluator.environment(publications, structured=False).papers,
@@ -58,5 +58,11 @@ def reading_warnings(evaluator: Evaluator, publications: Sequence[Publication]) 
         warnings.append(
             f"The text of {len(damaged)} of the PDFs may differ from what is printed. "
             f"`{command('text', damaged[0].path)}` says where."
+        )
+    if evaluator.delivery != evaluator.model.backend.delivery:
+        warnings.append(
+            f"The stored replies of {evaluator.model.backend.name} were asked for with the page "
+            "before the paper, so all calls keep that order, and a changed page misses the "
+            "provider's cache. api=responses starts anew with the paper first."
         )
     return warnings

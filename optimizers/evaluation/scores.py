@@ -1,7 +1,9 @@
 """The scores of some pages on the same papers, and the papers that had to be left out."""
 
-from collections.abc import Set
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
+from itertools import chain
+from typing import Self
 
 from chembase.errors import InputError
 from metrics.scoring.scorer import PaperScore
@@ -22,6 +24,15 @@ class PageScores:
     """Publications that are left out for every page, since a call for one of them failed."""
     refused: Set[str] = frozenset()
     """Those of them that the provider refused with every page, so that no page is favoured."""
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        """Of the same pages on different papers."""
+        return cls(
+            [[*chain(*own)] for own in zip(*(part.scores for part in parts), strict=True)],
+            {name: cause for part in parts for name, cause in part.unscored.items()},
+            {name for part in parts for name in part.refused},
+        )
 
     @property
     def missing(self) -> dict[str, Exception]:

@@ -203,9 +203,7 @@ def _reply_tokens(publication: Publication, profile: Profile) -> float:
 
 def _probe(backend: "HostedBackend") -> Call:
     """A call in the form in which the model is sent a paper."""
-    user = Message("user", ("paper", "task"))
-    paper_leads = backend.delivery.api == "responses"
-    messages = (user,) if paper_leads else (Message("system", ("page",)), user)
+    messages = backend.delivery.in_order(Message("user", ("paper", "task")), "page")
     return Call(messages, label=Label("page", "paper"))
 
 
@@ -225,7 +223,7 @@ def _caching(backend: "HostedBackend") -> tuple[float, bool]:
     from programs.gateway.hosted.caching import cache_marks
 
     deployment = backend.deployments[0]
-    if backend.delivery.api != "responses" or not deployment.info.get("supports_prompt_caching"):
+    if not (backend.delivery.paper_leads and deployment.info.get("supports_prompt_caching")):
         return 0, False  # The page leads the request, so a changed page finds nothing.
     if cache_marks(_probe(backend), deployment, reads_once=backend.options.reads_once):
         return _HITS_WITH_A_MARK, True

@@ -19,7 +19,7 @@ from optimizers.runs.final_test import FinalTest
 from optimizers.runs.folder import RunFolder
 from optimizers.runs.observer import Observer
 from optimizers.runs.plan import Plan
-from optimizers.runs.search_runner import SearchRunner, search_inputs
+from optimizers.runs.search_runner import SearchRunner, in_the_baselines_order, search_inputs
 from programs.extractor import Extractor
 from programs.gateway.gateway import Entry
 from programs.page import Page
@@ -48,6 +48,7 @@ class Experiment:
         self.evaluator = Evaluator(settings, plan.gold, self._account, plan.metric)
         self.evaluator.models.budget.max_calls = max_calls
         try:
+            self.evaluator = in_the_baselines_order(plan, self.evaluator)
             self._inputs = search_inputs(
                 plan, self.evaluator, searches=strategy.searches, proposes=strategy.needs_proposer
             )
@@ -103,7 +104,7 @@ class Experiment:
             started=_now(),
             settings=plan.stored_settings,
             model=backend.name,
-            delivery=backend.delivery,
+            delivery=self.evaluator.delivery,
             fingerprints=plan.fingerprints,
             account=self._account,
             versions=_versions(),
@@ -120,6 +121,8 @@ class Experiment:
         of_papers = reading_warnings(self.evaluator, plan.splits.publications)
         for warning in [*plan.warnings, *self.evaluator.models.warnings, *of_papers]:
             self._warn(warning)
+        for warning in self.evaluator.models.retirements:
+            self.observer.warned(warning)
         return manifest
 
     def _search_and_test(self) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from metrics.doubts.withheld import withheld
 from metrics.scoring.scorer import PaperScore
 from metrics.scoring.summary import observations, summarize
 from metrics.statistics.intervals import compare
-from optimizers.evaluation.evaluator import Evaluator
+from optimizers.evaluation.evaluator import TEST_SERIES, Evaluator
 from optimizers.evaluation.scores import PageScores, TooLittleMoney
 from optimizers.guards import copied_examples
 from optimizers.records import Comparison
@@ -21,7 +21,6 @@ from programs.gateway.budget import BudgetSpent
 from programs.gateway.calls import Rejected, TransientFailure
 from programs.page import Page
 
-TEST_SERIES = "test"
 """Replies are drawn afresh: a page may have been chosen for its luck in an earlier evaluation."""
 
 

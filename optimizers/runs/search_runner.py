@@ -9,7 +9,7 @@ from typing import TypeVar
 from chembase.errors import RepliesPending
 from chembase.files import write_text
 from goldsets.splits import Splits
-from optimizers.evaluation.evaluator import Evaluator
+from optimizers.evaluation.evaluator import TEST_SERIES, Evaluator
 from optimizers.evaluation.paper_checks import require_readable
 from optimizers.history import History
 from optimizers.records import SearchOutcome, Trial
@@ -20,7 +20,6 @@ from optimizers.runs.allowance import (
     costs_of_the_dearest_reader,
 )
 from optimizers.runs.call_costs import CallCosts, Reads
-from optimizers.runs.final_test import TEST_SERIES
 from optimizers.runs.folder import RunFolder
 from optimizers.runs.metering import Meter
 from optimizers.runs.observer import Observer
@@ -34,6 +33,11 @@ from programs.page import Page
 
 Result = TypeVar("Result")
 _CALLS_A_PILOT = 16
+
+
+def in_the_baselines_order(plan: Plan, evaluator: Evaluator) -> Evaluator:
+    """One that orders its requests as those of the baseline's stored replies."""
+    return evaluator.in_stored_order([plan.seed, plan.start], plan.splits.publications)
 
 
 def search_inputs(
@@ -53,6 +57,7 @@ def search_inputs(
         # With routing, the seed's replies may all be the cheap model's.
         seed_is_measured=bool(plan.folds) and settings.routing is None,
         api=model.backend.delivery.api,
+        paper_leads=evaluator.delivery.paper_leads,
         concurrency=model.concurrency,
         deferred=model.is_deferred,
     )

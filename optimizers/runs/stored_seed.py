@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from metrics.grounding.selection import Selector
 from metrics.matching.tables import Counts
+from optimizers.evaluation.evaluator import TEST_SERIES
 from optimizers.evaluation.setup import build_scorer
 from optimizers.records import StoredSeed
-from optimizers.runs.final_test import TEST_SERIES
 from optimizers.runs.plan import Plan
 from programs.attachments import Attachments, excerpts_by
 from programs.environment import Environment
@@ -33,6 +33,9 @@ def stored_seed(plan: Plan) -> StoredSeed | None:
     model = Model(Gateway(store, Budget(0, 0), Policy()), backend)
     files = {paper.id: attachments.files(paper) for paper in papers}
     environment = Environment(profile, build_schema(profile), model, files, attachments=attachments)
+    orders = [environment]
+    if environment.delivery.paper_first:
+        orders.append(replace(environment, system_first=True))
 
     def find(call: Call) -> object:
         if isinstance(backend, DeferredBackend):
@@ -41,8 +44,8 @@ def stored_seed(plan: Plan) -> StoredSeed | None:
 
     scorer, scores = build_scorer(settings, plan.gold), []
     for paper in papers:
-        call = environment.call(plan.seed, paper.id)
-        found = (find(replace(call, series=series)) for series in ("", TEST_SERIES))
+        calls = (each.call(plan.seed, paper.id) for each in orders)
+        found = (find(replace(c, series=series)) for c in calls for series in ("", TEST_SERIES))
         if reply := next((each for each in found if isinstance(each, Reply)), None):
             scores.append(scorer(paper, read_answer(reply, profile)))
     if len(scores) < _FEWEST_PAPERS:

@@ -18,7 +18,7 @@ from optimizers.evaluation.evaluator import Evaluator
 from optimizers.evaluation.paper_checks import reading_warnings
 from optimizers.history import History
 from optimizers.runs.plan import Plan
-from optimizers.runs.search_runner import search_inputs
+from optimizers.runs.search_runner import in_the_baselines_order, search_inputs
 from optimizers.search import Search
 from optimizers.settings import DEFAULT_SEARCH_CALLS
 from programs.extractor import Extractor, following_context
@@ -88,7 +88,8 @@ def open_task(plan: Plan) -> Iterator[Task]:
     account = fingerprint(["task", plan.fingerprints])
     calls = settings.max_calls or DEFAULT_SEARCH_CALLS
     try:
-        with Evaluator(settings, plan.gold, account, plan.metric) as evaluator:
+        with Evaluator(settings, plan.gold, account, plan.metric) as opened:
+            evaluator = in_the_baselines_order(plan, opened)
             evaluator.models.budget.max_calls = calls
             inputs = search_inputs(plan, evaluator, searches=True, proposes=True)
             search = Search(inputs, evaluator, history)

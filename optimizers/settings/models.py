@@ -1,17 +1,29 @@
 """The keys that say which model is asked, what it is sent, and what that may cost."""
 
+import os
 from collections.abc import Mapping
 from typing import Any, ClassVar, Literal
 
-from pydantic import field_validator
+from pydantic import ValidationInfo, field_validator
 
+from chembase.errors import InputError
 from metrics.checks.routing import RoutingPolicy
 from optimizers.settings.base import setting
 from optimizers.settings.scoring import ScoringSettings
 from programs.gateway.options import LOCAL, ModelOptions, is_local, is_packets, with_absolute_folder
 
 DEFAULT_SEARCH_CALLS = 150
+_MODEL_KEYS = ("model", "proposer_model", "critic_model", "cheap_model")
 _CRITIC_SWITCH = {"true": 0.5, "yes": 0.5, "false": None, "no": None}
+
+
+def model_names(given: Any) -> list[Any]:
+    """Those of `model=A,B`, or of a list."""
+    if not isinstance(given, str):
+        return list(given) if isinstance(given, list | tuple) else [given] if given else []
+    if (is_packets(given) or is_local(given)) and os.path.exists(given.partition("/")[2]):  # noqa: PTH110 (never raises)
+        return [given]  # The name of a file or folder may hold a comma.
+    return [name.strip() for name in given.split(",") if name.strip()]
 
 
 class ContextSettings(ScoringSettings):
@@ -21,6 +33,7 @@ class ContextSettings(ScoringSettings):
 class ModelSettings(ContextSettings):
     sends_one_page: ClassVar[bool] = False
     """Whether the command tries a single page, and so has no use for a cached paper."""
+    takes_several_models: ClassVar[bool] = False
 
     model: str = setting(
         LOCAL,
@@ -35,7 +48,9 @@ class ModelSettings(ContextSettings):
         False, "Wait for packets or a batch and go on, instead of exiting with 4.", exclude=True
     )
     api: Literal["auto", "responses", "chat"] = setting(
-        "auto", "`auto` is the Responses API for OpenAI and Azure, as in the wiki, and else chat."
+        "auto",
+        "`auto` is the Responses API for OpenAI and Azure, as in the wiki, and else chat. "
+        "`chat` puts the page before the paper.",
     )
     send: Literal["auto", "pdf", "text"] = setting(
         "auto", "How a PDF is sent. `auto` sends the file to a model that takes it."
@@ -113,7 +128,20 @@ class ModelSettings(ContextSettings):
     def _is_one_line(cls, name: str | None) -> str | None:
         return name and " ".join(name.split())
 
-    @field_validator("model", "proposer_model", "critic_model", "cheap_model", check_fields=False)
+    @field_validator(*_MODEL_KEYS, mode="before", check_fields=False)
+    @classmethod
+    def _is_one_model(cls, given: Any, info: ValidationInfo) -> Any:
+        if cls.takes_several_models and info.field_name == "model":
+            return given
+        if len(model_names(given)) > 1:
+            raise InputError(
+                f"{info.field_name}= names several models, and this command takes one.",
+                fix="`chemprompt compare model=A,B` runs one page with each, and "
+                "`chemprompt ablate model=A,B` a search.",
+            )
+        return given
+
+    @field_validator(*_MODEL_KEYS, check_fields=False)
     @classmethod
     def _anchors_a_folder(cls, name: str | None) -> str | None:
         """A resumed run or a worker may have another working folder."""

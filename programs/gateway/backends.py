@@ -29,11 +29,9 @@ def model_warnings(options: ModelOptions) -> list[str]:
     if not is_hosted(options.name):
         return []
     from programs.gateway.hosted.backend import HostedBackend
-    from programs.gateway.hosted.facts import retirement
 
     backend = HostedBackend(replace(options, needs_key=False))
-    ends = {each.model: retirement(each.info) for each in backend.deployments}
-    return [end.warning(model) for model, end in ends.items() if end] + backend.warnings
+    return [*backend.retirements, *backend.warnings]
 
 
 def name_in_results(options: ModelOptions) -> str:

@@ -143,9 +143,23 @@ class Delivery(Frozen):
     api: Literal["responses", "chat", "embedded"]
     pdf: bool
     images: bool = False
+    paper_first: bool = Field(default=False, exclude_if=lambda first: not first)
+    """Whether a chat request has the wiki's order, so that a changed page finds a cached paper."""
     most_pdf_mb: int | None = Field(default=None, exclude=True)
     most_pdf_pages: int | None = Field(default=None, exclude=True)
     """The provider's limits on the PDFs of one request together."""
+
+    @property
+    def paper_leads(self) -> bool:
+        return self.api == "responses" or self.paper_first
+
+    def in_order(self, user: Message, instructions: str) -> tuple[Message, ...]:
+        """The messages of a request whose `user` message opens with the paper."""
+        if not instructions and self.api != "responses":
+            return (user,)
+        if self.paper_leads:
+            return user, Message("developer", (instructions,))
+        return Message("system", (instructions,)), user
 
 
 @dataclass(frozen=True)

@@ -16,8 +16,10 @@ class FirstReplies:
     Until then only a few calls go at once, unless replies come later and are asked for in waves.
     """
 
-    def __init__(self, model: str, *, holds_back: bool) -> None:
-        self._model = model
+    def __init__(self, model: str, discard: Callable[[Call], None], *, holds_back: bool) -> None:
+        """`discard` takes a call's reply out of the store."""
+        self._model, self._discard = model, discard
+        self._empty: list[Call] = []
         self._room = PAPERS_TO_TELL if holds_back else 10**9
         self._faults: dict[str, tuple[str, str]] = {}
         """Cause and fix, by publication."""
@@ -35,12 +37,14 @@ class FirstReplies:
         try:
             reply = answer(call)
         except Rejected as refusal:
-            self._ended(paper, (f"was refused: {refusal.cause}", refusal.fix))
+            self._ended(paper, (refusal.cause, refusal.fix))
             raise
         except BaseException:
             self._ended()
             raise
-        self._ended(paper, _fault_of(reply))
+        if reply.ending != "length" and not reply.text.strip():
+            self._empty.append(call)
+        self._ended(paper, _fault_of(reply, f"The reply to {paper}"))
         return reply
 
     def _has_room(self) -> bool:
@@ -60,23 +64,29 @@ class FirstReplies:
 
     def _raise_if_hopeless(self) -> None:
         if not self._works and not self._in_flight and len(self._faults) >= PAPERS_TO_TELL:
-            paper, (cause, fix) = min(self._faults.items())
+            while self._empty:  # No setting is to blame, so the same command must ask again.
+                self._discard(self._empty.pop())
+            cause, fix = self._faults[min(self._faults)]
             raise ProviderError(
                 f"{self._model} gave no usable reply to any of the first {len(self._faults)} "
-                f"papers, so nothing more was bought. That to {paper} {cause}",
+                f"papers, so nothing more was bought. {cause}",
                 fix=fix,
             )
 
 
-def _fault_of(reply: Reply) -> tuple[str, str] | None:
+def _fault_of(reply: Reply, subject: str) -> tuple[str, str] | None:
     is_blank = not reply.text.strip()
     if reply.ending == "refusal":
-        return "was a refusal.", "Try another model, or ask the provider about its filter."
+        return (
+            f"{subject} was a refusal.",
+            "Try another model, or ask the provider about its filter.",
+        )
     if reply.ending == "length" and (is_blank or 2 * reply.reasoning_tokens > reply.output_tokens):
         return (
-            f"was cut off at {reply.output_tokens:,} tokens, which went into hidden reasoning.",
+            f"{subject} was cut off at {reply.output_tokens:,} tokens, which went into hidden "
+            "reasoning.",
             "Raise max_tokens=, or lower reasoning_effort=.",
         )
     if is_blank:
-        return "was empty.", "Try the model with: chemprompt doctor --probe"
+        return f"{subject} was empty.", "Try the model with: chemprompt doctor --probe"
     return None

@@ -2,11 +2,12 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 from chembase.errors import ChempromptError, InputError, OpenRequest, ProviderError
 from chembase.frozen import Frozen
@@ -68,7 +69,9 @@ class Gateway:
         budget: Budget,
         policy: Policy,
         ledger: Callable[[Entry], None] = lambda entry: None,
+        in_batches: Mapping[str, Path] | None = None,
     ) -> None:
+        """`in_batches` has the keys that a batch holds, each with the record of that batch."""
         self.budget, self.policy = budget, policy
         self._store, self._ledger = store, ledger
         self._asked: dict[str, Future[Reply | OpenRequest]] = {}
@@ -77,6 +80,7 @@ class Gateway:
         self._warming = Warming()
         self._first_replies: dict[Backend, FirstReplies] = {}
         self._charged = set() if budget.max_usd is None else store.keys_charged(policy.account)
+        self._in_batches = in_batches or {}
         self._only: str | None = None
         self._labelled: set[tuple[str, Label]] = set()
         self._lock = threading.Lock()
@@ -97,7 +101,15 @@ class Gateway:
     def watch(self, backend: Backend) -> None:
         """Has the run stop if this model's first replies are all of no use."""
         is_direct = not isinstance(backend, DeferredBackend)
-        self._first_replies[backend] = FirstReplies(backend.name, holds_back=is_direct)
+
+        def discard(call: Call) -> None:
+            self._store.discard(call.key(backend.endpoint(call)))
+
+        self._first_replies[backend] = FirstReplies(backend.name, discard, holds_back=is_direct)
+
+    def stop_watching(self) -> None:
+        """For settings that are known to work."""
+        self._first_replies.clear()
 
     def _ask(self, backend: Backend, turn: Turn, call: Call) -> Reply:
         key = call.key(backend.endpoint(call))
@@ -175,6 +187,7 @@ class Gateway:
             if reply is None:
                 with self._store.claim(key, self._pause):
                     if (reply := self._store.get(key)) is None:
+                        self._refuse_if_in_a_batch(backend, key)
                         buy = partial(self._buy, backend, call, key, turn)
                         reply, attempts = with_retries(buy, self.policy.retries, self._pause)
         entry = _entry(backend, call, key, reply, attempts, time.monotonic() - started)
@@ -185,6 +198,13 @@ class Gateway:
                 self.budget.count(key, receipt, bought=bool(attempts))
             self._ledger(entry)
         return reply
+
+    def _refuse_if_in_a_batch(self, backend: Backend, key: str) -> None:
+        if record := self._in_batches.get(key):
+            raise InputError(
+                f"A batch of {backend.name} holds these requests, so they would be paid for twice.",
+                fix=f"Add batch=true to collect it. To give it up, delete {record}.",
+            )
 
     def _buy(self, backend: Backend, call: Call, key: str, turn: Turn) -> Reply:
         """One attempt."""

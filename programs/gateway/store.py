@@ -55,6 +55,10 @@ class ReplyStore:
     def put(self, key: str, reply: Reply) -> None:
         self._write(_reply(key), write_text, reply.model_dump_json())
 
+    def discard(self, key: str) -> None:
+        with suppress(OSError):
+            (self._folder / _reply(key)).unlink()
+
     @contextmanager
     def room(self) -> Iterator[None]:
         """Holds disk space while a reply is bought, in a nameless file that a kill frees too."""

@@ -57,6 +57,17 @@ def test_a_batch_is_submitted_once_and_its_replies_serve_every_tier(evaluate, pr
     assert provider.files["file-0"].form["expires_after[seconds]"] == str(3 * 24 * 3600)
 
 
+def test_what_a_batch_holds_is_not_bought_again_when_batch_is_left_out(evaluate, provider):
+    evaluate()
+    refused = evaluate(batch=False)
+    [record] = Path("home").rglob("batches/*/*.json")
+
+    assert (refused.status, provider.charges) == (2, [])
+    assert "batch=true" in refused.err and record.name in refused.err.replace("\n", "")
+    record.unlink()
+    assert evaluate(batch=False).json["new_calls"] == 8
+
+
 def test_wait_goes_on_by_itself(evaluate, provider, monkeypatch):
     sleep = time.sleep
 
@@ -95,6 +106,7 @@ def test_what_failed_or_expired_is_sent_again_and_a_filtered_paper_is_not(
 
     assert sizes(provider) == [8, 4]
     assert [*done.json["unscored"]] == ["p02"] and len(provider.charges) == 7
+    assert "risk. (bio_policy)" in done.json["unscored"]["p02"]
 
 
 def test_max_usd_holds_however_long_the_replies_are_and_frees_what_they_leave(evaluate, provider):
@@ -177,12 +189,14 @@ def test_extract_uploads_a_pdf_once_and_splits_a_file_that_would_be_too_large(
 
 
 def test_compare_submits_the_batches_of_all_models_at_once(study, provider, cli):
-    settings = study.settings(model=f"{MODEL},openai/gpt-6-luna", batch=True, limit=3)
+    # Either model's longest possible replies would take all of this money.
+    models = f"{MODEL},openai/gpt-6-luna"
+    settings = study.settings(model=models, batch=True, limit=12, max_usd=0.7)
 
     waiting = cli("compare", **settings)
     provider.finish()
 
-    assert (waiting.status, sizes(provider)) == (4, [3, 3])
+    assert (waiting.status, sizes(provider)) == (4, [12, 12])
     assert "batch-0" in waiting.err and "batch-1" in waiting.err
     assert cli("compare", **settings).status == 0
 

@@ -72,3 +72,23 @@ def test_a_model_that_gives_nothing_usable_is_stopped_at_once(study, cli, reply,
 
     assert (finished.status, len(study.server.requests)) == (3, 4)
     assert cause in finished.err and "larger budget" not in finished.out
+
+
+def test_empty_first_replies_do_not_stop_the_same_command_for_ever(study, cli):
+    study.server.respond = lambda request: Answer("")
+    stopped = cli("evaluate", **study.settings(limit=6))
+    study.server.respond = study.respond
+
+    assert (stopped.status, cli("evaluate", **study.settings(limit=6)).status) == (3, 0)
+
+
+def test_refusals_do_not_stop_an_extraction_that_has_worked_before(study, cli):
+    texts, settings = study.folder / "texts", study.settings(out="out")
+    for path in sorted(texts.iterdir())[6:]:
+        path.unlink()
+    cli("extract", texts, **settings | {"max_calls": 1})
+    study.server.respond = lambda request: FILTERED
+
+    again = cli("extract", texts, **settings)
+
+    assert len(study.server.requests) == 6 and "no usable reply" not in again.err

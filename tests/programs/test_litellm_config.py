@@ -116,6 +116,7 @@ def test_the_files_variables_go_before_the_shells_and_leave_them_alone(server, o
         (own(entry("input_cost_per_token: '0,000002'")), "input_cost_per_token.*not a number"),
         (own(entry("input_cost_per_token: 0,000002")), "decimal comma"),
         (own(entry("rpm: many")), "rpm.*not a number"),
+        (own(entry("rpm: {day: 5}")), "rpm.*not a number"),
         (own(entry("rpm: os.environ/LAB_RPM")), "LAB_RPM, which is not set"),
     ],
 )

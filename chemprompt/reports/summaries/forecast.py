@@ -12,10 +12,10 @@ _KEYS = {"standard": "service_tier=standard", "flex": "service_tier=flex", "batc
 
 
 def forecast_lines(plan: Forecast) -> list[str]:
+    shares = f", {plan.search_calls} for the search and {plan.test_calls} for the test"
     lines = [
         *(triage_lines(plan.triage) if plan.triage else ()),
-        f"Calls: at most {plan.calls}, {plan.search_calls} for the search and {plan.test_calls} "
-        "for the test.",
+        f"Calls: at most {plan.calls}{shares if plan.optimizer != 'none' else ''}.",
         _tokens(plan),
     ]
     if plan.usd != 0 or plan.seconds:  # Packets have neither a price nor a time.

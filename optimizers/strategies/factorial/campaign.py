@@ -57,7 +57,7 @@ class _Campaign:
         self._proposed: list[Edit] = []
         self._refused: dict[str, str] = {}
         """What the proposer wrote that came onto no page, and why."""
-        self._page_leads = search.options.api != "responses"
+        self._page_leads = not search.options.paper_leads
         self._examples = ExampleMiner(search, page_leads=self._page_leads)
         self._raced: set[str] = set()
 

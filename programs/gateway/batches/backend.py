@@ -37,17 +37,22 @@ class BatchBackend:
         # A batch's requests run at any time and in any order, so a cache write is a poor bet.
         self._model = model = HostedBackend(replace(options, reads_once=True))
         self.name, self.delivery, self.input_limit = model.name, model.delivery, model.input_limit
-        self.warnings = list(model.warnings)
+        self.warnings, self.retirements = list(model.warnings), model.retirements
         if not has_tier(model.deployments[0], "batch"):
             self.warnings.append(f"{self.name} has no batch price, so its standard one is booked.")
         self._desk = BatchDesk(model, store, budget, policy.account)
         self._store, self._budget, self._policy = store, budget, policy
-        self._desks: list[BatchDesk] = others[0]._desks if others else []
-        self._desks.append(self._desk)
+        self._all: list[BatchBackend] = others[0]._all if others else []
+        self._all.append(self)
         self._lock: threading.Lock = others[0]._lock if others else threading.Lock()
         self._wishes: dict[str, Wish] = {}
         """All calls that were found open, by key, in the order of asking."""
         self._given_up: set[str] = set()
+        self._has_submitted = False
+
+    @property
+    def _desks(self) -> list[BatchDesk]:
+        return [backend._desk for backend in self._all]
 
     def endpoint(self, call: Call) -> object:
         return self._model.endpoint(call)
@@ -78,7 +83,10 @@ class BatchBackend:
             keys = [key for key in keys if self._store.get(key) is None]
             if (most := folder.notes.most_requests) is not None:
                 keys = [] if self._desk.running else keys[:most]
-            orders = orders_within(self._budget, [self._wishes[key] for key in keys])
+            self._has_submitted = True
+            # The other models' wishes count too, or the first would take all spare money as room.
+            later = [wish for backend in self._all for wish in backend._unsubmitted()]
+            orders = orders_within(self._budget, [*(self._wishes[key] for key in keys), *later])
             by_key = {key: self._wishes[key].call for key in keys}
             self._desk.submit(by_key, dict(zip(keys, orders, strict=False)))
 
@@ -110,6 +118,10 @@ class BatchBackend:
                 for key in self._given_up:
                     folder.notes.setbacks.pop(key, None)
                 folder.save_notes()
+
+    def _unsubmitted(self) -> list[Wish]:
+        wishes = {} if self._has_submitted else self._wishes
+        return [wish for key, wish in wishes.items() if not self._desk.folder.holding(key)]
 
     def _key(self, call: Call) -> str:
         return call.key(self.endpoint(call))

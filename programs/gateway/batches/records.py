@@ -15,6 +15,7 @@ from programs.gateway.store import ReplyStore
 SetbackKind = Literal["transient", "rejected", "filtered", "capped"]
 _NOTES = "notes"
 DAY = 24 * 3600
+DAYS_RESULTS_LIVE = 30
 _DAYS_A_FAILURE_IS_KEPT = 30
 
 
@@ -110,6 +111,17 @@ class BatchFolder:
         notes.setbacks = {key: each for key, each in notes.setbacks.items() if each.time > oldest}
         notes.uploads = {key: each for key, each in notes.uploads.items() if each.expires > now}
         write_text(self.path(_NOTES), notes.model_dump_json())
+
+
+def keys_in_batches(store: ReplyStore) -> dict[str, Path]:
+    """The calls that are paid for in a batch which can still be collected, with its record."""
+    found: dict[str, Path] = {}
+    for path in store.batches.glob("*/[!.]*.json"):
+        with suppress(InputError):
+            batch = None if path.stem == _NOTES else _read_batch(path)
+            if batch and batch.submitted > time.time() - DAYS_RESULTS_LIVE * DAY:
+                found |= dict.fromkeys(batch.orders, path)
+    return found
 
 
 def _read_batch(path: Path) -> Batch:

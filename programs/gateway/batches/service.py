@@ -10,13 +10,12 @@ from typing import Any
 import litellm
 
 from chembase.errors import InputError, ProviderError
-from programs.gateway.batches.records import DAY
+from programs.gateway.batches.records import DAY, DAYS_RESULTS_LIVE
 from programs.gateway.hosted.backend import HostedBackend
 from programs.gateway.hosted.failures import classify
 
 # The shortest life that Azure gives a file is 14 days. Gemini deletes uploads after two.
 _DAYS_AN_UPLOAD_LIVES = {"openai": 3, "azure": 14, "gemini": None}
-_DAYS_RESULTS_LIVE = 30
 _ADDRESS = ("api_key", "api_base", "api_version", "organization", "azure_ad_token", "extra_headers")
 _PAGE_OF_BATCHES = 100
 
@@ -86,7 +85,7 @@ class BatchService:
 
     def create(self, input_file: str) -> str:
         """The batch's id. It is tried once, since a second try could make a second batch."""
-        more: dict[str, Any] = {"output_expires_after": _after(_DAYS_RESULTS_LIVE * DAY)}
+        more: dict[str, Any] = {"output_expires_after": _after(DAYS_RESULTS_LIVE * DAY)}
         batch = self._ask(
             litellm.create_batch,
             completion_window="24h",

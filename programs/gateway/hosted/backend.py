@@ -1,5 +1,6 @@
 """A model that litellm reaches."""
 
+import json
 import logging
 import time
 import warnings
@@ -84,6 +85,8 @@ class HostedBackend:
         for each in self.deployments:
             found = (*each.warnings, *parameters.delivery_warnings(each, self.delivery))
             self.warnings += [warning for warning in found if warning not in self.warnings]
+        ends = {each.model: facts.retirement(each.info) for each in self.deployments}
+        self.retirements = [end.warning(model) for model, end in ends.items() if end]
         # litellm would translate a Responses request for Claude into this very one.
         is_claude = all(each.is_claude and not each.is_openai for each in self.deployments)
         self._protocol = "chat" if is_claude else self.delivery.api
@@ -153,7 +156,7 @@ class HostedBackend:
         deployment = self.deployments[0]
         try:
             if status >= 400:
-                raise Unfinished(body.get("error") or body, status=status)
+                raise Unfinished(json.dumps(body.get("error") or body), status=status)
             received = read_body(body, self._protocol)
         except (Unfinished, LookupError) as error:
             raise self._failure(error, call, deployment, "batch") from None

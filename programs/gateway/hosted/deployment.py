@@ -137,6 +137,11 @@ def _deployment(
     tier: Tier = "flex" if wants_flex and has_flex else "standard"
     if options.tier == "flex" and not has_flex:
         warnings.append(f"{options.name} has no flex tier, and costs its standard price.")
+    if options.api_base and not base:
+        warnings.append(
+            f"api_base= is only for the provider of {options.api_base_of}, so requests to "
+            f"{options.name} go to its public provider."
+        )
     if listing.ignored:
         warnings.append(f"{options.model_list}: ignored are {', '.join(listing.ignored)}.")
     if _PRICES[0] in own:  # The list prices of other tiers and of the cache are not the user's.

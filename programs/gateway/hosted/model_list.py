@@ -43,8 +43,9 @@ class Listed(_Section):
     model_name: str
     litellm_params: dict[str, Any] = Field(repr=False)
     model_info: dict[str, Any] = {}
-    rpm: float | str | None = None
-    tpm: float | str | None = None
+    rpm: Any = None
+    tpm: Any = None
+    """Both are checked with the other numbers, once variables are filled in."""
 
     @field_validator("litellm_params", "model_info", mode="before")
     @classmethod
@@ -215,12 +216,13 @@ class _Reader:
 
     def _value(self, value: Any, key: str, subject: str) -> Any:
         value = self._filled(value, key, subject)
-        if value is None or isinstance(value, dict) or not _NUMBER.fullmatch(key):
+        is_price_list = isinstance(value, dict) and "cost" in key
+        if value is None or is_price_list or not _NUMBER.fullmatch(key):
             return value
         if not re.fullmatch(r"(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", str(value)):
             raise InputError(
                 f"{self._path}: the {key} of {subject} is {value!r:.40}, which is not a number.",
-                fix="Write it with a decimal point and no unit, such as 0.000002 or 2e-6.",
+                fix="Write it with a decimal point and no sign or unit, such as 0.000002 or 2e-6.",
             )
         if isinstance(value, str):
             return int(value) if value.isdigit() else float(value)

@@ -168,6 +168,9 @@ def delivery(options: ModelOptions, deployments: Sequence[Deployment]) -> Delive
         api="responses" if responses else "chat",
         pdf=all(map(takes_pdf, deployments)) if options.send == "auto" else options.send == "pdf",
         images=all(map(sees, deployments)),
+        paper_first=options.api == "auto"
+        and not responses
+        and all(d.is_claude for d in deployments),
         most_pdf_mb=megabytes,
         most_pdf_pages=pages,
     )
