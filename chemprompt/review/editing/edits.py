@@ -13,7 +13,7 @@ from chembase.files import read_json, unwritable, validated, write_text
 from chembase.frozen import Frozen
 from chembase.limits import check_table
 from chemprompt.review.editing.merging import EditedRow, Table, merged
-from chemprompt.review.queue import Decision, PaperTable, Queue
+from chemprompt.review.queue import Decision, Item, PaperTable, Queue
 from goldsets.editing.documents import safe_stem
 
 FOLDER = "gold_edits"
@@ -42,7 +42,8 @@ class Edits:
 
     def __init__(self, queue: Queue) -> None:
         self._queue, self._folder = queue, queue.workspace.folder / FOLDER
-        self._confirmed: dict[int, EditFile] = {}
+        self._closed: dict[int, EditFile] = {}
+        """By the change in the journal that confirmed or rejected their table."""
 
     def papers(self) -> list[str]:
         found = []
@@ -86,17 +87,28 @@ class Edits:
                 raise CheckFailed("Some cells have two values.", fix="Choose one for each.")
             cells = [row.cells for row in seen]
             decision = self._queue.confirm(paper, cells, table.stored.version, reviewer)
-            if decision.change is not None:
-                self._confirmed[decision.change] = _file(paper, table)
-            self._remove(paper)
+            self._close(_file(paper, table), decision)
+        return decision
+
+    def reject(self, item: Item, reviewer: str) -> Decision:
+        """Leaves a draft or a new paper out, with its edits."""
+        with self._locked():
+            edits = _file(item.paper, self.table(item.paper))
+            decision = self._queue.reject(item.id, reviewer)
+            self._close(edits, decision)
         return decision
 
     def undo(self, change: int, reviewer: str) -> Decision:
-        """Takes a decision back. A table that was confirmed gets its edits again."""
+        """Takes a decision back. A table that was confirmed or rejected gets its edits again."""
         decision = self._queue.undo(change, reviewer)
-        if edits := self._confirmed.pop(change, None):
+        if edits := self._closed.pop(change, None):
             self.save(edits.paper, edits.started_from, edits.rows)
         return decision
+
+    def _close(self, edits: EditFile, decision: Decision) -> None:
+        if decision.change is not None:
+            self._closed[decision.change] = edits
+        self._remove(edits.paper)
 
     def _write(self, edits: EditFile) -> None:
         if edits.rows == edits.started_from:

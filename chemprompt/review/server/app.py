@@ -41,7 +41,6 @@ _KEPT = {"cache-control": "private, max-age=86400, immutable"}
 _CALL_BYTES = Limit(50 * MB, "bytes", "a request")
 _POLLED = ("queue", "table")
 """The page asks for these every few seconds, whether or not somebody uses it."""
-_CHANGE_THE_GOLD = ("confirm", "undo")
 _COLUMN = {"name", "kind", "description", "allowed", "critical", "scored"}
 
 
@@ -142,7 +141,7 @@ class ReviewApp:
         if not isinstance(arguments, dict):
             raise InputError(f"{name} takes a JSON object.")
         answer = await run_in_threadpool(lambda: _json(self._methods[name](**arguments)))
-        if name in _CHANGE_THE_GOLD and self._is_started:
+        if self._is_started and self._queue.needs_scan:
             self._items.scan()
         return answer
 

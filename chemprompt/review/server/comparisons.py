@@ -26,7 +26,7 @@ class Comparisons:
         comparison = self._named(id)
         questions, decisions = comparison.questions(), comparison.decisions()
         is_done = all(question.id in decisions for question in questions)
-        summary = [_tagged(block) for block in comparison.summary()] if is_done else None
+        summary = list(map(_tagged, comparison.summary(verdict_first=True))) if is_done else None
         return {"questions": questions, "decisions": decisions, "summary": summary}
 
     def answer(

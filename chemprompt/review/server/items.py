@@ -11,6 +11,7 @@ from chemprompt.review.server.background import MODEL_LANE, Background
 from chemprompt.review.server.comparisons import Comparisons
 
 _LISTED = {"id", "kind", "paper", "title", "reasons"}
+_TABLES = ("draft", "new")
 
 
 class Items:
@@ -25,7 +26,7 @@ class Items:
     def queue(self) -> dict[str, Any]:
         items = [item.model_dump(include=_LISTED) for item in self._queue.items()]
         edited, papers = self._edits.papers(), self._queue.papers()
-        with_an_item = {item["paper"] for item in items if item["kind"] in ("draft", "new")}
+        with_an_item = {item["paper"] for item in items if item["kind"] in _TABLES}
         corrected = [
             {"id": name, "kind": "edited", "paper": name, "title": name, "reasons": []}
             for name in edited
@@ -57,6 +58,8 @@ class Items:
             return self._queue.accept(id, reviewer, paper=paper)
         if action == "correct":
             return self._queue.correct(id, value, reviewer)
+        if (item := self._queue.item(id)).kind in _TABLES:
+            return self._edits.reject(item, reviewer)
         return self._queue.reject(id, reviewer)
 
     def add(self, name: str, content: bytes, reviewer: Reviewer) -> Item:
@@ -69,12 +72,7 @@ class Items:
         if not self._queue.can_draft:
             raise InputError("No model is set.", fix="Start the review with model=.")
         self._queue.publication(paper)
-
-        def draft_and_rank() -> None:
-            self._queue.draft(paper)
-            self.scan()
-
-        self._background.start(f"Drafting {paper}", draft_and_rank, MODEL_LANE)
+        self._background.start(f"Drafting {paper}", partial(self._queue.draft, paper), MODEL_LANE)
 
     def scan(self) -> None:
         """Adds what only the papers' texts can tell, whenever the screen is idle."""

@@ -88,10 +88,7 @@ export class BlindScreen {
     this.app.showPaper(at < questions.length);
     if (at < questions.length) return this.#ask(steps);
     this.actions = steps.slice(0, 1);
-    // A terminal has the verdict last, where the eye is. Here it comes before the details.
-    const split = Math.max(summary.findLastIndex(({ type }) => type === "Heading"), 0);
-    const blocks = [...summary.slice(split), ...summary.slice(0, split)].map(block);
-    fill(this.element, h("div.card.verdict", {}, h("div.line", {}, tag("blind"), this.id), blocks));
+    fill(this.element, h("div.card.verdict", {}, h("div.line", {}, tag("blind"), this.id), summary.map(block)));
     this.app.queue.refresh();
   }
 

@@ -1,7 +1,7 @@
 // The lines under the table: what the selected cell means, its doubts, and a clash over it.
 
 import { button } from "./actions.js";
-import { fill, h } from "./dom.js";
+import { fill, h, sentence } from "./dom.js";
 
 export class CellBar {
   element = h("div.cell-bar", { "aria-live": "polite" });
@@ -57,6 +57,6 @@ export class CellBar {
         h("span.note.subject", {}, this.#subject)),
       this.#rival !== undefined &&
         h("div.line.clash", {}, "It was changed in two places at once. Which holds?", choices),
-      doubts.map(({ message }) => h("p.doubt", {}, `${message}.`)));
+      doubts.map(({ message }) => h("p.doubt", {}, sentence(message))));
   }
 }

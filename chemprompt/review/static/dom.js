@@ -23,6 +23,8 @@ export const counted = (number, noun) => `${number} ${noun}${number === 1 ? "" :
 /** "10^-4" as it is printed, which is read the same. */
 export const raised = (text) =>
   text.replace(/\^(-?\d+)(?!\.?\d)/g, (_, power) => power.replace(/./g, (c) => "⁰¹²³⁴⁵⁶⁷⁸⁹"[c] ?? "⁻"));
+/** A doubt's message, which may start with a column's name, whose case matters. */
+export const sentence = (text) => `${text.replace(/^(it|two) /, (word) => word[0].toUpperCase() + word.slice(1))}.`;
 export const clamp = (value, low, high) => Math.max(low, Math.min(value, high));
 
 /** Shows a line at the foot of the window. */

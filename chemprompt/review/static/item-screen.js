@@ -38,6 +38,7 @@ export class ItemScreen {
     Object.assign(this, { app, item, rows });
     const column = app.topic.columns.find(({ name }) => name === item.column);
     this.field = new ValueField(app.paper, column, (value) => this.#decide("correct", { value }));
+    this.field.check = (text) => this.#doubtsOf(text);
     const offered = (name, key, run) => item.actions[name] && { label: item.actions[name], keys: [key], run };
     const onlyHere = () => this.#decide("accept", { paper: item.paper });
     const choices = [
@@ -79,6 +80,14 @@ export class ItemScreen {
 
   close() {
     this.turn = null;
+    this.field.close();
+  }
+
+  async #doubtsOf(text) {
+    const { paper, column, rows: numbers } = this.item;
+    const rows = this.rows.filter((_, n) => numbers.includes(n)).map((cells) => ({ ...cells, [column]: text }));
+    const doubts = await call("doubts", { paper, rows });
+    return [...new Set(doubts.filter((doubt) => doubt.column === column).map(({ message }) => message))];
   }
 
   async #showItem() {

@@ -11,9 +11,32 @@ export function sameRows(a, b) {
   return a === b || (a.length === b.length && a.every(sameRow));
 }
 
+/** For each row of cells in `rows`, the number of the one in `earlier` that it was, or else -1. */
+export function origins(earlier, rows) {
+  const [found, taken] = [rows.map(() => -1), new Set()];
+  const filled = (cells) => Object.keys(cells).filter((name) => cells[name]);
+  const pairs = rows.flatMap((cells, row) => {
+    const names = filled(cells);
+    return earlier.map((old, was) => {
+      const same = names.filter((name) => cells[name] === old[name]).length;
+      return { row, was, likeness: same / Math.max(names.length, filled(old).length, 1) };
+    });
+  });
+  const distance = ({ row, was }) => Math.abs(row - was);
+  pairs.sort((a, b) => b.likeness - a.likeness || distance(a) - distance(b));
+  for (const { row, was, likeness } of pairs) {
+    if (found[row] >= 0 || taken.has(was) || (!likeness && row !== was)) continue;
+    found[row] = was;
+    taken.add(was);
+  }
+  return found;
+}
+
 export class Sheet {
   /** Called after each change, with the cell at which it was made if it is undone or redone. */
   onChange = () => {};
+  /** Called when rows come from elsewhere, with the cells that they replace. */
+  onAdopt = () => {};
   #past = [];
   #future = [];
 
@@ -62,7 +85,9 @@ export class Sheet {
 
   /** Takes rows that changed elsewhere. The history goes, as undoing would drop those changes. */
   adopt(rows) {
+    const earlier = this.cells;
     [this.rows, this.#past, this.#future] = [rows, [], []];
+    this.onAdopt(earlier);
   }
 
   undo() {

@@ -9,7 +9,7 @@ import { Grid } from "./grid.js";
 import { pickedText } from "./paper-pane.js";
 import { tag } from "./queue.js";
 import { Saver, saveLeftovers } from "./saver.js";
-import { Sheet, asRows, sameRows } from "./sheet.js";
+import { Sheet, asRows, origins, sameRows } from "./sheet.js";
 import { UnusedList } from "./unused.js";
 
 const TYPING_PAUSE = 200;
@@ -61,6 +61,7 @@ export class TableScreen {
     grid.decorate = (row, column) => this.#decoration(row, column);
     grid.onSelect = () => this.#cellChanged();
     sheet.onChange = (at) => this.#edited(at);
+    sheet.onAdopt = (earlier) => this.#followRow(earlier);
     editor.onTyping = () => {
       clearTimeout(this.pause);
       this.pause = setTimeout(() => (this.#cellChanged(), this.#check()), TYPING_PAUSE);
@@ -127,7 +128,7 @@ export class TableScreen {
   }
 
   #draw() {
-    this.storedCells = new Set(this.stored.rows.flatMap((row) => Object.entries(row).map(String)));
+    this.wasStored = origins(this.stored.rows, this.sheet.cells).map((row) => this.stored.rows[row]);
     this.doubtsAt = Map.groupBy(this.#doubts, ({ row, column }) => `${row} ${column}`);
     this.grid.show(this.sheet.cells);
     this.editor.follow();
@@ -140,10 +141,7 @@ export class TableScreen {
   #decoration(row, column) {
     const text = this.sheet.text(row, column);
     const doubts = this.doubtsAt.get(`${row} ${column}`);
-    const isEdited =
-      this.sheet.rows.length === this.stored.rows.length
-        ? text !== (this.stored.rows[row]?.[column] ?? "")
-        : text && !this.storedCells.has(`${column},${text}`);
+    const isEdited = text !== (this.wasStored[row]?.[column] ?? "");
     const hasRival = column in (this.sheet.rows[row]?.rivals ?? {});
     const style = [isEdited && "edited", doubts && "doubt", hasRival && "clash"].filter(Boolean).join(" ");
     return { style, title: doubts?.map(({ message }) => message).join("\n") ?? (text.length > 24 ? text : "") };
@@ -165,14 +163,15 @@ export class TableScreen {
       say(`The table has changed elsewhere${hasRivals ? ". Red cells have two values: choose one" : ""}.`);
       this.#rowsChanged();
     }
-    const { state, drafted_by: model, notes, rows } = this.stored;
+    const { state, drafted_by: model, notes, rows, settled } = this.stored;
     const isEdited = !sameRows(this.sheet.rows, asRows(rows.map(withoutEmpty)));
     const { isSaved, error } = this.saver;
     const progress = error ? `Not saved. ${error.message}` : isSaved ? "Edits saved, not confirmed" : "Saving …";
-    const shown = JSON.stringify([state, model, notes, isEdited, progress]);
+    const shown = JSON.stringify([state, model, notes, isEdited, progress, settled]);
     if (shown === this.headShows) return;
     this.headShows = shown;
     const draft = { label: "Draft it", run: () => this.app.queue.start("draft", { paper: this.paper }) };
+    const take = { label: "Take its table", run: () => this.sheet.replace(asRows(settled)) };
     fill(this.head,
       h("div.line", {},
         tag(state), h("h1.grow", { title: this.paper }, this.paper),
@@ -182,7 +181,19 @@ export class TableScreen {
       h("div.line.note", {},
         h("span.grow", {}, [model && `Drafted by ${model}.`, ...notes].filter(Boolean).join(" ")),
         (isEdited || !isSaved) && h(error ? "span.saving.failure" : "span.saving", {}, progress),
-        isEdited && button(this.revert, { text: "Drop", style: ".link" })));
+        isEdited && button(this.revert, { text: "Drop", style: ".link" })),
+      settled && !isEdited &&
+        h("div.line.note", {}, "A blind comparison has settled cells of this paper.", button(take, { style: ".link" })));
+  }
+
+  /** The selection stays with its experiment, or the next value would be typed into another. */
+  #followRow(earlier) {
+    const { grid, sheet } = this;
+    const { row, column } = grid.at;
+    const now = row < earlier.length ? origins(earlier, sheet.cells).indexOf(row) : sheet.rows.length;
+    if (now < 0 || now === row || !earlier.length) return;
+    this.#draw();
+    grid.select({ row: now, column });
   }
 
   #edited(at) {
@@ -296,7 +307,12 @@ export class TableScreen {
 
   #reject() {
     const item = this.app.queue.items.find((each) => each.paper === this.paper && REJECTIONS[each.kind]);
-    if (item) this.app.decide((reviewer) => call("decide", { id: item.id, action: "reject", reviewer }));
+    if (!item) return;
+    this.editor.commit();
+    this.app.decide(async (reviewer) => {
+      await this.saver.save();
+      return call("decide", { id: item.id, action: "reject", reviewer });
+    });
   }
 }
 

@@ -33,7 +33,7 @@ export class UnusedList {
     this.title = h("h2");
     const hint = h("span.hint", {}, keyCap("Enter"), " into the cell ", keyCap("Shift+Enter"), " into a new row");
     this.element = h("section.unused", {}, h("div.line", {}, this.title, keyCap("Alt+U"), hint), this.list);
-    this.show([]);
+    fill(this.title, "In the paper, in no row …");
   }
 
   focus() {
@@ -51,6 +51,7 @@ export class UnusedList {
       const properties = {
         role: "option",
         title: RANKS[rank],
+        ariaSelected: n === this.#at,
         onmousedown: (event) => event.preventDefault(),
         onclick: (event) => event.target.closest("button") || this.#choose(n),
       };

@@ -93,13 +93,15 @@ def topic(case, tmp_path):
 def serve(topic):
     """Starts a server in this process, and returns its address."""
 
-    def start(reviewer="Ada", **keys):
+    def start(reviewer="Ada", is_started=False, **keys):
         queue = Queue(QueueSettings(**{"topic": TOPIC} | keys), Observer())
         files = PrintedFiles(queue.workspace.profile)
         app = ReviewApp(queue, files, Path("runs"), reviewer, Observer())
         socket = stack.enter_context(listening(0, topic.folder))
         stack.enter_context(serving(app.behind("token"), socket))
         stack.enter_context(closing(app))
+        if is_started:
+            app.start()
         return f"http://127.0.0.1:{socket.getsockname()[1]}/token/"
 
     with ExitStack() as stack:

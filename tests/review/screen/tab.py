@@ -52,7 +52,7 @@ class Tab:
         self.press("Control+f")
         with self.page.expect_response("**/search"):
             self.type(words, end="")
-        self.page.wait_for_function("!document.querySelector('.mark.company, .mark.unsure')")
+        self.expect(".mark.company, .mark.unsure").to_have_count(0)
         self.expect(".where").to_contain_text("1 of")
         self.expect(".mark.chosen >> nth=0").to_be_in_viewport()
         self.press("Escape")

@@ -81,7 +81,13 @@ def test_an_audits_finding_is_accepted_corrected_or_rejected(case, topic, serve,
     tab.press("a")
     then_undo(f"is now {right}", right)
     tab.press("c")
+    tab.type("7.5 °C", end="")
+    tab.expect(".value-field .doubt").to_have_text("It cannot be converted to M-1.")
+    tab.press("Control+a")
     tab.type("7.5 mM-1")
+    tab.expect(".value-field").to_contain_text("not found in the paper.Not saved")
+    assert topic.read()["experiments"] == case.draft
+    tab.press("Enter")
     then_undo("is now", 7500)
     tab.press("r")
     then_undo("stays as it is", right * 10)
@@ -108,6 +114,7 @@ def test_a_blind_comparison_reaches_its_verdict(case, topic, serve, visit):
         tab.press(str(side + 1))
 
     tab.expect(".verdict pre").to_contain_text("chemprompt export")
+    tab.expect(".verdict table:has-text('95% interval')").to_be_in_viewport(ratio=1)
     assert (len(questions), comparison.result().verdict) == (7, "better")
     tab.press("Alt+z")
     tab.expect(".progress").to_have_text("6 of 7 decided")
@@ -163,6 +170,14 @@ def test_two_tabs_merge_their_edits_and_show_a_clash(case, topic, serve, visit):
     one.press("Alt+2")
     two.expect("td.clash").to_have_count(0)
     assert two.column("technique") == ["ITC", "fluorescence", ""]
+
+    two.choose(2, "technique")
+    one.choose(1, "guest")
+    one.press("Alt+Delete", "Control+ArrowDown", "Alt+n")
+    two.expect(".grid tbody tr >> nth=2").to_have_text("3")
+    two.type("UV")
+    assert two.column("technique") == ["UV", "", ""]
+    two.expect("td.edited").to_have_text(["UV"])
     assert topic.read()["confirmed"] is False
 
 

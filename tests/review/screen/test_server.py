@@ -2,6 +2,7 @@
 
 import socket
 import threading
+import time
 
 import httpx
 import pytest
@@ -86,6 +87,37 @@ def test_only_what_the_reviewer_saw_is_confirmed(client, topic, case):
     assert call("confirm", rows=now, reviewer="Ada").status_code == 200
     assert topic.read()["experiments"][1]["temperature"] == "298.15"
     assert client.post("call/queue", json={}).json()["edited"] == []
+
+
+def test_a_rejected_draft_leaves_the_queue_with_its_edits_and_comes_back_with_them(client, case):
+    def call(name, **values):
+        return client.post(f"call/{name}", json=values).json()
+
+    mine = edited(case.draft[0] | {"temperature": "25"})
+    call("save", paper="paper", base=edited(*case.draft), rows=mine)
+
+    decision = call("decide", id=call("queue")["items"][0]["id"], action="reject", reviewer="Ada")
+
+    assert call("queue")["items"] == []
+    call("undo", change=decision["change"], reviewer="Ada")
+    assert call("table", paper="paper")["rows"] == mine
+
+
+def test_gold_that_another_command_writes_is_checked(serve, topic, case):
+    topic.write(experiments=case.rows)
+    with httpx.Client(base_url=serve(is_started=True), trust_env=False) as client:
+
+        def settled_kinds():
+            for _ in range(600):
+                first, second = (client.post("call/queue", json={}).json() for _ in range(2))
+                if not (first["jobs"] or second["jobs"]):
+                    return [item["kind"] for item in second["items"]]
+                time.sleep(0.1)
+            pytest.fail("The scan does not end.")
+
+        assert settled_kinds() == []
+        topic.write(experiments=case.draft)
+        assert settled_kinds() == ["finding"]
 
 
 def test_a_save_whose_answer_was_lost_is_no_clash(client, case):
