@@ -1,42 +1,59 @@
 """No command opens a connection that the user did not ask for.
 
-The commands run in a fresh interpreter, so that what a library does as it loads is seen too.
+Each runs to its end in a fresh interpreter, so that what a library does as it loads is seen too.
 """
 
 import json
 import os
 import shutil
+import socket
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 from chemprompt.cli.commands import SUMMARIES
 from tests.manual import ROOT
+from tests.unpaywall_server import UnpaywallServer
 
-# It stops an attempt before a name is looked up or a byte is sent.
-WATCHED = """
-import json, os, sys
+# As sitecustomize, it watches worker processes too. It stops an attempt before a name is looked up.
+WATCH = """
+import os, sys
 
-port, commands = json.load(sys.stdin)
-strays = []
+ports, log = os.environ["OWN_PORTS"].split(), os.path.abspath("strays.txt")
 
 def watch(event, arguments):
     if event in ("socket.getaddrinfo", "socket.gethostbyname"):
-        address = arguments[:2]
+        host, port, *_ = *arguments, None
     elif event in ("socket.connect", "socket.sendto") and isinstance(arguments[1], tuple):
-        address = arguments[1][:2]
+        host, port = arguments[1][:2]
     else:
         return
-    if address != ("127.0.0.1", port):
-        strays.append(repr(address))
+    if host != "127.0.0.1" or str(port) not in (*ports, "None"):
+        with open(log, "a") as file:
+            print(host, port, file=file)
         raise OSError("not a server of this test")
 
 sys.addaudithook(watch)
+"""
+COMMANDS = """
+import glob, json, os, signal, sys, urllib.request, webbrowser
 from chemprompt.cli import run_command_line
 
-statuses = [run_command_line(words) for words in commands]
+def visit(address):
+    try:
+        seen["page"] = urllib.request.urlopen(address).status
+    finally:
+        os.kill(os.getpid(), signal.SIGINT)
+
+def expanded(word):
+    key, _, pattern = word.partition("=")
+    return f"{key}={glob.glob(pattern)[0]}" if "*" in pattern else word
+
+webbrowser.open, seen = visit, {"watched": hasattr(sys.modules.get("sitecustomize"), "watch")}
+statuses = [run_command_line([*map(expanded, words)]) for words in json.load(sys.stdin)]
 with open("seen.json", "w") as file:
-    json.dump([statuses, strays, os.environ.get("ORT_DISABLE_TELEMETRY")], file)
+    json.dump([statuses, seen, os.environ.get("ORT_DISABLE_TELEMETRY")], file)
 """
 MODELS = {
     "openai/gpt-6.1-sol": "OPENAI",
@@ -47,43 +64,86 @@ MODELS = {
     "ollama_chat/llama-3-of-our-own": "OLLAMA",
     "hosted_vllm/llama-3-of-our-own": "HOSTED_VLLM",
 }
-SERVES_UNTIL_STOPPED = {"review"}
+# They need a wiki. test_walkthrough.py runs them to their end, and lets them reach only that.
+STOP_AT_THE_WIKI = ("publish", "monitor")
 
 
-def test_commands_reach_only_the_model_that_they_are_given(study, server):
-    for number in range(6, 24):
-        study.gold(number).unlink()
-    shutil.copy(ROOT / "datasets/Demo_host_guest/pdfs/demo-01.pdf", "paper.pdf")
-    Path("a.wiki").write_text("Give host, guest and ka.")
-    Path("b.wiki").write_text("Give host, guest and ka. Be exact.")
-    topic, address = [f"topic={study.topic}", f"data={study.data}"], f"api_base={server.root}"
-    gpt, claude = ([*topic, f"model={name}", address] for name in list(MODELS)[:2])
-    paying = [
-        *(["doctor", f"model={name}", address, "--probe"] for name in MODELS),
-        ["evaluate", *gpt],
-        ["compare", *gpt, "a=a.wiki", "b=b.wiki"],
-        ["extract", "paper.pdf", *claude],
-        ["run", *gpt, "plan=true"],
+def commands(study, unpaywall, port):
+    topic, address = f"topic={study.topic} data=data", f"api_base={study.server.root}"
+    gpt, claude = (f"{topic} model={name} {address}" for name in list(MODELS)[:2])
+    run, wiki = f"run=runs/{study.topic}/2*", f"wiki={study.server.root}"
+    return [
+        *(f"doctor model={name} {address} --probe" for name in MODELS),
+        f"gold fetch {topic} email=me@example.org unpaywall={unpaywall.url}/v2",
+        f"evaluate {gpt}",
+        f"compare {gpt} a=a.wiki b=b.wiki",
+        f"run {gpt} optimizer=baseline",
+        f"ablate {gpt} optimizer=baseline figures=false",
+        f"extract paper.pdf {claude}",
+        f"report {run}",
+        f"score {run}",
+        f"export {run} wiki=wikischema force=true",
+        f"publish {run} {wiki}",
+        f"monitor {topic} {wiki}",
+        "preview topic=Host_Guest_interaction reply=reply.txt",
+        "text paper.pdf",
+        *(f"{name} {topic}" for name in ("lint", "context", "status", "topic")),
+        *(f"gold {name} {topic}" for name in ("check", "candidates", "sample", "aliases")),
+        f"gold audit {gpt} paper=p00",
+        f"gold apply {topic}",
+        f"gold draft {gpt} paper=paper.pdf",
+        f"gold confirm {topic} paper=paper labels=rows.csv reviewer=Curator",
+        f"gold undo {topic}",
+        f"gold import {topic} investigations=rows.csv doi=10.1000/new",
+        f"review {topic} port={port}",
     ]
-    # The others run as far as they can with a topic alone. A search is held to its server in
-    # test_docs.py, as is every command with the keys that the docs give it.
-    rest = SUMMARIES.keys() - {words[0] for words in paying} - SERVES_UNTIL_STOPPED
-    others = [[*name.split(), *(gpt if name == "gold audit" else topic)] for name in sorted(rest)]
+
+
+def test_commands_reach_only_the_servers_that_they_are_given(study, server):
+    for number in range(7, 24):
+        study.gold(number).unlink()
+    lacking = {"doi": "10.1000/lacking", "pdf": "pdfs/lacking.pdf", "text": None}
+    study.gold(6).write_text(json.dumps(json.loads(study.gold(6).read_text()) | lacking))
+    shutil.copy(ROOT / "datasets/Demo_host_guest/pdfs/demo-01.pdf", "paper.pdf")
+    table = "host,guest,ka\nCB[7],amine,5\n"
+    files = {"a.wiki": "Give host, guest and ka.", "b.wiki": "Give host, guest and ka. Be exact."}
+    files |= {"rows.csv": table, "reply.txt": f"```csv\n{table}```", "sitecustomize.py": WATCH}
+    for name, text in files.items():
+        Path(name).write_text(text)
+    (study.folder / "gold_corrections.json").write_text("[]")
+    verdict = {"verdict": "right", "confidence": 1}
+    audit = json.dumps(dict.fromkeys("123", verdict))
+    server.respond = lambda request: audit if "Items:" in request.text else files["reply.txt"]
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
     ours = ("LITELLM_", "ORT_")  # The product itself must set these.
     environment = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
     environment |= {f"{provider}_API_KEY": "not-a-real-key" for provider in MODELS.values()}
+    environment["PYTHONPATH"] = os.pathsep.join([str(Path.cwd()), str(ROOT)])
 
-    finished = subprocess.run(
-        [sys.executable, "-c", WATCHED],
-        input=json.dumps([int(server.root.rpartition(":")[2]), paying + others]),
-        env=environment | {"PYTHONPATH": str(ROOT)},
-        capture_output=True,
-        text=True,
-        timeout=600,
-        check=True,
+    with closing(UnpaywallServer()) as unpaywall:
+        other = (ROOT / "datasets/Demo_host_guest/pdfs/demo-02.pdf").read_bytes()
+        unpaywall.add(lacking["doi"], unpaywall.serve("/lacking.pdf", other))
+        lines = commands(study, unpaywall, port)
+        ports = [port, *(url.rpartition(":")[2] for url in (server.root, unpaywall.url))]
+        finished = subprocess.run(
+            [sys.executable, "-c", COMMANDS],
+            input=json.dumps([line.split() for line in lines]),
+            env=environment | {"OWN_PORTS": " ".join(map(str, ports))},
+            capture_output=True,
+            text=True,
+            timeout=600,
+            check=False,
+        )
+
+    assert finished.returncode == 0, finished.stderr
+    statuses, seen, no_telemetry = json.loads(Path("seen.json").read_text())
+    assert not Path("strays.txt").exists(), Path("strays.txt").read_text()
+    assert (seen, no_telemetry) == ({"watched": True, "page": 200}, "1")
+    assert [name for name in SUMMARIES if not any(x.startswith(f"{name} ") for x in lines)] == []
+    stopped = [
+        line.split(" topic=")[0] for line, status in zip(lines, statuses, strict=True) if status
+    ]
+    assert [line for line in stopped if not line.startswith(STOP_AT_THE_WIKI)] == [], (
+        finished.stderr
     )
-
-    statuses, strays, no_telemetry = json.loads(Path("seen.json").read_text())
-    assert (strays, no_telemetry) == ([], "1")
-    assert statuses[: len(paying)] == [0] * len(paying), finished.stderr
-    assert len(server.requests) > len(paying)
