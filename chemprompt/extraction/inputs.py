@@ -1,6 +1,5 @@
 """Finds the papers that `extract` is given, and names them."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,9 +9,9 @@ from chembase.files import fingerprint, read_bytes
 from chemprompt.extraction.records import ExtractedPaper
 from goldsets.gold import Publication
 from goldsets.papers import Paper
+from goldsets.supplements import supplemented_stem
 
 _SUFFIXES = (".pdf", ".txt")
-_SUPPLEMENT = re.compile(r"(.+?)[ _.-]+(?:e?si|supp[a-z]*)[ _.-]*\d*", re.I)
 _LONGEST_ID_BYTES = 120
 
 
@@ -52,8 +51,8 @@ def find_papers(path: Path) -> dict[Path, list[Path]]:
     by_stem = {(file.parent, file.stem): file for file in reversed(files)}
     papers: dict[Path, list[Path]] = {file: [] for file in files}
     for file in files:
-        named = _SUPPLEMENT.fullmatch(file.stem)
-        if named and (paper := by_stem.get((file.parent, named[1]))) in papers and paper:
+        named = supplemented_stem(file.stem)
+        if named and (paper := by_stem.get((file.parent, named))) in papers and paper:
             papers[paper].append(file)
             del papers[file]
     return papers if path.is_dir() else {path: papers.get(path, [])}

@@ -20,11 +20,13 @@ from chemprompt.evaluation.blind import (
 from chemprompt.evaluation.blind.alignment import align, with_unit
 from chemprompt.evaluation.blind.comparison import BlindRecord
 from chemprompt.reports.tables import markdown
+from chemprompt.review.queue import Queue, QueueSettings
 from chemwiki.importing.reply import Extraction, read_reply
 from goldsets.gold import Publication
 from goldsets.goldset import load_gold_set
 from metrics.matching.cells import Rules
 from metrics.scoring.scorer import Answer, Scorer
+from optimizers.runs.observer import Observer
 from programs.page import seed_page
 from tests.blind import start_blind
 from tests.model_server import Failure
@@ -289,6 +291,25 @@ def test_from_two_pages_to_an_export(study, keys, cli):
     assert Path(exported.path).read_text() == Path("b.wiki").read_text()
     with pytest.raises(InputError, match="has not been tried, and there are 3"):
         chemprompt.compare(**keys | {"blind": 8})
+
+
+def test_a_paper_that_a_reviewer_left_out_is_not_drawn(study, keys):
+    queue = Queue(QueueSettings(topic=study.topic, data=study.data), Observer())
+    queue.reject(queue.items()[0].id, "curator")
+
+    with pytest.raises(InputError, match="and there are 9"):
+        chemprompt.compare(**keys | {"blind": 10})
+
+
+def test_an_undecided_cell_of_a_draft_does_not_tell_which_page_is_a(start, gold):
+    def draft(order):
+        tables = [row(0) | {"ka": "5"}], [row(0), row(30)]
+        comparison = start(lambda n: tables[::order], papers=1)
+        [question] = [each for each in comparison.questions() if each.kind == "row"]
+        comparison.decide(question.id, Decision(choice="right"), "curator")
+        return settled_tables(RUNS, gold.profile).of(gold.publications[0]).rows
+
+    assert draft(1) == draft(-1)
 
 
 def test_a_run_is_settled_with_its_own_settings(study, keys, blank_figures):

@@ -191,6 +191,24 @@ def test_an_upload_is_checked_drafted_and_never_gold_by_itself(topic, server):
     assert "drafted_by" not in topic.read(f"gold/{item.paper}.json")
 
 
+def test_a_supplement_joins_its_paper_whether_or_not_that_has_gold(topic):
+    topic.add("a", [ALANINE], PAPER)
+    queue = opened(topic)
+    assert queue.add_paper("a SI.txt", b"Urea has Ka = 17 M-1.", "Ada").paper == "a"
+    namesake = queue.add_paper("a.txt", f"New. {PAPER}".encode(), "Ada").paper
+    assert queue.add_paper("a-supp1.txt", b"Serine has Ka = 4321 M-1.", "Ada").paper == namesake
+    with pytest.raises(InputError, match="Number this one"):
+        queue.add_paper("a-supp1.txt", b"Other.", "Ada")
+
+    assert kinds(queue) == [("new", namesake)]
+    rows = [{"guest": "serine", "ka": "4321"}]
+    assert not queue.doubts(namesake, rows)
+    queue.confirm(namesake, rows, queue.table(namesake).version, "Ada")
+
+    assert topic.read("gold/a.json")["si"] == ["texts/a_SI.txt"]
+    assert topic.read(f"gold/{namesake}.json")["si"] == [f"texts/{namesake}-supp1.txt"]
+
+
 def test_a_draft_from_before_a_blind_comparison_is_offered_its_decisions(topic):
     topic.add("early", [ALANINE], PAPER, confirmed=False)
     queue = opened(topic)

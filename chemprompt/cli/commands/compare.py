@@ -1,6 +1,5 @@
 """Hold two prompts, two runs or several models against each other."""
 
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -23,11 +22,16 @@ _NOT_FROM_A_RUN = {"limit", "repeats", "drafts", "max_calls", "max_usd", "struct
 def execute(settings: CompareSettings, observer: Observer) -> Outcome[Any]:
     if not settings.blind:
         return (compare_models if settings.compares_models else compare)(settings, observer)
-    from chemprompt.curation.labelling.unlabelled import unlabelled_papers
+    from chemprompt.curation.labelling.unlabelled import not_left_out, unlabelled_papers
     from chemprompt.curation.workspace import Workspace
 
     workspace = Workspace.open(settings, may_be_empty=True, drafts=False)
-    return compare_blind(settings, workspace.gold, partial(unlabelled_papers, workspace), observer)
+    return compare_blind(
+        settings,
+        workspace.gold,
+        lambda: not_left_out(unlabelled_papers(workspace), workspace),
+        observer,
+    )
 
 
 def _stored(values: dict[str, Any]) -> dict[str, Any]:

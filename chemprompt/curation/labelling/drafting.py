@@ -12,12 +12,12 @@ from chembase.viewable import Viewable
 from chemprompt.curation.labelling.files import GoldFileEdit
 from chemprompt.curation.labelling.unlabelled import (
     linked_outside,
+    not_left_out,
     publication_of,
     unlabelled_papers,
 )
 from chemprompt.curation.labelling.workbook_writing import write_tables
 from chemprompt.curation.replies import ReplyKeys, StoredReplies, add_saved
-from chemprompt.curation.reviews import paper_item
 from chemprompt.curation.workspace import Workspace
 from chemprompt.evaluation.asking import ask
 from chemprompt.evaluation.blind import SettledTable, settled_tables
@@ -97,8 +97,7 @@ def draft_gold(
     if settings.paper:
         papers = [_named(settings.paper, papers, workspace)]
     else:
-        left_out = {name for change in workspace.journal.in_force() for name in change.decided}
-        papers = [paper for paper in papers if paper_item(paper.id) not in left_out]
+        papers = not_left_out(papers, workspace)
     papers = papers[: settings.limit or None]
     result, failure = _draft_richest(papers, wanted, replies, workspace, settings, observer)
     if len(result.drafts) < wanted:

@@ -15,6 +15,7 @@ from chemprompt.evaluation.blind import SettledTable
 from goldsets.editing.documents import GoldDocument
 from goldsets.editing.journal import Pending
 from goldsets.gold import Publication
+from goldsets.supplements import supplements_beside
 from topics.profile import Profile, Row
 
 
@@ -32,12 +33,14 @@ class GoldFileEdit:
         document = GoldDocument(path)
         if document.content:
             return cls(document, None)
-        place, copy = Path(os.path.relpath(paper.paper.path, workspace.folder)).as_posix(), None
+        place, copy = place_of(paper.paper.path, workspace), None
         if not workspace.gold.bounds.holds(workspace.folder / place):
             place = free_place(paper.id, paper.paper.path, workspace.folder)
             copy = paper.paper.path, workspace.folder / place
         document.update(doi=paper.doi, topic=workspace.profile.topic.replace("_", " "))
         document.update(**{"pdf" if paper.paper.is_pdf else "text": place})
+        if not copy and (supplements := supplements_beside(paper.paper.path)):
+            document.update(si=[place_of(each.path, workspace) for each in supplements])
         return cls(document, copy)
 
     def fill(self, rows: Sequence[Row], model: str, confidence: float | None = None) -> None:
@@ -78,6 +81,11 @@ class Prefilled(BaseModel):
     def of(cls, document: GoldDocument) -> Self:
         written = document.get("confirmed") is False and document.get("prefilled")
         return validated(cls, written or {}, document.path)
+
+
+def place_of(file: Path, workspace: Workspace) -> str:
+    """As a gold file names it."""
+    return Path(os.path.relpath(file, workspace.folder)).as_posix()
 
 
 def free_place(name: str, paper: Path, folder: Path) -> str:

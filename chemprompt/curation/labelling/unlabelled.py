@@ -7,10 +7,12 @@ from pathlib import Path
 from chembase.errors import InputError
 from chembase.files import file_fingerprint
 from chemprompt.curation.checks import PRINTED_DOI
+from chemprompt.curation.reviews import paper_item
 from chemprompt.curation.workspace import Workspace
 from goldsets.bounds import PAPER_FOLDERS, PAPER_SUFFIXES
 from goldsets.gold import Publication
 from goldsets.papers import Paper
+from goldsets.supplements import supplemented_stem, supplements_beside
 
 
 def unlabelled_papers(workspace: Workspace, others: Iterable[Path] = ()) -> list[Publication]:
@@ -38,9 +40,24 @@ def unlabelled_papers(workspace: Workspace, others: Iterable[Path] = ()) -> list
     return sorted(kept, key=lambda publication: publication.id)
 
 
-def paper_files(workspace: Workspace, but: Container[str] = ()) -> list[Path]:
+def not_left_out(papers: Iterable[Publication], workspace: Workspace) -> list[Publication]:
+    """Without those that a reviewer has rejected."""
+    left_out = {name for change in workspace.journal.in_force() for name in change.decided}
+    return [paper for paper in papers if paper_item(paper.id) not in left_out]
+
+
+def paper_files(
+    workspace: Workspace, but: Container[str] = (), *, supplements: bool = False
+) -> list[Path]:
     """Those in the topic's pdfs/ and texts/, with or without gold. `but` has paths to skip."""
-    files = (path for path in _files(workspace) if os.path.normpath(path) not in but)
+    found = _files(workspace)
+    stems = set() if supplements else {(path.parent, path.stem) for path in found}
+    files = (
+        path
+        for path in found
+        if os.path.normpath(path) not in but
+        and not ((stem := supplemented_stem(path.stem)) and (path.parent, stem) in stems)
+    )
     return list(filter(workspace.gold.bounds.holds, files))
 
 
@@ -56,13 +73,15 @@ def _files(workspace: Workspace) -> list[Path]:
 
 def publication_of(path: Path, *, unread: bool = False) -> Publication:
     """The DOI is the file's name or else, unless `unread`, the only one on the first page."""
-    paper, by_name = Paper(path), path.stem.replace("_", "/", 1)
-    if PRINTED_DOI.fullmatch(by_name):
-        return Publication(path.stem, by_name, (), paper)
-    if unread:
-        return Publication(path.stem, "", (), paper)
+    paper, doi = Paper(path), path.stem.replace("_", "/", 1)
+    if not PRINTED_DOI.fullmatch(doi):
+        doi = "" if unread else _printed_doi(paper)
+    return Publication(path.stem, doi, (), paper, supplements_beside(path))
+
+
+def _printed_doi(paper: Paper) -> str:
     try:
         printed = set(PRINTED_DOI.findall(paper.pages[0])) if paper.is_pdf else set()
     except InputError:
-        printed = set()
-    return Publication(path.stem, printed.pop() if len(printed) == 1 else "", (), paper)
+        return ""
+    return printed.pop() if len(printed) == 1 else ""

@@ -27,6 +27,7 @@ from chemprompt.evaluation.comparison_folder import (
 from chemprompt.reports.tables import Block, counted
 from goldsets.gold import Publication
 from goldsets.papers import Paper
+from goldsets.supplements import supplements_beside
 from metrics.matching.cells import Rules
 from metrics.scoring.scorer import PaperScore
 from metrics.statistics.intervals import verdict_of
@@ -122,7 +123,7 @@ class BlindComparison:
         file = Path(os.path.normpath(self.path.resolve() / paper.file))
         if file_fingerprint(file) != paper.fingerprint:
             raise CheckFailed(f"{file} has changed since the model read it.", fix="Put it back.")
-        return Publication(paper.id, paper.doi, (), Paper(file))
+        return Publication(paper.id, paper.doi, (), Paper(file), supplements_beside(file))
 
     def questions(self) -> list[Question]:
         """Decided ones too. Those of one paper stay together."""

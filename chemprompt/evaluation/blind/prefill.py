@@ -89,7 +89,8 @@ def _fill(table: SettledTable, paper: ComparedPaper, made: Decisions, profile: P
 
 def _cell(row: AlignedRow, column: Column, settled: _Settled) -> tuple[str, _Standing]:
     name = column.name
-    held = row.sides[0].get(name) or row.sides[1].get(name, "")
+    # Not simply a's, which would tell the pages apart.
+    held = min((side[name] for side in row.sides if name in side), default="")
     written = row.unjudged.get(name, held)
     if not held or (row.is_shared and name not in row.disputed):
         return (written, "agreed") if name in row.unjudged else _agreed(row, column)

@@ -34,7 +34,7 @@ from topics.profile import profile_name
 
 _DECIDE_THE_REPLIES = {
     "model", "api", "send", "vision", "drop_references", "structured", "temperature", "max_tokens",
-    "reasoning_effort", "context", "context_share", "cheap_model",
+    "reasoning_effort", "context", "context_share", "cheap_model", "si",
 }  # fmt: skip
 _USUAL_ROWS = 10
 

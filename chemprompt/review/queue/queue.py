@@ -67,7 +67,7 @@ class Queue:
         self._gold, self._scan = LiveGold(self.workspace), Scan(settings, observer)
         self._tables = Tables(self._gold, settings.runs)
         self._lock, self._scanning = threading.RLock(), threading.Lock()
-        self._last_use = 0.0
+        self._last_use, self._uploaded = 0.0, dict[str, str]()
         self._files: dict[str, tuple[Stamp, Sequence[Entry]]] = {}
         self._listed: dict[str, tuple[Item, Entry | None]] | None = None
 
@@ -126,11 +126,13 @@ class Queue:
             return Decision(change=None, message=f"Taken back: {undone.summary.rstrip('.')}.")
 
     def add_paper(self, filename: str, content: bytes, reviewer: str) -> Item:
-        paper = store_paper(filename, content, reviewer_name(reviewer), self._own_workspace())
+        """A supplement gives the item of its paper."""
+        workspace = self._own_workspace()
+        paper = store_paper(filename, content, reviewer_name(reviewer), workspace, self._uploaded)
         with self._current():
             if found := self._listing().get(paper_item(paper)):
                 return found[0]
-        reasons = ["This is the paper that its gold file lacked."]
+        reasons = ["Its gold file lacked this one."]
         return Item(
             id=paper_item(paper),
             kind="finding",

@@ -32,7 +32,7 @@ class Tables:
         if paper in gold.publications:
             return gold.publications[paper]
         if path := gold.new_files.get(paper):
-            return self._new(path, stamp(path))
+            return self._new(path, (stamp(path), stamp(path.parent)))
         raise InputError(gold.unreadable.get(paper) or f"The topic has no paper {paper}.")
 
     def file(self, paper: Publication) -> GoldFileEdit:

@@ -63,10 +63,7 @@ class Items:
         return self._queue.reject(id, reviewer)
 
     def add(self, name: str, content: bytes, reviewer: Reviewer) -> Item:
-        item = self._queue.add_paper(name, content, reviewer)
-        if self._queue.can_draft and item.kind == "new":
-            self.draft(item.paper)
-        return item
+        return self._queue.add_paper(name, content, reviewer)
 
     def draft(self, paper: str) -> None:
         if not self._queue.can_draft:

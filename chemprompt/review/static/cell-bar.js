@@ -28,7 +28,9 @@ export class CellBar {
 
   /** What the row is about, since a wide table scrolls that out of sight. */
   get #subject() {
-    const names = this.grid.all.filter(({ kind }) => kind === "molecule");
+    const words = this.grid.all.filter(({ numeric }) => !numeric);
+    const molecules = words.filter(({ kind }) => kind === "molecule");
+    const names = molecules.length ? molecules : words;
     const texts = names.map(({ name }) => this.sheet.text(this.grid.at.row, name));
     return texts.filter(Boolean).slice(0, 2).join(" · ");
   }

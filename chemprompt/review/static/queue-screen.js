@@ -40,7 +40,7 @@ export class QueueScreen {
     this.element = h("section.queue", {},
       h("div.line", {}, this.filter, this.kinds, button(spot, { withKey: false }), button(add, { withKey: false })),
       this.list,
-      h("p.drop", {}, `Drop PDFs anywhere on this page to add them. ${drafting}`));
+      h("p.drop", {}, `Drop PDFs anywhere on this page to add them, a supplement as name_SI.pdf. ${drafting}`));
   }
 
   start() {

@@ -13,15 +13,22 @@ export function sameRows(a, b) {
 
 /** For each row of cells in `rows`, the number of the one in `earlier` that it was, or else -1. */
 export function origins(earlier, rows) {
+  const filled = (cells) => Object.entries(cells).filter(([, text]) => text);
+  const [before, now] = [earlier.map(filled), rows.map(filled)];
   const [found, taken] = [rows.map(() => -1), new Set()];
-  const filled = (cells) => Object.keys(cells).filter((name) => cells[name]);
-  const pairs = rows.flatMap((cells, row) => {
-    const names = filled(cells);
-    return earlier.map((old, was) => {
-      const same = names.filter((name) => cells[name] === old[name]).length;
-      return { row, was, likeness: same / Math.max(names.length, filled(old).length, 1) };
-    });
+  // Most rows are as they were, and need not be held against all others.
+  const untouched = Map.groupBy(before.keys(), (was) => JSON.stringify(before[was]));
+  now.forEach((cells, row) => {
+    const same = untouched.get(JSON.stringify(cells));
+    if (same?.length === 1 && !taken.has(same[0])) taken.add((found[row] = same[0]));
   });
+  const free = [...before.keys()].filter((was) => !taken.has(was));
+  const pairs = now.flatMap((cells, row) =>
+    (found[row] < 0 ? free : []).map((was) => {
+      const same = cells.filter(([name, text]) => text === earlier[was][name]).length;
+      return { row, was, likeness: same / Math.max(cells.length, before[was].length, 1) };
+    }),
+  );
   const distance = ({ row, was }) => Math.abs(row - was);
   pairs.sort((a, b) => b.likeness - a.likeness || distance(a) - distance(b));
   for (const { row, was, likeness } of pairs) {

@@ -1,6 +1,6 @@
 // Adds papers that are dropped on the window, or chosen in the system's dialog.
 
-import { upload } from "./api.js";
+import { call, upload } from "./api.js";
 import { counted, h, say } from "./dom.js";
 
 export function choosePapers(app) {
@@ -26,16 +26,21 @@ export function acceptDrops(app) {
   });
 }
 
-/** One that is refused does not keep out the others. */
+/** One that is refused does not keep out the others. A paper goes before its supplements. */
 async function add(app, files) {
   const reviewer = await app.reviewer.name();
   if (!reviewer) return;
-  const refusals = [];
-  for (const file of files) {
+  const [items, refusals] = [[], []];
+  for (const file of files.toSorted((a, b) => a.name.length - b.name.length)) {
     say(`Adding ${file.name} …`);
-    await upload(file, reviewer).catch((error) => refusals.push(error.message));
+    await upload(file, reviewer).then((item) => items.push(item), (error) => refusals.push(error.message));
   }
+  const papers = Map.groupBy(items, ({ paper }) => paper);
+  // Only now, so that the model gets the supplements too.
+  for (const [paper, [{ kind }]] of papers) if (app.topic.canDraft && kind === "new") await call("draft", { paper });
   await app.queue.refresh();
-  const added = `Added ${counted(files.length - refusals.length, "paper")} to the queue. `;
+  const added = items.every(({ kind }) => kind === "new") && papers.size === items.length
+    ? `Added ${counted(items.length, "paper")} to the queue. `
+    : `Added ${counted(items.length, "file")} to ${[...papers.keys()].join(", ")}. `;
   say(added, h("span.failure", {}, refusals.join(" ")));
 }

@@ -209,7 +209,9 @@ def test_a_wide_table_is_edited_by_keyboard_beside_a_text_and_its_supplement(top
     assert tab.column("c0")[:2] == ["", "s1"]
     tab.type("5 kg", end="")
     tab.expect(".cell-bar .doubt").to_contain_text("mM")
-    tab.press("Escape", *["Control+z"] * 5)
+    tab.press("Escape", "ArrowDown")
+    tab.expect(".cell-bar .subject").to_have_text("s1")
+    tab.press(*["Control+z"] * 5)
     assert (tab.column("c0"), tab.column("c69")[1]) == ([row["c0"] for row in rows], "0.5")
     tab.press("Alt+v")
     tab.expect(".grid tbody tr").to_have_count(70)
@@ -248,6 +250,7 @@ def test_a_dropped_paper_is_drafted_and_a_bad_file_is_named(topic, serve, visit,
     server.respond = lambda request: "```csv\nhost,guest,ka\nCB8,viologen,5200\n```"
     tab = visit(serve(model="openai/gpt-4o", api_base=server.url))
     files = {"new one.txt": "CB8 binds viologen with Ka = 5200 M-1.", "login.pdf": "<html>"}
+    files = {"new one_SI.txt": "It was titrated."} | files
     dragged = tab.page.evaluate_handle(
         """files => {
             const dragged = new DataTransfer();
@@ -259,6 +262,7 @@ def test_a_dropped_paper_is_drafted_and_a_bad_file_is_named(topic, serve, visit,
 
     tab.page.dispatch_event("main", "drop", {"dataTransfer": dragged})
 
-    tab.says("Added 1 paper to the queue. login.pdf: this is an HTML web page")
+    tab.says("Added 2 files to new_one. login.pdf: this is an HTML web page")
     tab.expect(".queue li:has-text('new_one') .tag").to_have_text("Draft")
     assert topic.read("new_one")["confirmed"] is False
+    assert topic.read("new_one")["si"] == ["texts/new_one_SI.txt"]
