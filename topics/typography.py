@@ -49,7 +49,8 @@ def plain(text: str) -> str:
         text = _TAG.sub("", re.sub("<sup>", "^", text, flags=re.I))
     if ("'''" in text or "`" in text) and _OPENING_QUOTES.search(text):
         text = _QUOTES.sub("", text)
-    text = _ITALICS.sub(r"\1", _EMPHASIS.sub("", text))
+    if "*" in text:
+        text = _ITALICS.sub(r"\1", _EMPHASIS.sub("", text))
     if not text.isascii():
         # Before NFKC, which would turn 10⁹ into 109.
         text = _RAISED_RUN.sub(lambda run: "^" + run[0].translate(_LOWER_RAISED), text)

@@ -373,6 +373,7 @@ def test_status_counts_what_is_filled(cli, topic):
 
 def test_doctor_reports_every_fault_with_its_fix(cli, topic, server, hosted, monkeypatch):
     topic.add("a", [row() | {"hots": "x"}])
+    hosted["model"] = "openai/gpt-6.1-sol"  # One that has no day of retirement.
 
     def faults(*flags):
         done = cli(

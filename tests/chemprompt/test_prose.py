@@ -9,7 +9,7 @@ import chemprompt
 from tests.model_server import Failure
 from tests.study import row
 
-pytestmark = pytest.mark.usefixtures("blank_figures")
+pytestmark = [pytest.mark.shortcut, pytest.mark.usefixtures("blank_figures")]
 
 GOLD = "The macrocycle binds the amine tightly in water."
 TABLE = "```csv\nhost,guest,ka\n{host},{guest},{ka}\n```"

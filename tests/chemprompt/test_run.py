@@ -1,4 +1,4 @@
-"""A search from end to end, through real litellm and a scripted model on loopback."""
+"""A search from end to end, with a scripted model."""
 
 import csv
 import json
@@ -11,7 +11,7 @@ from chemprompt.reports.tables import dollars
 from tests.model_server import Failure
 from tests.study import FILLER, row
 
-pytestmark = pytest.mark.usefixtures("blank_figures")
+pytestmark = [pytest.mark.shortcut, pytest.mark.usefixtures("blank_figures")]
 
 
 def test_without_a_gain_the_seed_stays(study):
@@ -119,6 +119,7 @@ def test_repeats_are_separate_draws(study):
     assert result.calls == len(study.server.requests) == 24
 
 
+@pytest.mark.shortcut(False)
 def test_the_run_folder_holds_everything_but_the_key(study, cli):
     finished = cli("run", "--json", **study.settings())
 

@@ -11,7 +11,7 @@ from optimizers.settings import SearchSettings, setting
 from programs.gateway.hosted.backend import HostedBackend
 from tests import packets
 
-pytestmark = pytest.mark.usefixtures("blank_figures")
+pytestmark = [pytest.mark.shortcut, pytest.mark.usefixtures("blank_figures")]
 
 
 @pytest.fixture
