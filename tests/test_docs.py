@@ -23,6 +23,8 @@ from tests import my_topic
 from tests.manual import PAGES, ROOT, blocks
 from tests.model_server import ModelServer
 from tests.network import only_reaching
+from tests.study import row
+from tests.wiki_imports import ai_import, correct
 
 WITH_COMMANDS = [block for block in blocks("sh") if block.commands()]
 HAS_ITS_OWN_TEST = ROOT / "docs" / "walkthrough.md"
@@ -162,6 +164,10 @@ def test_commands_run(block, workspace, cli, request):
     if my_topic.WIKI_URL in str(commands):
         my_topic.fill(mediawiki := request.getfixturevalue("mediawiki"))
         wiki = mediawiki.url
+        if any(words[:2] == ["gold", "import"] for words in commands):
+            # A paper that the folder has, so that nothing is left to download.
+            ai_import(mediawiki, "Paper 0", my_topic.doi(0), [row(0)], template=my_topic.NAME)
+            correct(mediawiki, "Paper 0", [row(0)], template=my_topic.NAME)
     unmet = []
     for words in commands:
         settings = settings_of(words)
