@@ -7,13 +7,12 @@ import { counted, fill, h, raised, say } from "./dom.js";
 import { Editor } from "./editor.js";
 import { Grid } from "./grid.js";
 import { pickedText } from "./paper-pane.js";
-import { tag } from "./queue.js";
 import { Saver, saveLeftovers } from "./saver.js";
 import { Sheet, asRows, origins, sameRows } from "./sheet.js";
+import { REJECTIONS, TableHead } from "./table-head.js";
 import { UnusedList } from "./unused.js";
 
 const TYPING_PAUSE = 200;
-const REJECTIONS = { draft: "Remove the draft", new: "Skip the paper" };
 
 /** The column at which a review begins: a number of the first row, and a critical one if any is. */
 function firstColumn(columns, cells = {}) {
@@ -119,10 +118,14 @@ export class TableScreen {
     const tools = Object.entries({ "+ Row": add, Copy: copy, "Fill down": down, Delete: remove, Undo: undo });
     const views = Object.entries({ Turn: turn, "Empty columns": hide });
     const buttons = (named) => named.map(([text, each]) => button(each, { text }));
-    [this.head, this.doubtCount] = [h("div.head"), h("span")];
+    const { app, paper, confirm, reject } = this;
+    const draft = app.topic.canDraft && action("Draft it", [], () => app.queue.start("draft", { paper }));
+    const takeSettled = action("Take its table", [], () => this.sheet.replace(asRows(this.stored.settled)));
+    this.head = new TableHead(paper, { confirm, reject, revert: this.revert, draft, takeSettled });
+    this.doubtCount = h("span");
     this.checking = h("span.note.checking", { hidden: true }, "Checking …");
     this.element = h("section.work", {},
-      this.head,
+      this.head.element,
       h("div.bar", {}, buttons(tools), this.doubtCount, h("span.grow", {}, this.checking), buttons(views)),
       grid.element, this.bar.element, this.unused.element);
   }
@@ -163,27 +166,8 @@ export class TableScreen {
       say(`The table has changed elsewhere${hasRivals ? ". Red cells have two values: choose one" : ""}.`);
       this.#rowsChanged();
     }
-    const { state, drafted_by: model, notes, rows, settled } = this.stored;
-    const isEdited = !sameRows(this.sheet.rows, asRows(rows.map(withoutEmpty)));
-    const { isSaved, error } = this.saver;
-    const progress = error ? `Not saved. ${error.message}` : isSaved ? "Edits saved, not confirmed" : "Saving …";
-    const shown = JSON.stringify([state, model, notes, isEdited, progress, settled]);
-    if (shown === this.headShows) return;
-    this.headShows = shown;
-    const draft = { label: "Draft it", run: () => this.app.queue.start("draft", { paper: this.paper }) };
-    const take = { label: "Take its table", run: () => this.sheet.replace(asRows(settled)) };
-    fill(this.head,
-      h("div.line", {},
-        tag(state), h("h1.grow", { title: this.paper }, this.paper),
-        state === "new" && this.app.topic.canDraft && button(draft),
-        REJECTIONS[state] && button(this.reject, { text: REJECTIONS[state] }),
-        button(this.confirm, { text: "Confirm", style: ".primary", withKey: true })),
-      h("div.line.note", {},
-        h("span.grow", {}, [model && `Drafted by ${model}.`, ...notes].filter(Boolean).join(" ")),
-        (isEdited || !isSaved) && h(error ? "span.saving.failure" : "span.saving", {}, progress),
-        isEdited && button(this.revert, { text: "Drop", style: ".link" })),
-      settled && !isEdited &&
-        h("div.line.note", {}, "A blind comparison has settled cells of this paper.", button(take, { style: ".link" })));
+    const isEdited = !sameRows(this.sheet.rows, asRows(this.stored.rows.map(withoutEmpty)));
+    this.head.show(this.stored, this.saver, isEdited);
   }
 
   /** The selection stays with its experiment, or the next value would be typed into another. */

@@ -120,6 +120,12 @@ def test_a_blind_comparison_reaches_its_verdict(case, topic, serve, visit):
     tab.expect(".progress").to_have_text("6 of 7 decided")
     assert comparison.result().verdict is None
 
+    topic.write(experiments=case.draft, confirmed=False)
+    tab.page.evaluate("location.hash = 'paper=paper'")
+    tab.page.get_by_text("Take its table").click()
+    tab.is_saved()
+    assert sorted(tab.column("guest")) == sorted(row["guest"] for row in case.rows)
+
 
 def test_no_edit_is_lost_to_a_reload_or_a_killed_server(topic, visit):
     with running_review(f"topic={TOPIC}") as (address, server):
