@@ -67,6 +67,11 @@ def unit_after(text: str, position: int, scale: Scale) -> Unit | None:
     return unit
 
 
+def is_exponent(before: str, value: float, unit: Unit | None) -> bool:
+    """Whether a number that follows the character `before` is a unit's power, as in h-1."""
+    return before.isalpha() and not unit and value in (-1, -2, -3)
+
+
 @lru_cache(_REMEMBERED)
 def numbers_in(text: str) -> tuple[tuple[float, Unit | None], ...]:
     """Every way to read each number, with the unit that follows it."""
@@ -77,6 +82,8 @@ def numbers_in(text: str) -> tuple[tuple[float, Unit | None], ...]:
         if not number or (before.isalpha() and not match["sign"]) or before == "^":
             continue
         unit = unit_after(text, number.end, _NO_SCALE)
+        if is_exponent(before, number.value, unit):
+            continue
         found.append((number.value, unit))
         if before.isalnum() or " " in (match["sign"] or ""):  # The dash of a range.
             found.append((abs(number.value), unit))

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from operator import attrgetter
 
-from metrics.grounding.printed import unit_after, without_marks
+from metrics.grounding.printed import is_exponent, unit_after, without_marks
 from topics.amounts import Scale, unit_at
 from topics.numbers import NUMBER, number_from
 from topics.profile import Column
@@ -86,7 +86,9 @@ def _printed(texts: Sequence[str], scale: Scale) -> Iterator[tuple[float, Unit |
         above = headers if len(headers) == len(cells) else [None] * len(cells)
         for cell, header in zip(cells, above, strict=True):
             unit = header or of_row
-            yield from ((value, own or unit, number) for value, own in _numbers(cell, scale))
+            yield from (
+                (value, own or unit, number) for value, own in numbers_with_units(cell, scale)
+            )
 
 
 def _header_unit(cell: str, scale: Scale) -> Unit | None:
@@ -101,7 +103,7 @@ def _header_unit(cell: str, scale: Scale) -> Unit | None:
     return None
 
 
-def _numbers(text: str, scale: Scale) -> Iterator[tuple[float, Unit | None]]:
+def numbers_with_units(text: str, scale: Scale) -> Iterator[tuple[float, Unit | None]]:
     """From the last to the first, since a series gives its unit at its end."""
     unit, following = None, len(text)
     for match in reversed(list(NUMBER.finditer(text))):
@@ -110,6 +112,8 @@ def _numbers(text: str, scale: Scale) -> Iterator[tuple[float, Unit | None]]:
             continue
         in_series = _SERIES_LINK.fullmatch(text, number.end, following)
         own = unit_after(text, number.end, scale) or _subscripted_unit(text, number.end, scale)
+        if is_exponent(before, number.value, own):
+            continue
         unit = own or (unit if in_series else None)
         following = match.start()
         is_dash = before.isalnum() or " " in (match["sign"] or "")

@@ -37,6 +37,7 @@ def topic(tmp_path, cli):
         ("It turned over 1850 times.", {"count": "1580"}, ("digit", "1850")),
         ("It took 99.99 h.", {"time": "10"}, ("not found", None)),
         ("It took 100 h.", {"time": "10"}, ("scale", "100")),
+        ("It turned over often, at 7 h-1.", {"count": "1000"}, ("not found", None)),
         ("It turned over often.", {"count": "1580"}, ("not found", None)),
         (" | A | B\nTime (min) | 30 | 96\nIt took 7 h.", {"time": "1.6"}, None),
         (" | A | B\nTime (min) | 30 | 96", {"time": "96"}, ("scale", "1.6")),
