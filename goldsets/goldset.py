@@ -35,8 +35,8 @@ from topics.units import parse_unit
 DEMO_TOPIC = "Demo_host_guest"
 WITHOUT_A_PAPER = "To go on without a paper, move its gold file out of gold/."
 _NO_MOLECULES = (
-    "No Molecule page is known, so the wiki's molecule search is left out. Give them with "
-    "molecules=, or with wiki=<URL>."
+    "No Molecule page is known, so the wiki's molecule search is left out. A live wiki gives those "
+    "that it has, and molecules= takes an export of them."
 )
 _IN_A_WHEEL = Path(__file__).with_name("bundled")
 _IN_A_CHECKOUT = Path(__file__).parents[1] / "datasets"

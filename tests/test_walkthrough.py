@@ -100,6 +100,7 @@ def test_from_the_wiki_and_back(world, mediawiki, server, cli, blank_figures, mo
     page_fault, molecules = (f for f in doubts if f["check"] != "review")
     assert "1 lint error. ka is asked for in mM-1" in page_fault["message"]
     assert "stored F1 can be too high" in molecules["fix"] and doubts[-1]["check"] == "review"
+    assert doubts[-1]["fix"] == f"chemprompt review topic=My_topic wiki={mediawiki.url}"
     errors = [f for f in step("lint", status=1)["findings"] if f["severity"] == "error"]
     assert [(error["rule"], error["column"]) for error in errors] == [("wrong-unit", "ka")]
     models = step("compare", cache="apart")["models"]

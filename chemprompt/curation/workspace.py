@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from chembase.errors import InputError
+from chembase.secrets import redacted
 from chembase.shell import shell_words
 from goldsets.editing.documents import GoldDocument, gold_paths
 from goldsets.editing.journal import Journal
@@ -34,9 +35,9 @@ class ReviewFiles(Settings):
 class Workspace:
     """A gold set opened for curation: its files, its journal and an index of each paper."""
 
-    def __init__(self, gold: GoldSet, tolerance: float = 0.1) -> None:
+    def __init__(self, gold: GoldSet, tolerance: float = 0.1, wiki: str | None = None) -> None:
         self.gold, self.profile, self.folder = gold, gold.profile, gold.folder
-        self.journal = Journal(gold.folder)
+        self.journal, self._wiki = Journal(gold.folder), wiki
         self._tolerance, self.paths = tolerance, gold_paths(gold.folder)
         self._index = lru_cache(maxsize=8)(self._read)
 
@@ -46,6 +47,8 @@ class Workspace:
         keys, data = [f"topic={self.profile.topic}"], self.folder.parent
         if data.absolute() != Path("datasets").absolute():
             keys.append(f"data={data}")
+        if self._wiki:  # Without it, the columns that it gives would have no units.
+            keys.append(f"wiki={redacted(self._wiki)}")
         if self.gold.bounds.allow_outside:
             keys.append("allow_outside=true")
         return shell_words(*keys)
@@ -68,7 +71,9 @@ class Workspace:
         )
         if not may_be_empty:
             gold.require_gold()
-        return cls(gold, settings.tolerance) if isinstance(settings, ScoringSettings) else cls(gold)
+        if isinstance(settings, ScoringSettings):
+            return cls(gold, settings.tolerance, settings.wiki)
+        return cls(gold, wiki=settings.wiki)
 
     @cached_property
     def rules(self) -> Rules:
@@ -76,7 +81,7 @@ class Workspace:
 
     def twin(self) -> Self:
         """The same state, with a journal and indexes of its own, for another thread."""
-        twin = type(self)(self.gold, self._tolerance)
+        twin = type(self)(self.gold, self._tolerance, self._wiki)
         twin.rules, twin.paths = self.rules, dict(self.paths)
         return twin
 

@@ -172,6 +172,12 @@ def _warnings(report: LiveReport) -> Iterator[str]:
             f"In {counted(report.unresolved_cells, 'cell')} the curators name a Molecule page "
             "whose names are not known. These count on neither side. molecules= gives the names."
         )
+    if lost := report.unstored_cells:
+        yield (
+            f"The wiki does not store {counted(sum(lost.values()), 'cell')} of the curators' "
+            f"tables, in {', '.join(lost)}. Live F1 leaves them out. `chemprompt preview` shows "
+            "why a cell is lost."
+        )
     if unknown := sum(not publication.prompt for publication in report.publications):
         yield (
             f"The prompt of {counted(unknown, 'import')} is not known: the history of its page "

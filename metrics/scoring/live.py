@@ -1,6 +1,6 @@
 """Live F1: the tables that the wiki's model imported, against what the curators made of them."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -13,7 +13,8 @@ from metrics.matching.pairing import Cells
 from metrics.matching.tables import CellVerdict, Counts, compare_tables, read_rows
 from metrics.scoring.report import Tally
 from metrics.statistics.intervals import MIN_GROUPS, Interval, Observation, f1_interval
-from topics.profile import Row
+from topics.cells import read_cell
+from topics.profile import Profile, Row
 
 K = TypeVar("K")
 
@@ -77,6 +78,8 @@ class LiveReport(Frozen):
     dois: int = 0
     unresolved_cells: int = 0
     """Molecule pages of unknown names, opposite no page. They count on neither side."""
+    unstored_cells: dict[str, int] = {}
+    """By column, the curators' cells that the wiki does not store. They are no gold."""
     months: list[Slice] = []
     prompts: list[PromptSlice] = []
     columns: list[Slice] = []
@@ -91,9 +94,12 @@ def live_report(corrections: Sequence[CuratedTable], rules: Rules) -> LiveReport
     ordered = sorted(corrections, key=lambda each: (each.imported, each.id))
     scored = [(each, _verdicts(each, rules)) for each in ordered]
     unresolved = sum(cell.verdict == UNRESOLVED for _, cells in scored for cell in cells)
+    unstored = _unstored(corrections, rules.profile)
     # Two empty tables would have an F1 of 1.
     if not (scored := _with_cells(scored)):
-        return LiveReport(topic=rules.profile.topic, unresolved_cells=unresolved)
+        return LiveReport(
+            topic=rules.profile.topic, unresolved_cells=unresolved, unstored_cells=unstored
+        )
     whole = Slice(name="", **_figures(scored))
     months = _grouped(scored, lambda each: each.imported.date().isoformat()[:7])
     prompts = _grouped(scored, lambda each: each.prompt)
@@ -110,6 +116,7 @@ def live_report(corrections: Sequence[CuratedTable], rules: Rules) -> LiveReport
         recall=whole.recall,
         dois=whole.dois,
         unresolved_cells=unresolved,
+        unstored_cells=unstored,
         months=[Slice(name=name, **_figures(own)) for name, own in months.items()],
         prompts=[PromptSlice(name=_name(p), prompt=p, **_figures(o)) for p, o in prompts.items()],
         columns=sorted(
@@ -117,6 +124,19 @@ def live_report(corrections: Sequence[CuratedTable], rules: Rules) -> LiveReport
         ),
         publications=[_publication(each, cells) for each, cells in scored],
     )
+
+
+def _unstored(corrections: Sequence[CuratedTable], profile: Profile) -> dict[str, int]:
+    lost: Counter[str] = Counter()
+    for row in (row for each in corrections for row in each.last if profile.has_wiki):
+        kept = stored_values(row, profile)
+        lost.update(
+            column.name
+            for column in profile.columns
+            if column.scored and column.name not in kept
+            if read_cell(row.get(column.name, ""), column).value is not None
+        )
+    return dict(lost.most_common())
 
 
 def _verdicts(correction: CuratedTable, rules: Rules) -> list[CellVerdict]:

@@ -73,6 +73,7 @@ def test_each_model_is_held_against_the_first(study, keys, cli):
     assert [Path(path).suffix for path in result.figures] == [".svg", ".pdf", ".png"]
     assert all(Path(path).is_file() for path in result.figures)
     assert "shaky is no worse than good, within 0.25" in again.out
+    assert "Column good Change with same" in " ".join(again.out.split())
     assert len(study.server.requests) == 36
 
 

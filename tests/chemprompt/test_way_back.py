@@ -285,6 +285,19 @@ def test_the_tables_of_a_publication_count_together(cli, no_figure):
     assert gold()["10.1_P"]["confirmed"] is False and len(gold()["10.1_P"]["experiments"]) == 3
 
 
+def test_a_curators_cell_that_the_wiki_does_not_store_is_not_left_out_in_silence(no_figure):
+    row = {"host": "Molecule:7", "host conc": "2 to 5", "guest conc": "n/a"}
+    topic, history = "Host_Guest_interaction", History()
+    history.edit("P/inv0", table_text([row | {"host": "Molecule:5"}], topic), SERVER, JOB)
+    history.edit("P", page_text("10.1/P", topic), SERVER, JOB)
+    history.edit("P/inv0", table_text([row], topic), "Ada", IN_THE_TABLE)
+    report = chemprompt.monitor(topic, **history.save())
+    assert report.unstored_cells == {"host conc": 1}
+    assert any(
+        "not store 1 cell of the curators' tables, in host conc" in w for w in report.warnings
+    )
+
+
 def test_both_tables_are_read_as_the_wiki_stores_them(no_figure):
     first = {"host": "CB7", "guest": "Molecule:5", "host conc": "2000", "guest conc": "0.1 M"}
     last = {"host": "Molecule:7", "guest": "Molecule:5", "host conc": "2 mM", "guest conc": "1e5"}
@@ -350,6 +363,8 @@ def test_a_live_wiki_and_its_export_tell_the_same(cli, no_figure, mediawiki, tmp
         assert report.publications[0].prompt.revision == prompt.id
         assert [each.what for each in report.left_out] == ["Hidden/inv0", "Untouched/inv0"]
     assert {file["status"] for file in files} == {"unchanged"}
+    screen = cli("gold", "import", wiki=mediawiki.url).out
+    assert f"chemprompt doctor topic={TOPIC} wiki={mediawiki.url}" in screen
 
 
 def test_a_long_history_is_read_to_its_end(mediawiki, tmp_path):

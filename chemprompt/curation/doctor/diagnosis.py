@@ -193,7 +193,7 @@ def check_import(workspace: Workspace, wiki: str | None) -> Iterator[Checkup]:
     if not wiki:
         return
     for warning in gold.without_molecules:
-        yield doubtful("wiki", warning, "Until then stored F1 can be too high.")
+        yield doubtful("wiki", warning, "Give the Molecule pages, or stored F1 can be too high.")
     files = map(read_gold_file, gold_paths(gold.folder).values())
     topic = gold.profile.topic
     if names := categories_without_prompt(wiki, topic, filter(None, (f.topic for f in files))):
@@ -222,4 +222,4 @@ def check_review(workspace: Workspace, days: int) -> Iterator[Checkup]:
     )
     if drafts := workspace.gold.drafts:
         message = f"{counted(len(drafts), 'draft')} unconfirmed, such as {drafts[0]}."
-        yield doubtful("review", message, f"chemprompt gold candidates {workspace.keys}")
+        yield doubtful("review", message, f"chemprompt review {workspace.keys}")

@@ -80,5 +80,5 @@ def _columns(result: ModelComparison) -> list[Block]:
         (n, figure(before[n]), *(f"{own[n].difference:+.3f}" if n in own else "–" for own in moves))
         for n in moved[:_MOST_COLUMNS]
     ]
-    table = Table(("Column", *(model.name for model in result.models)), rows)
+    table = Table(("Column", first.name, *(f"Change with {model.name}" for model in others)), rows)
     return [heading, table] if rows else [heading]

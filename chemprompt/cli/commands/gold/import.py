@@ -3,6 +3,8 @@
 import json
 from pathlib import Path
 
+from chembase.secrets import redacted
+from chembase.shell import command
 from chemprompt.cli.command import Command
 from chemprompt.curation.importing import EXAMPLE, GoldImport, ImportSettings, import_gold
 from chemprompt.reports.outcome import Outcome
@@ -14,7 +16,20 @@ _MOST_LISTED = 40
 
 def execute(settings: ImportSettings, observer: Observer) -> Outcome[GoldImport]:
     result, failure = import_gold(settings)
-    return Outcome(result, _summary(result), failure)
+    return Outcome(result, [*_summary(result), *_next(result, settings)], failure)
+
+
+def _next(result: GoldImport, settings: ImportSettings) -> list[Block]:
+    topics = {file.topic for file in result.publications}
+    if result.dry_run or not settings.wiki or len(topics) != 1:
+        return []
+    data = {} if settings.data == Path("datasets") else {"data": settings.data}
+    return [
+        Heading("Next"),
+        "The columns' units come from the wiki, so give later commands the same wiki=. "
+        "This one says what is still missing:",
+        Verbatim(command("doctor", topic=topics.pop(), **data, wiki=redacted(settings.wiki))),
+    ]
 
 
 def _summary(result: GoldImport) -> list[Block]:
@@ -31,7 +46,7 @@ def _summary(result: GoldImport) -> list[Block]:
     if drafts := [(file.id, file.draft) for file in result.publications if file.draft]:
         blocks += _listed("Drafts, which are not gold", drafts)
         blocks.append(
-            "Correct these in the wiki and import again, or use `chemprompt gold confirm`. "
+            "Correct these in the wiki and import again, or in `chemprompt review`. "
             "An export tells who wrote a table only if it includes the pages' history."
         )
     if result.skipped:
