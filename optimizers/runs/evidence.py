@@ -8,7 +8,7 @@ from metrics.grounding.index import PaperIndex
 from metrics.grounding.sources import ValueSource, find_sources
 from metrics.matching.cells import ErrorClass, Outcome
 from metrics.matching.headroom import Headroom, headrooms
-from metrics.matching.tables import Counts
+from metrics.matching.tables import Counts, RowVerdict
 from metrics.scoring.report import ColumnReport, column_reports
 from metrics.scoring.scorer import PaperScore, Scorer
 from metrics.statistics.intervals import Observation
@@ -46,6 +46,14 @@ class JudgedPaper(Record):
     """None if the paper could not be read."""
     stored_counts: Counts | None = None
     """After the wiki's import. None without a wiki schema."""
+    stored_rows: list[list[JudgedCell]] | None = None
+    """After the wiki's import. None if that changes no verdict."""
+
+    @property
+    def as_stored(self) -> "JudgedPaper":
+        if self.stored_rows is None:
+            return self
+        return self.model_copy(update={"rows": self.stored_rows, "counts": self.stored_counts})
 
     @property
     def observation(self) -> Observation:
@@ -56,6 +64,15 @@ class JudgedPage(Record):
     papers: list[JudgedPaper]
     columns: list[ColumnReport]
     headroom: list[Headroom]
+    stored_columns: list[ColumnReport] | None = None
+    """After the wiki's import. None if that changes no verdict."""
+
+    @property
+    def as_stored(self) -> "JudgedPage":
+        if self.stored_columns is None:
+            return self
+        papers = [paper.as_stored for paper in self.papers]
+        return self.model_copy(update={"papers": papers, "columns": self.stored_columns})
 
 
 class Evidence(Record):
@@ -64,6 +81,17 @@ class Evidence(Record):
     """Whether these are the JSON replies of `structured=true`."""
     seed: JudgedPage
     winner: JudgedPage
+
+    @property
+    def import_matters(self) -> bool:
+        """Whether the wiki's import changes the verdict on any cell."""
+        return any(page.stored_columns is not None for page in (self.seed, self.winner))
+
+    @property
+    def as_stored(self) -> "Evidence":
+        """The same test as the score counts it: a cell that the wiki would lose is wrong."""
+        sides = {"seed": self.seed.as_stored, "winner": self.winner.as_stored}
+        return self.model_copy(update=sides)
 
 
 def gather(
@@ -83,10 +111,13 @@ def gather(
 
     def page(scores: Sequence[PaperScore]) -> JudgedPage:
         cells = [cell for score in scores for cell in score.cells]
+        stored = [cell for score in scores for cell in score.as_stored.cells]
+        profile, differs = scorer.rules.profile, any(s.as_stored is not s for s in scores)
         return JudgedPage(
             papers=sorted((papers[id(s)] for s in scores), key=lambda p: (p.id, p.sample)),
-            columns=column_reports(cells, scorer.rules.profile),
-            headroom=headrooms([cell for score in scores for cell in score.as_stored.cells]),
+            columns=column_reports(cells, profile),
+            headroom=headrooms(stored),
+            stored_columns=column_reports(stored, profile) if differs else None,
         )
 
     return Evidence(structured=structured, seed=page(seed), winner=page(winner))
@@ -120,8 +151,9 @@ def _paper(score: PaperScore, scorer: Scorer, index: PaperIndex | None) -> Judge
         gold_at = places(find_sources(score.publication.rows, "saved", index, scorer.rules))
         found = find_sources(answer.extraction.rows, answer.origin, index, scorer.rules)
         extracted_at = places(found)
-    rows = [
-        [
+
+    def judged(row: RowVerdict) -> list[JudgedCell]:
+        return [
             JudgedCell(
                 column=cell.column,
                 gold=cell.expected,
@@ -134,8 +166,8 @@ def _paper(score: PaperScore, scorer: Scorer, index: PaperIndex | None) -> Judge
             )
             for cell in row.cells
         ]
-        for row in score.rows
-    ]
+
+    stored = score.as_stored
     return JudgedPaper(
         id=score.publication.id,
         group=score.publication.group,
@@ -143,9 +175,10 @@ def _paper(score: PaperScore, scorer: Scorer, index: PaperIndex | None) -> Judge
         score=score.score,
         counts=score.counts,
         problems=score.problems,
-        rows=rows,
+        rows=list(map(judged, score.rows)),
         passages=list(quotations) if index else None,
-        stored_counts=score.as_stored.counts if score.stored else None,
+        stored_counts=stored.counts if score.stored else None,
+        stored_rows=None if stored is score else list(map(judged, stored.rows)),
     )
 
 

@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from metrics.doubts.withheld import Withheld
+from optimizers.runs.folder import RunFolder
 from scripts.screenshot_report import find_chromium
 from tests.reports.awkward import COLUMN, GUEST, RULE
 
@@ -42,6 +44,26 @@ def test_a_runs_report_shows_its_evidence_and_hostile_text_stays_text(cli, run, 
     assert lines.locator("td").last.locator("blockquote").inner_text() == passage
 
 
+def test_a_gain_from_leaving_out_is_told_at_the_top_and_reads_on_a_phone(cli, run, visit):
+    folder = RunFolder(run)
+    result = folder.read_result()
+    value = {"publication": "p02", "column": "ka", "value": "5", "page": 1, "cells": 1}
+    values = [value | {"passage": "It was found to be 5. " * 6}] * 13
+    withheld = Withheld(values=values, f1_gain=result.test.f1_difference)
+    test = result.test.model_copy(update={"withheld": withheld})
+    folder.write_result(result.model_copy(update={"test": test}))
+    cli("report", run)
+    page = visit(run / "report.html", width=375)
+    passage = page.get_by_text("It was found to be 5.").first
+
+    assert "Leaving out values that the papers print" in page.locator(".verdict").inner_text()
+    assert not passage.is_visible()
+    page.get_by_text("All 13 rows").click()
+    assert passage.bounding_box()["width"] > 260
+    assert page.locator(".fold").count() > 0
+    assert page.locator(".diff .ins td:last-child").first.bounding_box()["width"] > 260
+
+
 def test_a_suites_report_holds_every_run_and_its_routing(cli, study, tmp_path, visit):
     arms = [
         {"name": "strong"},
@@ -53,7 +75,7 @@ def test_a_suites_report_holds_every_run_and_its_routing(cli, study, tmp_path, v
 
     assert page.locator("img:visible").count() == 3
     assert not page.locator(".routing").is_visible()
-    assert "has the highest F1" in page.locator(".suite p").first.inner_text()
+    assert "has the highest F1" in page.locator(".conclusion p").inner_text()
     page.get_by_role("link", name="cascade").click()
     assert page.locator("h1:visible").last.inner_text() == "cascade, seed 0"
     decisions = page.locator(".routing:visible tbody td:nth-child(2)").all_inner_texts()

@@ -6,8 +6,10 @@ from pathlib import Path
 import pytest
 
 import chemprompt
+from chemprompt.reports.html.papers import paper_data
 from chemprompt.reports.summaries.losses import run_losses
 from chemprompt.reports.summaries.run import verdict_name
+from optimizers.runs.evidence import Evidence, JudgedCell, Quotation
 from optimizers.runs.folder import RunFolder
 from scripts.screenshot_report import find_chromium
 from tests.model_server import ModelServer
@@ -107,6 +109,35 @@ def test_a_unit_slip_is_told_from_an_invented_number(page):
     assert invented.inner_text().startswith("77777 M-1 not found in the paper")
     slip.locator("button").click()
     assert "390 h-1" in slip.locator("blockquote").inner_text()
+
+
+@pytest.mark.parametrize(
+    ("cell", "unit", "doubt"),
+    [
+        ("0.81-2.27", "min-1", "slip"),
+        ("0.81", "min-1", "slip"),
+        ("2.27 s-1", None, "slip"),
+        ("0.81-3", "min-1", "absent"),
+        ("1", "min-1", "absent"),
+        ("4", "min-1", "absent"),
+    ],
+)
+def test_a_slip_is_also_told_in_a_range_and_in_another_row(worse, cell, unit, doubt):
+    evidence = worse.read_evidence()
+    rate = JudgedCell(column="rate", gold="", extracted="", outcome="missing", reason="")
+    rows = [
+        [rate.model_copy(update={"gold": "0.0135 to 0.038", "gold_at": 0})],
+        [rate.model_copy(update={"extracted": cell, "outcome": "spurious"})],
+    ]
+    passages = [Quotation(page=1, text="In Figure 4 the rate rises from 0.81 to 2.27 h-1.")]
+    paper = evidence.winner.papers[0].model_copy(update={"rows": rows, "passages": passages})
+    side = evidence.winner.model_copy(update={"papers": [paper]})
+    test, profile = worse.read_result().test, worse.read_manifest().profile
+
+    [data] = paper_data(Evidence(seed=side, winner=side), test, profile)
+
+    shown = data["experiments"][1]["lines"][0]["winner"]
+    assert (shown.get("unit"), shown["doubt"]) == (unit, doubt)
 
 
 def test_the_copy_and_the_download_equal_the_winners_file(worse, page):

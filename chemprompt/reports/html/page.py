@@ -15,7 +15,7 @@ from chemprompt.reports.html.papers import paper_data
 from chemprompt.reports.html.templates import environment, in_base64
 from chemprompt.reports.summaries import losses
 from chemprompt.reports.summaries.folds import fold_blocks
-from chemprompt.reports.summaries.gold import gold_blocks
+from chemprompt.reports.summaries.gold import gold_blocks, withheld_sentence
 from chemprompt.reports.summaries.programs import program_blocks
 from chemprompt.reports.summaries.run import (
     measure_blocks,
@@ -25,7 +25,7 @@ from chemprompt.reports.summaries.run import (
 )
 from chemprompt.reports.tables import Link, Table, dollars
 from chemprompt.reports.topic_report import effect_cells
-from optimizers.records import RunResult
+from optimizers.records import Comparison, RunResult
 from optimizers.runs.evidence import Evidence
 from optimizers.runs.folder import RunFolder
 from programs.gateway.calls import EMBEDDING, PROPOSER
@@ -56,31 +56,46 @@ def run_section(
         "folds": fold_blocks(result)[1:],
         "programs": program_blocks(test.context, test.routing) if test else [],
         "gold": gold_blocks(result, whole=True),
+        "withheld": _withheld(test) if test else "",
         "figures": figures,
         "spend": [_spend(folder, result), spend_sentence(result)],
-        **dict.fromkeys(("diff", "papers", "losses", "mixed"), ()),
+        **dict.fromkeys(("diff", "papers", "evidence", "losses", "mixed"), ()),
     }
     if result.winner:
         baseline, winner = (read_text(folder.candidate(n)) for n in (result.seed, result.winner))
         section["diff"] = page_hunks(baseline, winner, result.search.edits)
         section["page"] = in_base64(folder.candidate(result.winner).read_bytes())
     if history.evidence and test:
-        papers = paper_data(history.evidence, test, folder.read_manifest().profile)
-        section |= _cells(history.evidence)
+        evidence = history.evidence.as_stored
+        papers = paper_data(evidence, test, folder.read_manifest().profile)
+        section |= _cells(evidence)
         section["papers"] = in_base64(gzip.compress(json.dumps(papers).encode(), mtime=0))
     return section
+
+
+def _withheld(test: Comparison) -> str:
+    """Stands beside the verdict if most of the gain came from leaving out printed values."""
+    if test.withheld and 2 * test.withheld.f1_gain > test.f1_difference > 0:
+        return withheld_sentence(test.withheld, test.f1_difference)
+    return ""
 
 
 def _cells(evidence: Evidence) -> dict[str, Any]:
     columns, papers = losses.column_moves(evidence), losses.paper_moves(evidence)
     critical = losses.critical_columns(evidence)
     cells = (cell for paper in evidence.winner.papers for row in paper.rows for cell in row)
+    fell = {"column": losses.fallen(columns, critical), "paper": losses.fallen(papers)}
+    measure = losses.measure_name(evidence)
     return {
+        "evidence": evidence,
+        "measure": measure,
         "column_moves": sorted(columns, key=lambda move: (move.difference, move.name)),
         "critical": critical,
+        "fallen_columns": fell["column"],
         "losses": [
-            ("column", losses.fallen(columns, critical), len(columns)),
-            ("paper", losses.fallen(papers), len(papers)),
+            (noun, fell[noun], losses.fall_phrase(measure, len(fell[noun]), len(moves), noun))
+            for noun, moves in (("column", columns), ("paper", papers))
+            if fell[noun]
         ],
         "mixed": bool(losses.caveat(evidence)),
         "columns": sorted((move.name for move in columns), key=str.casefold),

@@ -10,6 +10,8 @@ const ORDERS = {
   name: () => 0,
 };
 const MOST_LINES_OPEN = 400;
+// Without a filter, a longer first paper would push the list of papers out of sight.
+const MOST_LINES_UNASKED = 40;
 
 function element(tag, attributes, ...children) {
   const made = document.createElement(tag);
@@ -87,9 +89,9 @@ function togglePassage(button, [page, text]) {
   button.setAttribute("aria-expanded", !shown);
 }
 
-function paperEntry(paper, experiments, open) {
+function paperEntry(paper, experiments, measure, open) {
   const change = paper.winner - paper.baseline;
-  const f1 = (side) => element("span", { class: "f1" }, `${SIDES[side]}'s F1 `, element("b", {}, paper[side].toFixed(2)));
+  const f1 = (side) => element("span", { class: "f1" }, `${SIDES[side]}'s ${measure} `, element("b", {}, paper[side].toFixed(2)));
   const summary = element(
     "summary",
     { class: "title" },
@@ -113,12 +115,18 @@ function paperEntry(paper, experiments, open) {
   return entry;
 }
 
+const isNamed = (paper, text) => [paper.id, paper.doi].includes(text.trim());
+
+// A wrong value in the place of an empty cell lowers F1 too.
+const isBroken = ({ baseline, winner }) =>
+  winner?.error && (!baseline?.error || (baseline.outcome === "missing" && winner.outcome === "mismatch"));
+
 function lineFilter(paper, { text, show, column, error }) {
   const has = (own) => own?.toLowerCase().includes(text.trim().toLowerCase());
   const named = has(paper.name) || has(paper.doi);
   return (line) => {
     const [before, after] = [line.baseline?.error, line.winner?.error];
-    const shown = { wrong: after, mended: before && !after, broken: after && !before };
+    const shown = { wrong: after, mended: before && !after, broken: isBroken(line) };
     return (
       (named || Object.keys(SIDES).some((side) => has(line[side]?.text))) &&
       (!show || shown[show]) &&
@@ -129,6 +137,7 @@ function lineFilter(paper, { text, show, column, error }) {
 }
 
 const unpacked = new Map();
+const listed = new Map();
 
 async function listPapers(section) {
   const form = section.querySelector(".filters");
@@ -136,17 +145,24 @@ async function listPapers(section) {
   const papers = await unpacked.get(section);
   heights.observe(form);
   const choices = Object.fromEntries(new FormData(form));
+  // Another control of the page must not close what the reader has opened.
+  if (listed.get(section) === JSON.stringify(choices)) return;
+  listed.set(section, JSON.stringify(choices));
+  // A paper's whole name means that paper, and not also those whose names begin with it.
+  const named = papers.filter((paper) => choices.text.trim() && isNamed(paper, choices.text));
   const filtering = ["text", "show", "column", "error"].some((name) => choices[name].trim());
   const rank = ORDERS[choices.order];
   const [entries, dois] = [[], new Set()];
   let cells = 0;
-  for (const paper of [...papers].sort((a, b) => rank(a) - rank(b))) {
+  for (const paper of [...(named.length ? named : papers)].sort((a, b) => rank(a) - rank(b))) {
     const experiments = paper.experiments
       .map(({ label, lines }) => ({ label, lines: lines.filter(lineFilter(paper, choices)) }))
       .filter(({ lines }) => lines.length);
     if (filtering && !experiments.length) continue;
-    entries.push(paperEntry(paper, experiments, filtering ? cells < MOST_LINES_OPEN : !entries.length));
-    cells += experiments.reduce((sum, { lines }) => sum + lines.length, 0);
+    const size = experiments.reduce((sum, { lines }) => sum + lines.length, 0);
+    const open = filtering ? cells < MOST_LINES_OPEN : !entries.length && size <= MOST_LINES_UNASKED;
+    entries.push(paperEntry(paper, experiments, section.dataset.measure, open));
+    cells += size;
     dois.add(paper.doi);
   }
   section.querySelector(".list").replaceChildren(...entries);

@@ -1,21 +1,26 @@
 """Each test paper's gold with both pages' answers lined up beside it, as data for papers.js."""
 
 import math
+import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import Any
 
 from metrics.checks.review import Review
-from metrics.grounding.printed import numbers_in
+from metrics.grounding.printed import without_marks
+from metrics.grounding.stated import numbers_with_units
 from optimizers.records import Comparison
 from optimizers.runs.evidence import Evidence, JudgedCell, JudgedPaper, Quotation
+from topics.amounts import Scale
 from topics.cells import read_cell
-from topics.numbers import NUMBER, number_from
+from topics.numbers import NUMBER
 from topics.profile import Column, Profile
 from topics.typography import plain
 
 Json = dict[str, Any]
 _Row = Sequence[JudgedCell]
+_AROUND_BARE_NUMBERS = re.compile(r"(?:[-~<>≤≥≈=\s]|to)*")
 
 
 def paper_data(evidence: Evidence, test: Comparison, profile: Profile) -> list[Json]:
@@ -36,6 +41,10 @@ class _Paper:
         self._baseline, self._winner, self._profile = baseline, winner, profile
         passages = dict.fromkeys([*(baseline.passages or ()), *(winner.passages or ())])
         self._places = {passage: place for place, passage in enumerate(passages)}
+        self._by_column: dict[str, dict[Quotation, None]] = defaultdict(dict)
+        for paper in (baseline, winner):
+            for cell in (cell for row in paper.rows for cell in row):
+                self._by_column[cell.column] |= dict.fromkeys(_passages(paper, [cell]))
 
     def data(self, reviews: Sequence[Review]) -> Json:
         baseline, winner = self._baseline, self._winner
@@ -43,6 +52,7 @@ class _Paper:
         problems = [f"{name}: {'; '.join(own.problems)}" for name, own in sides if own.problems]
         return {
             "name": winner.id + (f" (sample {winner.sample + 1})" if winner.sample else ""),
+            "id": winner.id,
             "doi": winner.group,
             "baseline": baseline.counts.f1,
             "winner": winner.counts.f1,
@@ -58,10 +68,7 @@ class _Paper:
         sides = (("baseline", self._baseline, old), ("winner", self._winner, new))
         lines: dict[str, Json] = {}
         for side, paper, row in sides:
-            places = sorted(
-                {at for c in row for at in (c.gold_at, c.extracted_at) if at is not None}
-            )
-            near = [(paper.passages or [])[at] for at in places]
+            near = _passages(paper, row)
             for cell in row:
                 column = self._profile.by_name.get(cell.column) or Column(name=cell.column)
                 gold = self._value(cell.gold, column, column.unit, paper, cell.gold_at, near)
@@ -88,28 +95,39 @@ class _Paper:
     ) -> Json:
         """`unit` is that of a bare number, and `near` has the passages of the value's row."""
         value: Json = {"text": text}
-        number, is_bare = _leading_number(text) if column.unit else (None, False)
-        if is_bare:
+        if column.unit and _is_bare(text):
             value["unit"] = unit
         if place is not None:
             value["passage"] = self._places[(paper.passages or [])[place]]
         elif paper.passages is not None and read_cell(text, column).value is not None:
             value["doubt"] = "absent"
-            if slip := next((p for p in near if number and _prints_with_a_unit(p, number)), None):
+            # A value in the wrong row, too, stands where its column's other values do.
+            around = (*near, *self._by_column[column.name]) if column.unit else ()
+            if slip := next((p for p in around if _prints_with_a_unit(p, text)), None):
                 value |= {"passage": self._places[slip], "doubt": "slip"}
         return value
 
 
-def _leading_number(text: str) -> tuple[float | None, bool]:
-    """The number that a cell begins with, and whether nothing follows it."""
-    digits = plain(text).lstrip("~<>≤≥≈ ")
-    number = number_from(match) if (match := NUMBER.match(digits)) else None
-    return (number.value, number.end == len(digits)) if number else (None, False)
+def _passages(paper: JudgedPaper, cells: _Row) -> list[Quotation]:
+    places = {at for cell in cells for at in (cell.gold_at, cell.extracted_at) if at is not None}
+    return [(paper.passages or [])[at] for at in sorted(places)]
 
 
-def _prints_with_a_unit(passage: Quotation, number: float) -> bool:
+def _is_bare(text: str) -> bool:
+    """Whether a cell is a number, range or bound that names no unit."""
+    rest, count = NUMBER.subn("", plain(text))
+    return bool(count and _AROUND_BARE_NUMBERS.fullmatch(rest))
+
+
+def _prints_with_a_unit(passage: Quotation, cell: str) -> bool:
     """For a value that was not found, this means that its digits were copied, and not its unit."""
-    return any(unit and math.isclose(number, n) for n, unit in numbers_in(plain(passage.text)))
+    own, printed = (
+        list(numbers_with_units(text, Scale(None, None)))
+        for text in (plain(cell), without_marks(plain(passage.text)))
+    )
+    return bool(own) and all(
+        any(unit and math.isclose(number, other) for other, unit in printed) for number, _ in own
+    )
 
 
 def _aligned(baseline: Sequence[_Row], winner: Sequence[_Row]) -> Iterator[tuple[str, _Row, _Row]]:

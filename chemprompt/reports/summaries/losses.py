@@ -1,4 +1,7 @@
-"""The columns and papers that got worse. A verdict on the whole can hide them."""
+"""The columns and papers that got worse. A verdict on the whole can hide them.
+
+Like the verdict, they count what the wiki would store.
+"""
 
 from collections import defaultdict
 from collections.abc import Container, Sequence
@@ -13,8 +16,13 @@ _LEAST_LOSS = 0.005
 MOST_NAMED = 8
 
 
+def measure_name(evidence: Evidence) -> str:
+    return "stored F1" if evidence.import_matters else "F1"
+
+
 def column_moves(evidence: Evidence) -> list[Move]:
-    before, after = ({c.name: c.f1 for c in p.columns} for p in (evidence.seed, evidence.winner))
+    pages = evidence.seed.as_stored, evidence.winner.as_stored
+    before, after = ({c.name: c.f1 for c in page.columns} for page in pages)
     # A column that one side lacks is empty in its replies and in the gold, which is no error.
     return [_move(name, before.get(name, 1), after.get(name, 1)) for name in before | after]
 
@@ -33,7 +41,7 @@ def paper_moves(evidence: Evidence) -> list[Move]:
 
 def _counts_by_doi(page: JudgedPage) -> dict[str, Counts]:
     counts: dict[str, Counts] = defaultdict(Counts)
-    for paper in page.papers:
+    for paper in page.as_stored.papers:
         counts[paper.group] += paper.counts
     return counts
 
@@ -63,24 +71,31 @@ def caveat(evidence: Evidence | None) -> str:
     return f"{counted(len(lost & critical), 'critical column')} fell" if lost & critical else ""
 
 
+def fall_phrase(measure: str, lost: int, total: int, noun: str) -> str:
+    return f"{measure[0].upper()}{measure[1:]} fell in {lost} of {counted(total, noun)}"
+
+
 def loss_sentences(
-    columns: Sequence[Move], papers: Sequence[Move], critical: Container[str] = ()
+    columns: Sequence[Move],
+    papers: Sequence[Move],
+    critical: Container[str] = (),
+    measure: str = "F1",
 ) -> list[str]:
     sentences = []
-    for noun, moves, first in (("columns", columns, critical), ("papers", papers, ())):
+    for noun, moves, first in (("column", columns, critical), ("paper", papers, ())):
         if lost := fallen(moves, first):
             named = [
                 f"{m.name} ({'critical, ' if m.name in first else ''}{m.a:.2f} → {m.b:.2f})"
                 for m in lost[:MOST_NAMED]
             ]
             more = f", and {len(lost) - len(named)} more" if len(lost) > len(named) else ""
-            sentences.append(
-                f"F1 fell in {len(lost)} of {len(moves)} {noun}: {', '.join(named)}{more}."
-            )
+            opening = fall_phrase(measure, len(lost), len(moves), noun)
+            sentences.append(f"{opening}: {', '.join(named)}{more}.")
     return sentences
 
 
 def run_losses(evidence: Evidence | None) -> list[str]:
     if evidence is None:
         return []
-    return loss_sentences(column_moves(evidence), paper_moves(evidence), critical_columns(evidence))
+    columns, papers = column_moves(evidence), paper_moves(evidence)
+    return loss_sentences(columns, papers, critical_columns(evidence), measure_name(evidence))

@@ -30,6 +30,10 @@ _MEASURES = {
     **{name: measure.label for name, measure in MEASURES.items()},
     "confidence": "Critic's confidence",
 }
+_REACHABLE = (
+    " The reachable gold leaves out what no prompt could match, such as rows that are not in the "
+    "text that was sent."
+)
 
 
 def run_summary(
@@ -183,7 +187,15 @@ def _test(result: RunResult, test: Comparison, title: str) -> list[Block]:
 
 def measure_blocks(result: RunResult, test: Comparison) -> list[Block]:
     table = difference_blocks(test, {"Baseline": test.seed, tested_side(result): test.winner})
-    return [*table, _score_sentence(result, test)]
+    return [*table, _score_sentence(result, test) + (_REACHABLE if _reach_matters(test) else "")]
+
+
+def _reach_matters(test: Comparison) -> bool:
+    """Whether the reachable gold gives other figures than the whole."""
+    whole = [s.f1 if s.stored_f1 is None else s.stored_f1 for s in (test.seed, test.winner)]
+    return bool(test.reachable_f1) and [*map(figure, test.reachable_f1 or ())] != [
+        *map(figure, whole)
+    ]
 
 
 def _score_sentence(result: RunResult, test: Comparison) -> str:
@@ -220,7 +232,7 @@ def difference_blocks(test: Difference, sides: dict[str, Summary]) -> list[Block
     if first.ended_imports or second.ended_imports:
         ended = figure(first.ended_imports, "d"), figure(second.ended_imports, "d")
         rows.append(("Replies that end the import", *ended, "", ""))
-    if isinstance(test, Comparison) and test.reachable_f1:
+    if isinstance(test, Comparison) and test.reachable_f1 and _reach_matters(test):
         before, after = test.reachable_f1
         gain = f"{after - before:+.3f}"
         label = "F1" if first.stored_f1 is None else "Stored F1"

@@ -146,7 +146,8 @@ def _searches(
     manifest: SuiteManifest,
     arms: Sequence[ArmResult],
 ) -> None:
-    panel(axes, "Best so far, on validation papers (mean and range of runs)")
+    of_runs = " (mean and range of runs)" if any(arm.runs > 1 for arm in arms) else ""
+    panel(axes, f"Best so far, on validation papers{of_runs}")
     for number, arm in enumerate(arms):
         runs = [r for r in manifest.runs if r.arm == arm.name and r.status == "finished"]
         curves = [c for r in runs if len(c := _curve(folder.run(r), r.search_calls, effort))]

@@ -55,10 +55,6 @@ def _html(folder: SuiteFolder, manifest: SuiteManifest, figures: Mapping[str, st
                 drawn = {"convergence": svg(convergence(history)), "tokens": svg(tokens(history))}
             runs.append(run_section(history, drawn, Link(str(run.slot), f"{run.arm}.latest.md")))
     leading = conclusion(manifest)  # A screen ends on it, and a page begins with it.
-    blocks = [
-        *leading,
-        Heading("Arms"),
-        *(b for b in suite_summary(manifest)[1:] if b not in leading),
-    ]
-    suite = {"manifest": manifest, "blocks": blocks, "figures": figures}
+    blocks = [Heading("Arms"), *(b for b in suite_summary(manifest)[1:] if b not in leading)]
+    suite = {"manifest": manifest, "conclusion": leading, "blocks": blocks, "figures": figures}
     return render_page(suite_title(manifest), suite=suite, runs=runs)
