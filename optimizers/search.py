@@ -4,18 +4,16 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from itertools import zip_longest
-from math import sqrt
 from random import Random
-from statistics import fmean, median_low
 from typing import Protocol
 
 from goldsets.gold import Publication
 from metrics.doubts.triage import Triage
 from metrics.grounding.indexes import PaperIndexes
 from metrics.matching.headroom import headrooms
-from metrics.scoring.scorer import Answer, PaperScore, Scorer
+from metrics.scoring.scorer import Answer, PaperScore
 from metrics.scoring.summary import summarize
 from optimizers.evaluation.evaluator import Evaluator
 from optimizers.guards import GoldValues, copied_examples
@@ -40,10 +38,6 @@ _SMALLEST_PANEL = 8
 _PAPERS_FOR_EXAMPLES = 60
 # The F1 that 1,000 more tokens must bring, unless token_penalty asks for more.
 _PRICE_OF_TOKENS = 0.003
-# On one paper: 2.5 standard deviations of the difference between two replies to it.
-_CLEAR_LEAD = 0.4
-# Of many pages that read one paper each, some lead because the rival's reply failed.
-_PAPERS_FOR_A_LEAD = 2
 _REFUSED = no_answer("The provider refuses this paper.")
 
 
@@ -367,33 +361,6 @@ class _SearchHooks(Hooks):
 
     def on_answer(self, page: Page, paper: str, answer: Answer) -> None:
         self._history.add_answer(page, paper, answer)
-
-
-def conclude(search: Search, history: History, scorer: Scorer) -> None:
-    """Ends a search. A page that clearly led when the budget cut it off still wins."""
-    history.close()
-    papers, answers = {p.id: p for p in (*search.train, *search.validation)}, history.answers
-
-    @cache
-    def score(page_id: str, paper: str) -> PaperScore:
-        return scorer(papers[paper], answers[page_id][1][paper])
-
-    judged = {trial.candidate for trial in history.trials if trial.complete}
-    for page_id in sorted(answers.keys() - judged):
-        (page, own), best = answers[page_id], history.best_page.id
-        _, rival = answers.get(best, (None, {}))
-        shared = sorted(own.keys() & rival.keys() - history.refused.keys())
-        if not shared or len(shared) < min(_PAPERS_FOR_A_LEAD, len(rival)):
-            continue
-        leads = [score(page_id, p).score - score(best, p).score for p in shared]
-        if is_clear_lead(leads) and search.admits(page):
-            note = f"{search.changes(page)}, clearly ahead when the search ended"
-            search.record(page, [score(page_id, p) for p in shared], note, wins=True)
-
-
-def is_clear_lead(leads: Sequence[float]) -> bool:
-    """Whether a page's leads on some papers are more than luck, or a failed reply, explains."""
-    return min(fmean(leads), median_low(leads)) > _CLEAR_LEAD / sqrt(len(leads))
 
 
 def spread(publications: Sequence[Publication], random: Random) -> list[Publication]:

@@ -12,6 +12,7 @@ from goldsets.splits import Splits
 from optimizers.evaluation.evaluator import TEST_SERIES, Evaluator
 from optimizers.evaluation.paper_checks import require_readable
 from optimizers.history import History
+from optimizers.leads import conclude
 from optimizers.records import SearchOutcome, Trial
 from optimizers.runs.allowance import (
     MOST_PILOTS,
@@ -24,7 +25,7 @@ from optimizers.runs.folder import RunFolder
 from optimizers.runs.metering import Meter
 from optimizers.runs.observer import Observer
 from optimizers.runs.plan import Plan
-from optimizers.search import Search, SearchInputs, SearchOptions, conclude
+from optimizers.search import Search, SearchInputs, SearchOptions
 from optimizers.settings.extensions import Extension
 from programs.gateway.budget import BudgetSpent
 from programs.gateway.calls import Halt

@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 
 from metrics.scoring.scorer import PaperScore
+from optimizers.leads import is_clear_lead
 from optimizers.proposing.edits import Edit
-from optimizers.search import Search, is_clear_lead
+from optimizers.search import Search
 from optimizers.strategies.factorial.effects import Effects, Pair
 from optimizers.strategies.factorial.screen import Screen
 from programs.page import Page
