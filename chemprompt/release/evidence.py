@@ -11,7 +11,7 @@ from chemprompt.evaluation.comparison_folder import ComparisonFolder
 from chemprompt.evaluation.winner import Winner
 from chemprompt.reports.summaries.folds import may_harm
 from chemprompt.reports.summaries.gold import withheld_sentence
-from chemprompt.reports.summaries.losses import loss_sentences, run_losses
+from chemprompt.reports.summaries.losses import comparison_losses, run_losses
 from chemprompt.reports.summaries.run import difference_sentence, verdict_sentence
 from chemprompt.reports.tables import counted, span
 from chemwiki.lint import Finding
@@ -125,7 +125,7 @@ def of_comparison(folder: Compared, page: str, critical: Container[str]) -> Just
         baseline=_first_page(folder),
         folder=folder.path,
         warnings=tuple(record.caveats),
-        losses=loss_sentences(changes.columns, changes.publications, critical),
+        losses=comparison_losses(changes, critical),
     )
 
 

@@ -11,7 +11,7 @@ from chemprompt.reports.drawing import figures, latex
 from chemprompt.reports.drawing.style import svg
 from chemprompt.reports.history import MEASURES, TOKENS, SearchProgress
 from chemprompt.reports.summaries.folds import fold_blocks
-from chemprompt.reports.summaries.losses import run_losses
+from chemprompt.reports.summaries.losses import measure_name, run_losses
 from chemprompt.reports.summaries.run import measure_blocks, verdict_name, verdict_sentence
 from chemprompt.reports.tables import (
     Block,
@@ -154,7 +154,7 @@ def _latex_parts(history: SearchProgress) -> list[str]:
         for block in measure_blocks(history.result, test):
             parts += latex.tables(block, caption) if isinstance(block, Table) else []
     if history.evidence:
-        before = {column.name: column.f1 for column in history.evidence.seed.columns}
+        before = {column.name: column.f1 for column in history.evidence.seed.as_stored.columns}
         by_column = [
             (
                 c.name,
@@ -163,10 +163,11 @@ def _latex_parts(history: SearchProgress) -> list[str]:
                 figure(c.f1),
                 figure(c.headroom),
             )
-            for c in history.evidence.winner.columns
+            for c in history.evidence.winner.as_stored.columns
         ]
-        header = ("Column", "Gold cells", "Baseline's F1", "Winner's F1", "Headroom")
-        parts += latex.tables(Table(header, by_column), "The test, by column.")
+        header = ("Column", "Gold cells", "Baseline", "Winner", "Headroom")
+        caption = f"The test's {measure_name(history.evidence)}, by column."
+        parts += latex.tables(Table(header, by_column), caption)
     return parts or [latex.escaped(f"{history.title}. Nothing has been measured yet.")]
 
 

@@ -131,3 +131,11 @@ def test_help_score_lint_and_report_load_no_model_library(study):
 
     loaded = json.loads(printed.splitlines()[-1])
     assert loaded == [[], ["pydantic"], ["pydantic"], ["matplotlib", "pydantic"]]
+
+
+def test_doctor_asks_for_no_review_of_the_bundled_demo(cli, server):
+    findings = cli("doctor", "Demo_host_guest", "--json", model="openai/gpt-6.1-sol").json[
+        "findings"
+    ]
+
+    assert {"papers", "review"} & {finding["check"] for finding in findings} == {"papers"}

@@ -9,6 +9,7 @@ from chemprompt.curation.doctor.diagnosis import Checkup
 from chemprompt.curation.doctor.prompts import check_prompts
 from chemprompt.curation.reviews import ReviewKeys
 from chemprompt.curation.workspace import Workspace
+from goldsets.goldset import DEMO_TOPIC
 from optimizers.settings import ModelSettings, setting
 
 
@@ -59,6 +60,7 @@ def _findings(settings: DoctorSettings) -> Iterator[Checkup]:
             yield from check_prompts(workspace.gold, settings.wiki)
         yield from diagnosis.check_import(workspace, settings.wiki)
         subject = "review"
-        yield from diagnosis.check_review(workspace, settings.review_days)
+        if workspace.profile.topic != DEMO_TOPIC:  # Its gold is invented, and part of the package.
+            yield from diagnosis.check_review(workspace, settings.review_days)
     except ChempromptError as error:
         yield diagnosis.failed(subject, error)

@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Sequence
 
-from chemprompt.reports.summaries.losses import MOST_NAMED, loss_sentences
+from chemprompt.reports.summaries.losses import MOST_NAMED, comparison_losses, moved_measure
 from chemprompt.reports.summaries.run import difference_blocks, difference_sentence
 from chemprompt.reports.tables import Block, Heading, Table, counted, figure
 from metrics.scoring.changes import Changes, Move
@@ -17,7 +17,7 @@ def changes_summary(
     """`missing` are the papers without which the verdict is not final."""
     named = " against ".join(dict.fromkeys(model for model in reversed(models) if model))
     size = f"{counted(len(changes.publications), 'publication')}, {counted(changes.dois, 'DOI')}"
-    measure = "F1" if changes.a.stored_f1 is None else "stored F1"
+    measure = moved_measure(changes)
     return [
         *_moves("Publication", measure, changes.publications),
         *_moves("Column", measure, changes.columns),
@@ -25,7 +25,7 @@ def changes_summary(
         *difference_blocks(changes, {"a": changes.a, "b": changes.b}),
         Heading(f"Verdict: {changes.verdict}{' (not final)' if missing else ''}"),
         not_final_sentence(missing) if missing else difference_sentence(changes, "b", "a"),
-        *loss_sentences(changes.columns, changes.publications, critical),
+        *comparison_losses(changes, critical),
     ]
 
 

@@ -8,7 +8,7 @@ from collections.abc import Container, Sequence
 
 from chemprompt.reports.tables import counted
 from metrics.matching.tables import Counts
-from metrics.scoring.changes import Move
+from metrics.scoring.changes import Changes, Move
 from optimizers.runs.evidence import Evidence, JudgedPage
 
 _LEAST_LOSS = 0.005
@@ -92,6 +92,14 @@ def loss_sentences(
             opening = fall_phrase(measure, len(lost), len(moves), noun)
             sentences.append(f"{opening}: {', '.join(named)}{more}.")
     return sentences
+
+
+def moved_measure(changes: Changes) -> str:
+    return "F1" if changes.a.stored_f1 is None else "stored F1"
+
+
+def comparison_losses(changes: Changes, critical: Container[str]) -> list[str]:
+    return loss_sentences(changes.columns, changes.publications, critical, moved_measure(changes))
 
 
 def run_losses(evidence: Evidence | None) -> list[str]:

@@ -60,12 +60,16 @@ def suite_summary(manifest: SuiteManifest) -> list[Block]:
     )  # fmt: skip
     spent = manifest.spent
     in_packets = all(arm.replies == "packets" for arm in manifest.arms)
-    origin = "answered in packets" if in_packets else f"{spent.new_calls} of them new"
+    origin = "answered in packets, which have no price."
+    if not in_packets:
+        origin = (
+            f"{spent.new_calls} of them new. Charged: {dollars(spent.usd)}. Paid: "
+            f"{dollars(spent.paid_usd)}. An arm is charged for a stored reply as if it had bought "
+            "it, and only new replies are paid for."
+        )
     meaning = (
         f"F1 is the winner's on the {held_out(manifest)}, over all of an arm's runs. Calls, "
-        "charge and time are for one run. An arm is charged for a stored reply as if it had bought "
-        f"it, and only new replies are paid for. In all: {counted(spent.calls, 'call')}, {origin}. "
-        f"Charged: {dollars(spent.usd)}. Paid: {dollars(spent.paid_usd)}."
+        f"charge and time are for one run. In all: {counted(spent.calls, 'call')}, {origin}"
     )
     if suite.measure == "selection":
         meaning = (
@@ -114,7 +118,7 @@ def _arm_row(arm: ArmResult) -> tuple[str, ...]:
         *map(figure, (arm.precision, arm.recall, arm.f1)),
         span(arm.interval) if arm.interval else "–",
         f"{arm.calls / arm.runs:.0f}",
-        dollars(None if arm.usd is None else arm.usd / arm.runs),
+        "–" if arm.replies == "packets" else dollars(arm.usd and arm.usd / arm.runs),
         duration(arm.seconds / arm.runs),
         "–" if arm.has_object else repeated,
         _REPLIES[arm.replies],
