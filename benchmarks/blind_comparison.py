@@ -1,6 +1,6 @@
 """What a blind comparison saves against full labelling, and whether it finds the same verdict.
 
-python -m benchmarks.blind_comparison ../shared/datasets [RUN ...]
+python -m benchmarks.blind_comparison <data folder> [RUN ...]
 
 The curator is simulated: a value is right if the scorer matches it to the gold. Each question is
 one decision, and so is each cell that is marked wrong in a row. Full labelling is counted as one

@@ -1,6 +1,6 @@
 """How real models' scores vary from paper to paper, reply to reply and page to page.
 
-python -m benchmarks.noise ../shared/datasets
+python -m benchmarks.noise <data folder>
 
 That command fits the constants below anew, to the folders Noise and Alloys_MPEA, and prints each
 observed figure beside the simulated one.
