@@ -63,7 +63,7 @@ def test_an_audits_finding_is_accepted_corrected_or_rejected(case, topic, serve,
     right, printed = case.constants[1][1:]
     Path("saved").mkdir()
     Path("saved/paper.json").write_text(json.dumps(case.rows[:2]))
-    audit = cli("gold", "audit", topic=TOPIC, extracted="saved")
+    audit = cli("gold", "audit", "--no-ask", topic=TOPIC, extracted="saved")
     assert str(right) in audit.out, audit.err
     tab = visit(serve())
 
@@ -84,11 +84,11 @@ def test_an_audits_finding_is_accepted_corrected_or_rejected(case, topic, serve,
     tab.type("7.5 °C", end="")
     tab.expect(".value-field .doubt").to_have_text("It cannot be converted to M-1.")
     tab.press("Control+a")
-    tab.type("7.5 mM-1")
+    tab.type("7.7 mM-1")
     tab.expect(".value-field").to_contain_text("not found in the paper.Not saved")
     assert topic.read()["experiments"] == case.draft
     tab.press("Enter")
-    then_undo("is now", 7500)
+    then_undo("is now", 7700)
     tab.press("r")
     then_undo("stays as it is", right * 10)
 
