@@ -1,16 +1,22 @@
 """The figure of the models' quality against their cost."""
 
-from functools import partial
 from pathlib import Path
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
-from chembase.files import write_atomically, write_text
 from chemprompt.evaluation.models.records import ComparedModel, ModelComparison
 from chemprompt.evaluation.models.summary import verdict_name
-from chemprompt.reports.drawing.style import NO_INTERVAL, Pen, literal, new_figure, panel, pen, svg
+from chemprompt.reports.drawing.style import (
+    NO_INTERVAL,
+    Pen,
+    literal,
+    new_figure,
+    panel,
+    pen,
+    save_figure,
+)
 from chemprompt.reports.tables import counted
 
 _LOGARITHMIC_FROM = 10
@@ -18,12 +24,7 @@ _LOGARITHMIC_FROM = 10
 
 
 def draw_quality_and_cost(result: ModelComparison) -> None:
-    figure = quality_and_cost(result)
-    for path in map(Path, result.figures):
-        if path.suffix == ".svg":
-            write_text(path, svg(figure))
-        else:
-            write_atomically(path, partial(figure.savefig, format=path.suffix[1:], dpi=150))
+    save_figure(quality_and_cost(result), Path(result.figures[0]).with_suffix(""))
 
 
 def quality_and_cost(result: ModelComparison) -> Figure:

@@ -1,14 +1,21 @@
 """The figure of `monitor`: live F1 by month, by revision of the prompt, and by column."""
 
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from chembase.files import write_atomically
-from chemprompt.reports.drawing.style import BLUE, GREY, VERMILION, literal, new_figure, panel, say
+from chemprompt.reports.drawing.style import (
+    BLUE,
+    GREY,
+    VERMILION,
+    literal,
+    new_figure,
+    panel,
+    save_pictures,
+    say,
+)
 from metrics.scoring.live import LiveReport, Slice
 
 _MOST_ROWS, _MOST_MONTH_LABELS = 14, 8
@@ -19,11 +26,7 @@ _NOTE = (
 
 
 def draw_monitor(report: LiveReport, folder: Path, min_f1: float | None) -> list[Path]:
-    figure, paths = monitor_figure(report, min_f1), []
-    for kind in ("png", "pdf"):
-        paths.append(folder / f"monitor.{kind}")
-        write_atomically(paths[-1], partial(figure.savefig, format=kind, dpi=150))
-    return paths
+    return save_pictures(monitor_figure(report, min_f1), folder / "monitor")
 
 
 def monitor_figure(report: LiveReport, min_f1: float | None = None) -> Figure:

@@ -104,10 +104,12 @@ def svg(figure: Figure) -> str:
     return text.getvalue()
 
 
-def save_pictures(figure: Figure, stem: Path) -> None:
+def save_pictures(figure: Figure, stem: Path) -> list[Path]:
     """As PNG for a slide, and as PDF for a paper."""
-    for kind in ("png", "pdf"):
-        write_atomically(Path(f"{stem}.{kind}"), partial(figure.savefig, format=kind, dpi=150))
+    paths = [Path(f"{stem}.{kind}") for kind in ("png", "pdf")]
+    for path in paths:
+        write_atomically(path, partial(figure.savefig, format=path.suffix[1:], dpi=150))
+    return paths
 
 
 def save_figure(figure: Figure, stem: Path) -> str:
