@@ -1,15 +1,13 @@
 """report.html on a winner whose cells are right as written, and lost in the wiki's import."""
 
 import json
-from pathlib import Path
 
 import pytest
 
-import chemprompt
-from optimizers.runs.folder import RunFolder
 from scripts.screenshot_report import find_chromium
 from tests.builders import HOST_GUEST
 from tests.model_server import ModelServer
+from tests.reports.racing import reported_run
 from tests.study import Study, row
 
 pytestmark = pytest.mark.skipif(not find_chromium(), reason="Chromium is not installed")
@@ -57,17 +55,7 @@ class Binding(Study):
 def lossy(tmp_path_factory):
     folder, server = tmp_path_factory.mktemp("lossy"), ModelServer()
     study = Binding(folder / "data", server)
-    server.respond = study.respond
-    (folder / "variants.yaml").write_text("- Read with haste.")
-    (folder / "page.wiki").write_text("Read with care.")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("OPENAI_API_KEY", "sk-not-a-real-key-12345")
-        files = {"variants": folder / "variants.yaml", "prompt_file": folder / "page.wiki"}
-        settings = study.settings(optimizer="factorial", iterations=1, examples=False, **files)
-        result = chemprompt.run(**settings, out=folder / "runs", cache=folder / "cache")
-    server.close()
-    chemprompt.report(result.run_dir)
-    return RunFolder(Path(result.run_dir))
+    return reported_run(study, folder, "Read with care.", "Read with haste.", optimizer="factorial")
 
 
 @pytest.fixture

@@ -5,14 +5,13 @@ from pathlib import Path
 
 import pytest
 
-import chemprompt
 from chemprompt.reports.html.papers import paper_data
 from chemprompt.reports.summaries.losses import run_losses
 from chemprompt.reports.summaries.run import verdict_name
 from optimizers.runs.evidence import Evidence, JudgedCell, Quotation
-from optimizers.runs.folder import RunFolder
 from scripts.screenshot_report import find_chromium
 from tests.model_server import ModelServer
+from tests.reports.racing import reported_run
 from tests.study import PROFILE, Study, row
 
 pytestmark = pytest.mark.skipif(not find_chromium(), reason="Chromium is not installed")
@@ -56,17 +55,7 @@ def worse(tmp_path_factory):
     (study.folder / "profile.json").write_text(
         json.dumps(PROFILE | own | {"columns": {"rate": {"critical": True}}})
     )
-    server.respond = study.respond
-    (folder / "variants.yaml").write_text(f"- {WINNER}")
-    (folder / "page.wiki").write_text(BASELINE)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("OPENAI_API_KEY", "sk-not-a-real-key-12345")
-        files = {"variants": folder / "variants.yaml", "prompt_file": folder / "page.wiki"}
-        settings = study.settings(iterations=1, examples=False, **files)
-        result = chemprompt.run(**settings, out=folder / "runs", cache=folder / "cache")
-    server.close()
-    chemprompt.report(result.run_dir)
-    return RunFolder(Path(result.run_dir))
+    return reported_run(study, folder, BASELINE, WINNER)
 
 
 @pytest.fixture
